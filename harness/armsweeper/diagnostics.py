@@ -1,0 +1,49 @@
+"""The one way in which we tell users that their input is wrong, and where."""
+
+from typing import Literal, NamedTuple
+
+
+def printable(text: str) -> str:
+    """Escape whatever in users' text could drive a terminal. Tabs stay."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() or char == "\t" else _escape(char) for char in text)
+
+
+def _escape(char: str) -> str:
+    if "\udc80" <= char <= "\udcff":  # a byte that was not UTF-8
+        return f"\\x{ord(char) - 0xDC00:02x}"
+    return char.encode("unicode_escape").decode()
+
+
+class Location(NamedTuple):
+    file: str
+    line: int = 0  # from 1; 0 stands for the file as a whole
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    location: Location | None = None
+    source: str = ""  # the text of that line, shown under the message
+    severity: Literal["error", "warning", "note"] = "error"
+    notes: tuple["Diagnostic", ...] = ()
+
+    def __str__(self) -> str:
+        lines = [printable(f"{self.location or 'armsweeper'}: {self.severity}: {self.message}")]
+        if source := self.source.strip():
+            lines.append("    " + printable(source if len(source) <= 200 else source[:200] + "..."))
+        return "\n".join([*lines, *map(str, self.notes)])
+
+
+class InputError(Exception):
+    """Bad input. The command line prints the diagnostics, and no traceback."""
+
+    def __init__(self, *diagnostics: Diagnostic | str) -> None:
+        self.diagnostics = [Diagnostic(d) if isinstance(d, str) else d for d in diagnostics]
+        super().__init__(*self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))

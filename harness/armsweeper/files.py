@@ -1,0 +1,58 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+import codecs
+import contextlib
+import os
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+
+MEBIBYTE = 1 << 20
+
+
+def file_error(path: str, action: str, error: OSError | ValueError) -> InputError:
+    cause = getattr(error, "strerror", None) or str(error)
+    return InputError(Diagnostic(f"cannot {action}: {cause.lower()}", Location(path)))
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """The file's bytes, unless there are more than `limit`."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise file_error(path, "read it", error) from None
+    return within_limit(data, limit, path)
+
+
+def within_limit(data: bytes, limit: int, name: str) -> bytes:
+    if len(data) > limit:
+        message = f"it is larger than the limit of {limit // MEBIBYTE} MiB"
+        raise InputError(Diagnostic(message, Location(name)))
+    return data
+
+
+def decode_lines(data: bytes) -> list[str]:
+    """Lines without their endings. Bytes that are not UTF-8 survive as surrogate escapes."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode("utf-8-sig", "surrogateescape")
+    # Not splitlines(): editors do not count a form feed as a line.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def read_lines(path: str, limit: int) -> list[str]:
+    return decode_lines(read_bytes(path, limit))
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
+    """Replace the file in one step, so that no reader or crash ever sees half of it."""
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
