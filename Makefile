@@ -1,0 +1,43 @@
+# Every path here is relative, so the checkout's own path may hold spaces.
+BIN := .venv/bin
+SET_UP := sh scripts/set-up.sh
+
+.PHONY: help play debug difftest test test-install lint bench clean
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo "ARGS='--level expert'  options for the command, for pytest or for the benchmarks"
+	@echo "PYTHON=python3.12      the interpreter that a new .venv is made from"
+	@echo "KEYSTONE=source        compile Keystone even where it has a wheel"
+
+play: ## play Minesweeper
+debug: ## step through the game, or through a program of your own
+difftest: ## compare the ARM game with the reference engine
+
+play debug difftest:
+	@$(SET_UP)
+	@$(BIN)/python -m armsweeper $@ $(ARGS)
+
+test: ## run the tests
+	@$(SET_UP) test
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+test-install: ## run the slow tests, which install the package afresh
+	@$(SET_UP) test
+	$(BIN)/python -m pytest -n auto -m install tests/test_install.py $(ARGS)
+
+lint: ## check style, types and the direction of imports
+	@$(SET_UP) lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: ## measure speed and memory
+	@$(SET_UP) test
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+clean: ## remove .venv and the tools' caches
+	rm -rf .venv .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	find . -name __pycache__ -type d -prune -exec rm -rf {} +
