@@ -16,7 +16,7 @@ trap 'exit 130' HUP INT TERM
 python=$scratch/tools/bin/python
 
 # This comes first so that a network fault is reported as one. CMake 4 refuses Keystone's files.
-"$python" -m pip install --quiet --disable-pip-version-check 'cmake<4'
+"$python" -m pip install --quiet --disable-pip-version-check 'cmake<4' wheel
 
 if ! "${CXX:-c++}" --version >/dev/null 2>&1; then
     echo "error: Keystone has to be compiled here, and that needs a C++ compiler." \
@@ -46,3 +46,6 @@ unset MAKEFLAGS MFLAGS # the variables given to our make are not meant for Keyst
 echo "Compiling Keystone. This takes a few minutes, once." >&2
 PATH=$scratch/bin:$PATH "$python" -m pip wheel --quiet --disable-pip-version-check --use-pep517 \
     --no-cache-dir --no-deps --no-binary keystone-engine --wheel-dir "$wheels" "$requirement"
+
+# On ARM Linux the wheel calls itself manylinux1_aarch64, a platform that pip does not know.
+"$python" -m wheel tags --remove --platform-tag any "$wheels"/*.whl >/dev/null
