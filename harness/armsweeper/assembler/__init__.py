@@ -1,1 +1,38 @@
 """Source text in, an Image out."""
+
+from armsweeper.assembler import cache
+from armsweeper.assembler.image import Dialect, Image
+from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
+from armsweeper.diagnostics import InputError
+from armsweeper.files import read_bytes
+
+__all__ = ["Dialect", "Image", "assemble", "assemble_text"]
+
+
+def assemble(path: str, dialect: Dialect | None = None) -> Image:
+    """Assemble a file, or fetch its image from the cache. Raises InputError."""
+    data = read_bytes(path, MAX_SOURCE_BYTES)
+    image = cache.load(path, data, dialect)
+    if image is None:
+        reader = SourceReader(path, data)
+        image = _build(reader, dialect)
+        cache.store(image, reader.inputs, dialect)
+    return image
+
+
+def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = None) -> Image:
+    """Assemble text as if it were the file `name`, without the cache. Raises InputError."""
+    try:
+        data = text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        data = text.encode("utf-8", "replace")
+    return _build(SourceReader(name, data), dialect)
+
+
+def _build(reader: SourceReader, dialect: Dialect | None) -> Image:
+    if dialect not in (None, "gnu"):
+        raise InputError(f"this version cannot assemble the {dialect} dialect")
+    # Imported late: a warm start needs no front end.
+    from armsweeper.assembler.gnu.build import build
+
+    return build(reader)

@@ -1,0 +1,92 @@
+"""Keystone, held to the small part of its language in which it can be trusted.
+
+Given labels, directives, comments or decimal numbers, Keystone may drop a line, encode another
+value, hang or crash. It is given single instructions whose numbers are all hexadecimal.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.diagnostics import InputError
+
+_BATCH = 256  # a call costs as much as twenty instructions
+_ORIGIN = 0x1000_0000  # far enough from zero for any branch backwards
+_NUMBER = r"#-?0x[0-9a-f]{1,8}"
+_WORD = r"[a-z][a-z0-9_]*"
+_PLAIN = rf"(?:-?{_WORD}(?: {_NUMBER}| {_WORD})?|{_NUMBER}|#-?[0-9]+\.[0-9]+)"
+_OPERAND = (
+    rf"(?:{_PLAIN}|{_WORD}!|d[0-9]+\[0x[01]\]"
+    rf"|\[{_PLAIN}(?:, {_PLAIN})*\]!?|\{{{_WORD}(?:, {_WORD})*\}}\^?)"
+)
+_SAFE = re.compile(rf"[a-z][a-z0-9.]*(?: {_OPERAND}(?:, {_OPERAND})*)?")
+
+
+class Instruction(NamedTuple):
+    """An instruction that means the same at any address, as `forms.lower` spells it."""
+
+    text: str
+    branch: int | None = None  # the target's distance from the instruction; `text` is then `bne`
+
+
+def encode(instruction: Instruction) -> bytes:
+    """The four bytes of one instruction. Raises LineError."""
+    word = encode_all([instruction]).get(instruction)
+    if word is None:
+        raise refusal(instruction)
+    return word
+
+
+def encode_all(instructions: Iterable[Instruction]) -> dict[Instruction, bytes]:
+    """The bytes of each distinct instruction. Those that cannot be encoded are left out."""
+    safe = [item for item in dict.fromkeys(instructions) if _SAFE.fullmatch(item.text)]
+    words: dict[Instruction, bytes] = {}
+    for start in range(0, len(safe), _BATCH):
+        _encode_batch(safe[start : start + _BATCH], words)
+    return words
+
+
+def refusal(instruction: Instruction) -> LineError:
+    return LineError(
+        f"ARM has no encoding for {quoted(instruction.text)}: check the order of the operands, "
+        "and which registers this instruction allows"
+    )
+
+
+def _encode_batch(batch: Sequence[Instruction], words: dict[Instruction, bytes]) -> None:
+    lines = [
+        text if branch is None else f"{text} {_ORIGIN + 4 * index + branch:#x}"
+        for index, (text, branch) in enumerate(batch)
+    ]
+    code = _assemble("\n".join(lines))
+    if len(code) == 4 * len(batch):
+        words.update((item, code[4 * index : 4 * index + 4]) for index, item in enumerate(batch))
+    elif len(batch) > 1:  # Keystone does not say which line it refused or dropped
+        _encode_batch(batch[: len(batch) // 2], words)
+        _encode_batch(batch[len(batch) // 2 :], words)
+
+
+def _assemble(text: str) -> bytes:
+    engine, failure = _keystone()
+    try:
+        # Its default processor cannot divide.
+        code, _ = engine.asm(f".cpu cortex-a15\n{text}\n", _ORIGIN, as_bytes=True)
+    except failure:
+        return b""
+    return code or b""
+
+
+@cache
+def _keystone() -> tuple[Any, type[Exception]]:
+    try:
+        import keystone
+    except (ImportError, OSError) as error:
+        # Keystone turns to distutils only after it has failed to find its shared library.
+        cause = "its shared library is missing" if "distutils" in str(error) else str(error)
+        raise InputError(
+            f"the Keystone assembler cannot be loaded ({cause}). Run `make play` in armsweeper's "
+            "source folder, which builds it, or follow docs/install.md"
+        ) from None
+    return keystone.Ks(keystone.KS_ARCH_ARM, keystone.KS_MODE_ARM), keystone.KsError

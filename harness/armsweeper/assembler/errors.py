@@ -1,0 +1,90 @@
+"""How the assembler's parts complain, and the list that gathers their complaints."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+
+MAX_ERRORS = 50
+MAX_CALLERS_SHOWN = 4
+MAX_NAMES_COMPARED = 2000
+
+
+class LineError(Exception):
+    """What is wrong with one line. Whoever catches it knows which line that is."""
+
+
+class FatalError(LineError):
+    """An error after which nothing can be gained by reading on."""
+
+
+class Origin(NamedTuple):
+    """Where a statement came from."""
+
+    location: Location
+    callers: tuple[Location, ...] = ()  # macro calls, innermost first
+
+
+class Problems:
+    def __init__(self, sources: dict[str, list[str]]) -> None:
+        self._sources = sources
+        self._errors: dict[tuple[Location, str], Diagnostic] = {}
+        self._warnings: dict[tuple[Location, str], Diagnostic] = {}
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return list(self._warnings.values())
+
+    def warn(self, origin: Origin, message: str) -> None:
+        key = origin.location, message
+        if key not in self._warnings and len(self._warnings) < MAX_ERRORS:
+            self._warnings[key] = self._describe(origin, message, "warning")
+
+    def report(self, origin: Origin, error: LineError) -> None:
+        """Note an error. Raises InputError if it is fatal, or one too many."""
+        key = origin.location, str(error)
+        if key not in self._errors:
+            if len(self._errors) == MAX_ERRORS:
+                enough = Diagnostic(f"stopped after {MAX_ERRORS} errors", severity="note")
+                raise InputError(*self._in_order(), enough)
+            self._errors[key] = self._describe(origin, str(error), "error")
+        if isinstance(error, FatalError):
+            self.check()
+
+    def check(self) -> None:
+        if self._errors:
+            raise InputError(*self._in_order())
+
+    def _in_order(self) -> list[Diagnostic]:
+        rank = {file: index for index, file in enumerate(self._sources)}
+        keys = sorted(self._errors, key=lambda key: (rank[key[0].file], key[0].line))
+        return [self._errors[key] for key in keys]
+
+    def _describe(
+        self, origin: Origin, message: str, severity: Literal["error", "warning"]
+    ) -> Diagnostic:
+        callers = list(dict.fromkeys(origin.callers))
+        del callers[MAX_CALLERS_SHOWN - 1 : -1]  # the outermost call always stays
+        notes = tuple(
+            Diagnostic("in the macro used here", caller, self._text(caller), "note")
+            for caller in callers
+        )
+        return Diagnostic(message, origin.location, self._text(origin.location), severity, notes)
+
+    def _text(self, location: Location) -> str:
+        return self._sources[location.file][location.line - 1] if location.line else ""
+
+
+def quoted(text: str) -> str:
+    return f"`{text}`" if len(text) <= 60 else f"`{text[:57]}...`"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a message that suggests the nearest known word, or nothing."""
+    from difflib import get_close_matches  # slow to import, and only errors need it
+
+    alike = [name for name in known if abs(len(name) - len(word)) <= 3 and len(name) <= 60]
+    spellings = {name.lower(): name for name in alike[:MAX_NAMES_COMPARED]}
+    shuffled = [name for name in spellings if sorted(name) == sorted(word.lower())]
+    near = get_close_matches(word.lower(), shuffled or spellings, n=1, cutoff=0.6)
+    return f"; did you mean `{spellings[near[0]]}`?" if near else ""

@@ -1,0 +1,120 @@
+"""One expression parser for every language that we read. A Grammar says what differs."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from armsweeper.assembler.errors import LineError, quoted
+
+MAX_TERMS = 200  # operands, unary operators and brackets; it keeps every tree shallow
+
+
+class Unary(NamedTuple):
+    operator: str
+    operand: "Expression"
+
+
+class Binary(NamedTuple):
+    operator: str
+    left: "Expression"
+    right: "Expression"
+
+
+Expression: TypeAlias = int | str | Unary | Binary  # a str is a name
+
+
+class Grammar:
+    """Operators may be signs or words; words match in any case, and enter the tree in lower case.
+
+    `levels` lists the binary operators, tightest first; all associate to the left.
+    `atom` is a pattern for a number or name, and `read_atom` makes a leaf of its match.
+    """
+
+    def __init__(
+        self,
+        *,
+        levels: Sequence[Iterable[str]],
+        unary: Iterable[str],
+        atom: str,
+        read_atom: Callable[[str], Expression],
+    ) -> None:
+        self.precedence = {
+            operator.lower(): len(levels) - index
+            for index, level in enumerate(levels)
+            for operator in level
+        }
+        self.binary = _one_of(self.precedence)
+        self.unary = _one_of(unary)
+        self.atom = re.compile(rf"\s*({atom})")
+        self.read_atom = read_atom
+
+
+def _one_of(operators: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(operators, key=len, reverse=True)
+    choices = (re.escape(text) + (r"\b" if text.isalpha() else "") for text in longest_first)
+    return re.compile(rf"\s*({'|'.join(choices)})", re.IGNORECASE | re.ASCII)
+
+
+_OPEN = re.compile(r"\s*(\()")
+_CLOSE = re.compile(r"\s*(\))")
+
+
+def parse(text: str, grammar: Grammar) -> Expression:
+    """The tree of the whole text. Raises LineError."""
+    tree, end = parse_prefix(text, grammar)
+    if rest := text[end:].strip():
+        raise LineError(
+            f"unexpected {quoted(rest)} after {quoted(text[:end].strip())}; "
+            "is a comma or an operator missing?"
+        )
+    return tree
+
+
+def parse_prefix(text: str, grammar: Grammar, start: int = 0) -> tuple[Expression, int]:
+    """The longest expression at `start`, and the position after it."""
+    parser = _Parser(text, grammar, start)
+    return parser.expression(), parser.position
+
+
+class _Parser:
+    def __init__(self, text: str, grammar: Grammar, position: int) -> None:
+        self.text = text
+        self.grammar = grammar
+        self.position = position
+        self.terms = 0
+
+    def expression(self, looser: int = 0) -> Expression:
+        tree = self._term()
+        while match := self.grammar.binary.match(self.text, self.position):
+            operator = match[1].lower()
+            precedence = self.grammar.precedence[operator]
+            if precedence <= looser:
+                break
+            self.position = match.end()
+            tree = Binary(operator, tree, self.expression(precedence))
+        return tree
+
+    def _term(self) -> Expression:
+        self.terms += 1
+        if self.terms > MAX_TERMS:
+            raise LineError(f"this expression has more than the limit of {MAX_TERMS} terms")
+        if operator := self._take(self.grammar.unary):
+            return Unary(operator.lower(), self._term())
+        if atom := self._take(self.grammar.atom):
+            return self.grammar.read_atom(atom)
+        if self._take(_OPEN):
+            tree = self.expression()
+            if not self._take(_CLOSE):
+                raise LineError(f"a `)` is missing in {quoted(self.text.strip())}")
+            return tree
+        if rest := self.text[self.position :].strip():
+            raise LineError(f"expected a number or a name, but found {quoted(rest)}")
+        before = self.text.strip()
+        raise LineError("a value is missing" + (f" after {quoted(before)}" if before else ""))
+
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        match = pattern.match(self.text, self.position)
+        if match is None:
+            return ""
+        self.position = match.end()
+        return match[1]

@@ -1,0 +1,266 @@
+"""From a mnemonic and numeric operands to one checked instruction in its plainest spelling.
+
+Keystone's errors have no place and mislead, and some values that do not fit it cuts short in
+silence. So ranges are checked here, and every shorthand is spelt out as GNU as would read it.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from armsweeper.assembler import transfers
+from armsweeper.assembler.checks import checked_shift, require, require_range, signed
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import LineError
+from armsweeper.assembler.mnemonics import COMPARISONS, SYNTAX, Mnemonic
+from armsweeper.assembler.operands import (
+    PC,
+    Immediate,
+    Operand,
+    Real,
+    Register,
+    Shift,
+    Target,
+    rotated_form,
+    shape,
+)
+
+Form: TypeAlias = tuple[Mnemonic, list[Operand]]
+
+_NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
+_INVERTED = {"mov": "mvn", "mvn": "mov", "and": "bic", "bic": "and", "adc": "sbc", "sbc": "adc"}
+_BRANCH_REACH = 1 << 25
+_FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
+
+
+def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> Instruction:
+    """Raises LineError. `movw` lets a `mov` of any 16-bit value become that instruction."""
+    syntax = SYNTAX[mnemonic.name]
+    if shape(operands) not in syntax.shapes:
+        raise _wrong_shape(mnemonic, shape(operands))
+    for index, operand in enumerate(operands):
+        if isinstance(operand, Register):
+            require(not operand.negative, "only an offset register can have a minus sign")
+            may_write_back = syntax.family == "block" and index == 0
+            require(may_write_back or not operand.writeback, "a `!` does not belong here")
+    match operands:
+        case [Target(distance)]:
+            return _branch(mnemonic, distance)
+        case [Register(), Immediate(value)] if movw and _needs_movw(mnemonic, value):
+            mnemonic = mnemonic._replace(name="movw")
+    mnemonic, operands = _RULES[SYNTAX[mnemonic.name].family](mnemonic, operands)
+    return Instruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip())
+
+
+def _wrong_shape(mnemonic: Mnemonic, given: str) -> LineError:
+    syntax = SYNTAX[mnemonic.name]
+    name = mnemonic.name + mnemonic.types
+    if not syntax.example:
+        return LineError(f"`{name}` takes no operands")
+    if "m" in given and syntax.family in ("data", "multiply"):
+        cause = f"`{name}` cannot reach memory: load the value with `ldr` first"
+    elif "i" in given and syntax.family in ("multiply", "registers"):
+        cause = f"`{name}` takes only registers: `mov` the number into one first"
+    elif given == "r" and syntax.family == "branch":
+        cause = f"`{name}` takes a label; `{name}x` takes a register"
+    elif given == "ri" and name == "ldr":
+        cause = "to load a number write `ldr r0, =NUMBER`; to load from memory, use brackets"
+    elif len(given) < min(map(len, syntax.shapes)):
+        cause = f"`{name}` needs more operands"
+    else:
+        cause = f"these operands do not suit `{name}`"
+    return LineError(f"{cause} (for example `{name} {syntax.example}`)")
+
+
+def _branch(mnemonic: Mnemonic, distance: int) -> Instruction:
+    require(distance % 4 == 0, "the target is not at a multiple of 4: put `.align 2` before it")
+    require(
+        -_BRANCH_REACH <= distance - 8 < _BRANCH_REACH,
+        "the target is further than the 32 MiB that a branch can reach",
+    )
+    return Instruction(str(mnemonic), distance)
+
+
+def _needs_movw(mnemonic: Mnemonic, value: int) -> bool:
+    plain_mov = mnemonic.name == "mov" and not mnemonic.sets_flags
+    return plain_mov and 0 <= value <= 0xFFFF and rotated_form(value) is None
+
+
+def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    if mnemonic.name not in ("mov", "mvn", *COMPARISONS) and shape(operands) in ("rr", "ri", "rrh"):
+        operands = [operands[0], *operands]
+    match operands:
+        case [*registers, Immediate(byte), Immediate(rotation)]:
+            require_range(byte, 0, 255, "a value with its own rotation")
+            require(rotation in range(0, 32, 2), "a rotation must be even, from 0 to 30")
+            return mnemonic, [*registers, Immediate(byte), Immediate(rotation)]
+        case [*registers, Immediate(value)]:
+            name, value = _fit_immediate(mnemonic.name, value)
+            return mnemonic._replace(name=name), [*registers, Immediate(value)]
+        case [*registers, Shift() as shift]:
+            kept = checked_shift(shift)
+            return mnemonic, registers if kept is None else [*registers, kept]
+    return mnemonic, operands
+
+
+def _fit_immediate(name: str, value: int) -> tuple[str, int]:
+    """Where a value does not fit, its negative or inverse may, in the opposite instruction."""
+    value = signed(value)
+    for candidate, number in (
+        (name, value),
+        (_NEGATED.get(name), -value),
+        (_INVERTED.get(name), ~value),
+    ):
+        if candidate and rotated_form(number):
+            return candidate, number & 0xFFFF_FFFF
+    bits = value & 0xFFFF_FFFF
+    raise LineError(
+        f"{value} ({bits:#x}) does not fit in `{name}`: an immediate is 8 bits, rotated by an "
+        f"even number of places. Load it into a register with `ldr rN, ={bits:#x}`"
+    )
+
+
+def _negate(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    return mnemonic._replace(name="rsb"), [*operands, Immediate(0)]
+
+
+def _shift(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    move = mnemonic._replace(name="mov")
+    if mnemonic.name == "rrx":
+        return move, [*operands, Shift("rrx")]
+    *registers, amount = operands
+    assert isinstance(amount, Immediate | Register)
+    return _data(move, [registers[0], registers[-1], Shift(mnemonic.name, amount)])
+
+
+def _wide(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    require_range(_numbers(operands)[0], 0, 0xFFFF, f"the value of `{mnemonic.name}`")
+    return _registers(mnemonic, operands)
+
+
+def _address(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    register, target = operands
+    assert isinstance(target, Target)
+    offset = target.distance - 8
+    require(
+        rotated_form(abs(offset)) is not None,
+        f"`adr` cannot reach a label {abs(offset)} bytes away, because the distance must be "
+        "8 bits, rotated by an even number of places. Use `ldr rN, =label`",
+    )
+    name = "sub" if offset < 0 else "add"
+    return mnemonic._replace(name=name), [register, Register(PC), Immediate(abs(offset))]
+
+
+def _multiply(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    if len(operands) == 2:  # Keystone and GNU as fill in the third operand of mul differently
+        first, second = operands
+        operands = [first, second, first] if mnemonic.name == "mul" else [first, first, second]
+    return _registers(mnemonic, operands)
+
+
+def _registers(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    require(Register(PC) not in operands, f"`{mnemonic.name}` cannot use pc")
+    if isinstance(shift := operands[-1], Shift):
+        require(isinstance(shift.amount, Immediate), "this shift must be by a number")
+        checked_shift(shift)
+    return mnemonic, operands
+
+
+def _extend(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    if isinstance(shift := operands[-1], Shift):
+        allowed = [Shift("ror", Immediate(bits)) for bits in (0, 8, 16, 24)]
+        require(shift in allowed, f"`{mnemonic.name}` can only `ror` by 0, 8, 16 or 24")
+    return _registers(mnemonic, operands)
+
+
+def _field(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    lowest, width = _numbers(operands)
+    require_range(lowest, 0, 31, "the lowest bit")
+    require_range(width, 1, 32 - lowest, "the width")
+    return _registers(mnemonic, operands)
+
+
+def _saturate(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    least = 1 if mnemonic.name == "ssat" else 0
+    require_range(_numbers(operands)[0], least, least + 31, "the number of bits")
+    return _registers(mnemonic, operands)
+
+
+def _trap(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    number = _numbers(operands)[0] if operands else 0
+    name = "svc" if mnemonic.name == "swi" else mnemonic.name
+    most = 0xFF_FFFF if name == "svc" else 0xFFFF
+    require_range(number, 0, most, f"the number of `{mnemonic.name}`")
+    return mnemonic._replace(name=name), [Immediate(number)]
+
+
+def _status(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    match operands:
+        case [register, Immediate(value)]:
+            operands = [register, Immediate(_fit_immediate("msr", value)[1])]
+    return _registers(mnemonic, operands)
+
+
+def _coprocessor(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    for number in _numbers(operands):
+        require_range(number, 0, 7, "a coprocessor's opcode")
+    return mnemonic, operands
+
+
+def _float(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
+    name, banks = mnemonic.name, shape(operands)
+    if name == "vmov" and "r" in banks:
+        return _registers(mnemonic._replace(types=""), operands)
+    if name.startswith("vcvt"):
+        require(mnemonic.types.count(".") == 2, f"`{name}` needs two types, as in `{name}.s32.f32`")
+        for bits in _numbers(operands):
+            require_range(bits, 1, 16 if "16" in mnemonic.types else 32, "the fraction's width")
+        return mnemonic, operands
+    wanted = ".f32" if banks[0] == "s" else ".f64"
+    if name == "vmov" and banks == "ss" and not mnemonic.types:
+        mnemonic = mnemonic._replace(types=wanted)
+    require(mnemonic.types == wanted, f"with {banks[0]} registers, write `{name}{wanted}`")
+    match operands:
+        case [register, Immediate(value) | Real(value)] if name == "vmov":
+            return mnemonic, [register, _float_immediate(operands[1])]
+        case [register, Immediate(value) | Real(value)]:
+            require(value == 0, f"`{name}` compares with a register or with #0")
+            return mnemonic, [register, Immediate(0)]
+        case [first, second] if len(SYNTAX[name].shapes[0]) == 3:
+            return mnemonic, [first, first, second]
+    return mnemonic, operands
+
+
+def _float_immediate(operand: Operand) -> Real:
+    if isinstance(operand, Real) and abs(operand.value) in _FLOAT_IMMEDIATES:
+        return operand
+    raise LineError(
+        "`vmov` holds only a few numbers, from 0.125 to 31.0 and written with a point; "
+        "load any other with `vldr` from a `.float` or `.double`"
+    )
+
+
+def _numbers(operands: list[Operand]) -> list[int]:
+    return [operand.value for operand in operands if isinstance(operand, Immediate)]
+
+
+_RULES: dict[str, Callable[[Mnemonic, list[Operand]], Form]] = {
+    "address": _address,
+    "block": transfers.block,
+    "coprocessor": _coprocessor,
+    "data": _data,
+    "exclusive": transfers.exclusive,
+    "extend": _extend,
+    "field": _field,
+    "float": _float,
+    "multiply": _multiply,
+    "negate": _negate,
+    "plain": lambda mnemonic, operands: (mnemonic, operands),
+    "registers": _registers,
+    "saturate": _saturate,
+    "shift": _shift,
+    "stack": transfers.stack,
+    "status": _status,
+    "transfer": transfers.single,
+    "trap": _trap,
+    "wide": _wide,
+}

@@ -1,0 +1,90 @@
+"""What to tell a learner about a word that we do not know."""
+
+import re
+from collections.abc import Iterable
+
+from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quoted
+from armsweeper.assembler.gnu.syntax import Statement
+from armsweeper.assembler.mnemonics import SYNTAX, find_mnemonic, spellings
+
+THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
+
+_C_LIBRARY = re.compile(
+    r"(__isoc\d\d_)?(f|s|sn)?(printf|scanf)|f?(puts|gets|putc|getc|open|close|read|write|flush)"
+    r"|(put|get)char|(m|c|re)alloc|free|_?exit|abort|ato[if]|s?rand|time|u?sleep|to(upper|lower)"
+    r"|str(len|n?cpy|n?cmp|n?cat|chr|tol)|mem(cpy|set|move|cmp)|std(in|out|err)|__aeabi_\w+"
+)
+_KEIL = {"area", "preserve8", "export", "import", "entry", "endp"}
+_OTHER_ASSEMBLERS = {
+    "dcd": ".word",
+    "defw": ".word",
+    "dcw": ".hword",
+    "dcb": ".byte",
+    "defb": ".byte",
+    "defs": ".space",
+    "equ": ".equ NAME, VALUE",
+    "rn": "NAME .req REGISTER",
+}
+_OTHER_PROCESSORS = {
+    "ret": "bx lr",
+    "call": "bl",
+    "jmp": "b",
+    "xor": "eor",
+    "or": "orr",
+    "not": "mvn",
+    "div": "sdiv",
+    "inc": "add",
+    "dec": "sub",
+    "syscall": "svc #0",
+}
+_THUMB_ONLY = {"cbz", "cbnz", "tbb", "tbh", "orn", "addw", "subw"}
+
+
+def undefined_name(name: str, known: Iterable[str]) -> str:
+    if name[0].isdigit():
+        side = "after" if name[-1] == "f" else "before"
+        return f"{quoted(name)} needs a label {quoted(name[:-1] + ':')} {side} it"
+    if _C_LIBRARY.fullmatch(name):
+        return (
+            f"`{name}` is not defined: there is no C library here. Write the routine yourself; "
+            "Linux's read, write and exit calls (`svc #0`) are there for input and output"
+        )
+    if re.fullmatch(r"[rR]\d+", name):
+        return f"there is no register {quoted(name)}; they run from r0 to r15"
+    if re.fullmatch(r"[xXwW]\d\d?", name):
+        return f"`{name}` is a register of 64-bit ARM; this is 32-bit ARM, with r0 to r15"
+    return f"{quoted(name)} is not defined{did_you_mean(name, known)}"
+
+
+def unknown_operation(
+    word: str, rest: str, statement: Statement, known: Iterable[str]
+) -> LineError:
+    """`known` names the directives and macros."""
+    lower, second = word.lower(), "".join(rest.lower().split()[:1])
+    if lower in _KEIL and not statement.after_semicolon:
+        return FatalError(
+            f"`{word}` marks this as source for Keil's armasm, which is not supported; "
+            "rewrite it in GNU syntax (`.text`, `.global`, `label:`, `@` comments)"
+        )
+    if statement.after_semicolon:
+        return LineError(
+            f"{quoted(word or rest)} is not an instruction; `;` separates statements in GNU "
+            "syntax, so start a comment with `@`"
+        )
+    if not word:
+        return LineError(f"expected a label, an instruction or a directive, not {quoted(rest)}")
+    if lower in _THUMB_ONLY or (lower.endswith((".w", ".n")) and find_mnemonic(lower[:-2])):
+        return LineError(f"`{word}` is a Thumb instruction. {THUMB}")
+    if ours := _OTHER_ASSEMBLERS.get(lower) or _OTHER_ASSEMBLERS.get(second):
+        return LineError(f"this is another assembler's directive; GNU syntax has `{ours}`")
+    if ours := _OTHER_PROCESSORS.get(lower):
+        return LineError(f"32-bit ARM has no `{word}` instruction; use `{ours}`")
+    if word.startswith("."):
+        return LineError(f"unknown directive {quoted(word)}{did_you_mean(word, known)}")
+    if find_mnemonic(second) or second.startswith("."):
+        return LineError(f"unknown instruction {quoted(word)}; a label needs a colon after it")
+    branches = (spelling for spelling, found in spellings().items() if found.name == "b")
+    hint = did_you_mean(word, [*SYNTAX, *branches, *known])
+    if not rest and not hint:
+        hint = "; a label needs a colon after it"
+    return LineError(f"unknown instruction {quoted(word)}{hint}")

@@ -1,0 +1,168 @@
+"""Assembling a program: read the statements, lay out the sections, then fill in the bytes."""
+
+import re
+
+from armsweeper.assembler import encoder
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import FatalError, LineError
+from armsweeper.assembler.gnu.advice import unknown_operation
+from armsweeper.assembler.gnu.directives import DIRECTIVES, assign
+from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
+from armsweeper.assembler.gnu.instructions import add_instruction, warn_of_false_nul, write_pool
+from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
+from armsweeper.assembler.gnu.syntax import Statement, split_statement
+from armsweeper.assembler.image import Image, Span
+from armsweeper.assembler.source import SourceReader
+
+MAX_PASSES = 4
+_REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
+
+
+def build(reader: SourceReader) -> Image:
+    program = _lay_out(reader)
+    _fill_in(program)
+    labels, constants = _final_symbols(program)
+    program.problems.check()
+    spans = [
+        Span(item.place.dot.absolute, item.size, item.is_code, *item.place.origin)
+        for item in program.items
+    ]
+    return Image(
+        dialect="gnu",
+        sections=program.sections.merged(),
+        labels=labels,
+        constants=constants,
+        spans=sorted(spans),
+        aliases=program.aliases.ranges([item.place for item in program.items if item.is_code]),
+        sources=reader.sources,
+        warnings=program.problems.warnings,
+    )
+
+
+def _lay_out(reader: SourceReader) -> Program:
+    """One pass is enough, unless a size is defined below the line that uses it."""
+    sizes: list[int] = []
+    for _ in range(MAX_PASSES):
+        program = Program(reader, sizes)
+        _read(program)
+        sizes = []
+        unsettled = None
+        for expression, place, guess in program.guessed:
+            try:
+                sizes.append(program.symbols.number(expression, place))
+            except LineError as error:
+                program.problems.report(place.origin, error)
+                sizes.append(guess)
+            if sizes[-1] != guess:
+                unsettled = place
+        if unsettled is None:
+            return program
+    assert unsettled is not None
+    message = "this size depends on addresses that it moves, and never settles"
+    program.problems.report(unsettled.origin, FatalError(message))
+    return program
+
+
+def _read(program: Program) -> None:
+    expander = Expander(program)
+    try:
+        expander.open_file(program.reader.path)
+        for statement in expander.statements():
+            program.origin = statement.origin
+            try:
+                _execute(program, expander, statement)
+            except LineError as error:
+                program.problems.report(statement.origin, error)
+        _close_sections(program)
+    except FatalError as error:
+        program.problems.report(program.origin, error)
+    program.sections.place()
+    program.symbols.complete = True
+
+
+def _execute(program: Program, expander: Expander, statement: Statement) -> None:
+    labels, word, rest = split_statement(statement.text)
+    name = word.lower()
+    if not expander.skipping:
+        for label in labels:
+            try:
+                program.symbols.define_label(label, program.here())
+            except LineError as error:
+                program.problems.report(statement.origin, error)
+    if name in CONDITIONALS:
+        expander.conditional(name, rest)
+        return
+    if expander.skipping or (not word and rest[:1] in "#"):  # `#` starts a comment after a label
+        return
+    warn_of_false_nul(program, rest)
+    if word and rest.startswith("=") and name not in expander.macros:
+        assign(program, word, rest.removeprefix("=").removeprefix("="), once=rest[:2] == "==")
+    elif word and name not in DIRECTIVES and (alias := _REQ.match(rest)):
+        program.aliases.define(word, alias[1], program.here())
+    elif name in expander.directives:
+        expander.directives[name](rest)
+    elif name in DIRECTIVES:
+        DIRECTIVES[name](program, rest)
+    elif name in expander.macros:
+        expander.call(expander.macros[name], rest)
+    elif not add_instruction(program, word, rest):
+        known = [*DIRECTIVES, *CONDITIONALS, *expander.directives, *expander.macros]
+        raise unknown_operation(word, rest, statement, known)
+
+
+def _close_sections(program: Program) -> None:
+    for part in list(program.sections.parts.values()):
+        program.part = part
+        write_pool(program)
+        if part.output == ".text":  # GNU as pads code to the section's alignment
+            items = len(program.items)
+            program.align(part.alignment)
+            del program.items[items:]  # no line asked for this padding
+
+
+def _fill_in(program: Program) -> None:
+    instructions: list[tuple[Item, Instruction]] = []
+    for item in program.items:
+        if item.make is None:
+            continue
+        try:
+            made = item.make()
+            if isinstance(made, Instruction):
+                instructions.append((item, made))
+            else:
+                _patch(item, made)
+        except LineError as error:
+            program.problems.report(item.place.origin, error)
+    words = encoder.encode_all(instruction for _, instruction in instructions)
+    for item, instruction in instructions:
+        if instruction in words:
+            _patch(item, words[instruction])
+        else:
+            program.problems.report(item.place.origin, encoder.refusal(instruction))
+
+
+def _patch(item: Item, data: bytes) -> None:
+    offset, part = item.place.dot.number, item.place.dot.part
+    assert part is not None
+    if part.output != ".bss":
+        part.data[offset : offset + item.size] = data
+    elif any(data):
+        raise not_zero_in_bss()
+
+
+def _final_symbols(program: Program) -> tuple[dict[str, int], dict[str, int]]:
+    labels, constants = {}, {}
+    for name, definitions in program.symbols.definitions.items():
+        if name.isdigit():
+            continue
+        last = definitions[-1]
+        try:
+            value = program.symbols.resolve(last)
+        except LineError as error:
+            program.problems.report(last.place.origin, error)
+            continue
+        if value.part is None:
+            constants[name] = value.number
+        else:
+            labels[name] = value.absolute
+    return labels, constants

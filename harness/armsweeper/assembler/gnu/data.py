@@ -1,0 +1,157 @@
+"""Directives that make data or padding."""
+
+import re
+import struct
+from collections.abc import Callable
+from functools import partial
+
+from armsweeper.assembler.checks import require, require_range
+from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.expressions import Expression
+from armsweeper.assembler.gnu.program import Program
+from armsweeper.assembler.gnu.symbols import Place
+from armsweeper.assembler.gnu.syntax import parse, read_file_name, read_strings, split_commas
+
+MAX_ALIGNMENT_POWER = 16
+_REAL = re.compile(r"(?:0[fdre](?=[-+\d.]))?([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan))")
+
+
+def arguments(text: str, least: int, usage: str) -> list[str]:
+    """The arguments that `usage` lists, with "" for each that is left out."""
+    items, most = split_commas(text), usage.count(",") + 1
+    require(least <= len(items) <= most, f"this directive is written `{usage}`")
+    return items + [""] * (most - len(items))
+
+
+def _integers(size: int, program: Program, text: str, *, is_code: bool = False) -> None:
+    items = split_commas(text)
+    if any(item.startswith('"') for item in items):
+        raise LineError("this directive takes numbers; for text use `.ascii` or `.asciz`")
+    if items:
+        place = program.here()
+        make = partial(_integer_bytes, program, list(map(parse, items)), size, place)
+        program.emit_later(place, size * len(items), make, is_code=is_code)
+
+
+def _integer_bytes(program: Program, values: list[Expression], size: int, place: Place) -> bytes:
+    data = bytearray()
+    for expression in values:
+        dot = place.dot._replace(number=place.dot.number + len(data))
+        value = program.symbols.evaluate(expression, Place(place.order, dot, place.origin))
+        require(size >= 4 or value.part is None, "an address needs four bytes: use `.word`")
+        data += _cut_to(size, value.absolute, program, place)
+    return bytes(data)
+
+
+def _cut_to(size: int, value: int, program: Program, place: Place) -> bytes:
+    kept = value % (1 << 8 * size)
+    if abs(value) >> 8 * size:
+        message = f"{value} does not fit in {8 * size} bits, and is cut to {kept}"
+        program.problems.warn(place.origin, message)
+    return kept.to_bytes(size, "little")
+
+
+def _raw_instructions(program: Program, text: str) -> None:
+    require(bool(text), "`.inst` needs the instruction as a number")
+    program.part.alignment = max(program.part.alignment, 4)
+    for item in split_commas(text):
+        _integers(4, program, item or ",", is_code=True)
+
+
+def _reals(layout: str, program: Program, text: str) -> None:
+    data = bytearray()
+    for item in split_commas(text):
+        match = _REAL.fullmatch(item.lower()) if len(item) < 1000 else None
+        if match is None:
+            raise LineError(f"expected a number such as 1.5 or 2e-3, not {quoted(item)}")
+        try:
+            data += struct.pack(layout, float(match[1]))
+        except OverflowError:
+            raise LineError(f"{quoted(item)} is too large for a `.float`") from None
+    program.emit(bytes(data))
+
+
+def _strings(terminator: bytes, program: Program, text: str) -> None:
+    program.emit(b"".join(string + terminator for string in read_strings(text)))
+
+
+def _count(program: Program, text: str) -> int:
+    count = program.size(text)
+    require(count >= 0, f"a size cannot be negative, and this one is {count}")
+    return count
+
+
+def _fill_byte(program: Program, text: str) -> bytes:
+    return _cut_to(1, program.size(text) if text else 0, program, program.here())
+
+
+def _space(program: Program, text: str) -> None:
+    size, fill = arguments(text, 1, ".space SIZE, FILL")
+    program.emit(_fill_byte(program, fill), _count(program, size))
+
+
+def _fill(program: Program, text: str) -> None:
+    count, size_text, value_text = arguments(text, 1, ".fill COUNT, SIZE, VALUE")
+    size = program.number(size_text or "1")
+    require_range(size, 0, 8, "the size")
+    value = program.size(value_text or "0") & 0xFFFF_FFFF  # GNU as keeps only four bytes
+    program.emit(value.to_bytes(8, "little")[:size], _count(program, count))
+
+
+def _align(program: Program, text: str, *, in_bytes: bool, fill_size: int = 1) -> None:
+    amount, fill, most = arguments(text, 0, ".align AMOUNT, FILL, MOST")
+    if in_bytes:
+        alignment = byte_alignment(program.number(amount or "4") or 1)
+    else:
+        power = program.number(amount or "2")
+        require_range(power, 0, MAX_ALIGNMENT_POWER, "the power of two to align to")
+        alignment = 1 << power
+    pattern = _cut_to(fill_size, program.number(fill), program, program.here()) if fill else None
+    program.align(alignment, pattern, program.number(most or "0"))
+
+
+def byte_alignment(alignment: int) -> int:
+    require_range(alignment, 1, 1 << MAX_ALIGNMENT_POWER, "an alignment")
+    require(alignment.bit_count() == 1, f"an alignment must be a power of two, not {alignment}")
+    return alignment
+
+
+def origin(program: Program, text: str) -> None:
+    target, fill = arguments(text, 1, ".org OFFSET, FILL")
+    value = program.symbols.evaluate(parse(target), program.here())
+    require(value.part in (None, program.part), "`.org` cannot move into another section")
+    require(value.number >= program.part.size, "`.org` cannot move backwards")
+    program.emit(_fill_byte(program, fill), value.number - program.part.size)
+    program.part.fragment += 1
+
+
+def _include_binary(program: Program, text: str) -> None:
+    name, skip_text, count_text = arguments(text, 1, '.incbin "FILE", SKIP, COUNT')
+    _, data = program.reader.find(read_file_name(name), program.origin.location.file)
+    skip = program.number(skip_text or "0")
+    require_range(skip, 0, len(data), "the number of bytes to skip")
+    count = program.number(count_text or "0") or len(data) - skip
+    require_range(count, 0, len(data) - skip, "the number of bytes to take")
+    program.emit(data[skip : skip + count])
+
+
+DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
+    ".byte": partial(_integers, 1),
+    **dict.fromkeys((".hword", ".short", ".2byte"), partial(_integers, 2)),
+    **dict.fromkeys((".word", ".long", ".int", ".4byte"), partial(_integers, 4)),
+    **dict.fromkeys((".quad", ".8byte"), partial(_integers, 8)),
+    **dict.fromkeys((".float", ".single"), partial(_reals, "<f")),
+    ".double": partial(_reals, "<d"),
+    ".inst": _raw_instructions,
+    ".ascii": partial(_strings, b""),
+    **dict.fromkeys((".asciz", ".string"), partial(_strings, b"\0")),
+    **dict.fromkeys((".space", ".skip", ".zero"), _space),
+    ".fill": _fill,
+    **dict.fromkeys((".align", ".p2align"), partial(_align, in_bytes=False)),
+    ".balign": partial(_align, in_bytes=True),
+    ".balignw": partial(_align, in_bytes=True, fill_size=2),
+    ".balignl": partial(_align, in_bytes=True, fill_size=4),
+    ".even": lambda program, _: program.align(2, b"\0"),
+    ".org": origin,
+    ".incbin": _include_binary,
+}

@@ -1,0 +1,224 @@
+"""The flow of statements: includes, conditions, macros and repetition."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from armsweeper.assembler.checks import require
+from armsweeper.assembler.errors import FatalError, LineError, Origin, quoted
+from armsweeper.assembler.gnu.data import arguments
+from armsweeper.assembler.gnu.macros import (
+    REFERENCE,
+    Macro,
+    read_macro,
+    split_arguments,
+    substitute,
+    unquote,
+)
+from armsweeper.assembler.gnu.program import Program
+from armsweeper.assembler.gnu.syntax import Statement, read_file_name, scan, split_statement
+from armsweeper.files import MEBIBYTE
+
+MAX_NESTING = 100
+MAX_STATEMENTS = 100_000
+MAX_TEXT = 4 * MEBIBYTE
+
+_REPEATS = (".rept", ".irp", ".irpc")
+_AGAINST_ZERO = {
+    ".if": operator.ne,
+    ".ifne": operator.ne,
+    ".ifeq": operator.eq,
+    ".ifgt": operator.gt,
+    ".ifge": operator.ge,
+    ".iflt": operator.lt,
+    ".ifle": operator.le,
+}
+_NEGATIVE_TESTS = (".ifndef", ".ifnotdef", ".ifnb", ".ifnc", ".ifnes")
+_IFS = {*_AGAINST_ZERO, *_NEGATIVE_TESTS, ".ifdef", ".ifb", ".ifc", ".ifeqs"}
+CONDITIONALS = {*_IFS, ".elseif", ".else", ".endif"}
+
+
+@dataclass
+class _Condition:
+    origin: Origin
+    active: bool = False
+    settled: bool = True  # no later branch may be taken
+    after_else: bool = False
+
+
+@dataclass
+class _Frame:
+    """A file, a macro call or a repetition that is being read."""
+
+    statements: Iterator[Statement]
+    conditions_before: int
+    file: str = ""
+    is_macro: bool = False
+
+
+@dataclass
+class Expander:
+    program: Program
+    macros: dict[str, Macro] = field(default_factory=dict)
+    _frames: list[_Frame] = field(default_factory=list)
+    _conditions: list[_Condition] = field(default_factory=list)
+    _scanned: dict[str, list[Statement]] = field(default_factory=dict)
+    _statements: int = 0
+    _text: int = 0
+    _calls: int = 0
+
+    def __post_init__(self) -> None:
+        self.directives: dict[str, Callable[[str], None]] = {
+            ".include": self._include,
+            ".macro": self._define,
+            ".purgem": self._purge,
+            ".exitm": self._exit_macro,
+            ".rept": self._repeat,
+            ".irp": partial(self._repeat_over, by_character=False),
+            ".irpc": partial(self._repeat_over, by_character=True),
+            ".endm": partial(_unopened, ".endm", ".macro"),
+            ".endr": partial(_unopened, ".endr", ".rept"),
+            ".end": lambda _: self._frames.clear(),
+        }
+
+    @property
+    def skipping(self) -> bool:
+        return bool(self._conditions) and not self._conditions[-1].active
+
+    def statements(self) -> Iterator[Statement]:
+        while self._frames:
+            statement = next(self._frames[-1].statements, None)
+            if statement is None:
+                self._frames.pop()
+            else:
+                yield statement
+        for condition in self._conditions:
+            self.program.problems.report(condition.origin, LineError("this `.if` has no `.endif`"))
+
+    def open_file(self, path: str) -> None:
+        if path not in self._scanned:
+            lines = self.program.reader.sources[path]
+            self._scanned[path] = list(scan(path, lines, self.program.problems))
+        self._spend(self._scanned[path])
+        self._push(self._scanned[path], file=path)
+
+    def call(self, macro: Macro, text: str) -> None:
+        values = macro.bind(text) | {"@": str(self._calls)}
+        self._calls += 1
+        self._spend(macro.body)
+        call = self.program.origin
+        callers = (call.location, *call.callers)
+        body = [
+            Statement(text, Origin(origin.location, callers), after_semicolon)
+            for text, origin, after_semicolon in self._substitute(macro.body, values)
+        ]
+        self._push(body, is_macro=True)
+
+    def conditional(self, word: str, text: str) -> None:
+        if word in _IFS:
+            condition = _Condition(self.program.origin, settled=self.skipping)
+            self._conditions.append(condition)
+        else:
+            require(bool(self._conditions), f"this `{word}` has no `.if` before it")
+            condition = self._conditions[-1]
+            if word == ".endif":
+                self._conditions.pop()
+                return
+            require(not condition.after_else, f"this `{word}` comes after the `.else`")
+            condition.after_else = word == ".else"
+        condition.active = False
+        if not condition.settled:
+            condition.settled = True  # if the test is in error, no branch is taken
+            condition.active = condition.settled = word == ".else" or self._test(word, text)
+
+    def _test(self, word: str, text: str) -> bool:
+        if compare := _AGAINST_ZERO.get(".if" if word == ".elseif" else word):
+            return bool(compare(self.program.number(text), 0))
+        if word.endswith("def"):
+            holds = text in self.program.symbols.definitions
+        elif word.endswith("b"):
+            holds = not text
+        else:
+            first, second = arguments(text, 2, f"{word} TEXT, TEXT")
+            holds = first == second
+        return holds != (word in _NEGATIVE_TESTS)
+
+    def _include(self, text: str) -> None:
+        open_files = [frame.file for frame in self._frames if frame.file]
+        including = self.program.origin.location.file
+        self.open_file(self.program.reader.include(read_file_name(text), including, open_files))
+
+    def _define(self, text: str) -> None:
+        macro = read_macro(text, self._body((".macro",), ".endm"))
+        name = macro.name.lower()
+        require(name not in self.macros, f"the macro {quoted(macro.name)} is already defined")
+        self.macros[name] = macro
+
+    def _purge(self, text: str) -> None:
+        require(self.macros.pop(text.lower(), None) is not None, f"{quoted(text)} is not a macro")
+
+    def _exit_macro(self, _text: str) -> None:
+        require(any(frame.is_macro for frame in self._frames), "`.exitm` belongs inside a macro")
+        del self._conditions[self._frames.pop().conditions_before :]
+
+    def _repeat(self, text: str) -> None:
+        body = self._body(_REPEATS, ".endr")
+        count = self.program.number(text)
+        require(count >= 0, f"`.rept` cannot repeat {count} times")
+        self._spend(body, count)
+        self._push(body * count if body else [])
+
+    def _repeat_over(self, text: str, *, by_character: bool) -> None:
+        body = self._body(_REPEATS, ".endr")
+        words = [unquote(word) for _, word in split_arguments(text)]
+        require(bool(words), "a name is needed, and then its values: `.irp reg, r0, r1`")
+        name, *values = words
+        values = (list("".join(values)) if by_character else values) or [""]
+        self._spend(body, len(values))
+        self._push([line for value in values for line in self._substitute(body, {name: value})])
+
+    def _body(self, openers: tuple[str, ...], closer: str) -> list[Statement]:
+        body: list[Statement] = []
+        depth = 1
+        for statement in self._frames[-1].statements:
+            labels, word, _ = split_statement(statement.text)
+            depth += (word.lower() in openers) - (word.lower() == closer)
+            if depth == 0:
+                return body + [statement._replace(text=f"{label}:") for label in labels]
+            body.append(statement)
+        raise FatalError(f"this block is never closed with `{closer}`")
+
+    def _substitute(self, body: list[Statement], values: dict[str, str]) -> Iterator[Statement]:
+        values = values | {"()": ""}
+        for statement in body:
+            if "\\" in statement.text:
+                names = REFERENCE.findall(statement.text)
+                self._spend_text(sum(len(values.get(name, "")) for name in names))
+                statement = statement._replace(text=substitute(statement.text, values))
+            yield statement
+
+    def _push(self, body: Iterable[Statement], *, file: str = "", is_macro: bool = False) -> None:
+        if len(self._frames) > MAX_NESTING:
+            raise FatalError(
+                f"macros and repetitions are nested more than {MAX_NESTING} deep; "
+                "does a macro call itself without end?"
+            )
+        self._frames.append(_Frame(iter(body), len(self._conditions), file, is_macro))
+
+    def _spend(self, body: list[Statement], times: int = 1) -> None:
+        """Charge for statements before they are made, so that a runaway is refused at once."""
+        self._statements += len(body) * times
+        if self._statements > MAX_STATEMENTS:
+            raise FatalError(f"the program grows past the limit of {MAX_STATEMENTS:,} statements")
+        self._spend_text(sum(len(statement.text) for statement in body) * times)
+
+    def _spend_text(self, size: int) -> None:
+        self._text += size
+        if self._text > MAX_TEXT:
+            limit = MAX_TEXT // MEBIBYTE
+            raise FatalError(f"the program's text grows past the limit of {limit} MiB")
+
+
+def _unopened(closer: str, opener: str, _text: str) -> None:
+    raise LineError(f"this `{closer}` has no `{opener}` before it")

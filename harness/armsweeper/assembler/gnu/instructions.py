@@ -1,0 +1,173 @@
+"""Instructions, and the pseudo-instructions that GNU as builds from them."""
+
+import re
+from collections.abc import Hashable
+from functools import partial
+
+from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import LineError
+from armsweeper.assembler.expressions import Binary, Expression
+from armsweeper.assembler.forms import lower
+from armsweeper.assembler.gnu.operand_reader import OperandReader
+from armsweeper.assembler.gnu.program import Literal, Program, not_zero_in_bss
+from armsweeper.assembler.gnu.symbols import Place
+from armsweeper.assembler.gnu.syntax import parse, split_commas
+from armsweeper.assembler.mnemonics import Mnemonic, find_mnemonic
+from armsweeper.assembler.operands import PC, Immediate, Memory, Register, rotated_form
+from armsweeper.assembler.transfers import reach
+
+_IF_THEN = re.compile(r"it[te]{0,3}")
+_LONG_ADDRESS = re.compile(r"adr(?:l(..)?|(..)l)")
+_LITERAL_LOADS = ("ldr", "ldrb", "ldrh", "ldrsb", "ldrsh")
+_LOOKS_LIKE_NUL = "'\\0'"
+
+
+def add_instruction(program: Program, word: str, rest: str) -> bool:
+    """False if `word` is not an instruction."""
+    word = word.lower()
+    if mnemonic := find_mnemonic(word):
+        _add(program, mnemonic, split_commas(rest))
+    elif (match := _LONG_ADDRESS.fullmatch(word)) and (
+        mnemonic := find_mnemonic("adr" + (match[1] or match[2] or ""))
+    ):
+        for half in (0, 1):
+            place = _begin(program)
+            make = partial(_long_address, program, mnemonic, split_commas(rest), place, half)
+            program.emit_later(place, 4, make, is_code=True)
+    else:
+        return bool(_IF_THEN.fullmatch(word))  # in ARM code, `it` makes no bytes
+    return True
+
+
+def warn_of_false_nul(program: Program, text: str) -> None:
+    if _LOOKS_LIKE_NUL in text:
+        program.warn("GNU syntax reads '\\0' as the digit 0, which is 48; for a zero byte write 0")
+
+
+def _begin(program: Program) -> Place:
+    if program.part.output == ".bss":
+        raise not_zero_in_bss()
+    if program.part.size % 4:
+        program.align(4)  # so that only the first such instruction is reported
+        raise LineError(
+            "this instruction is not at a multiple of 4, because of the data before it; "
+            "put `.align 2` between them, above any label"
+        )
+    program.part.alignment = max(program.part.alignment, 4)
+    return program.here()
+
+
+def _add(program: Program, mnemonic: Mnemonic, texts: list[str]) -> None:
+    place = _begin(program)
+    if mnemonic.name == "nop" and not texts and not program.has_nop:
+        mnemonic, texts = mnemonic._replace(name="mov"), ["r0", "r0"]
+    if mnemonic.name in _LITERAL_LOADS and len(texts) == 2 and texts[1].startswith("="):
+        expression = parse(texts[1][1:].lstrip().removeprefix("#"))
+        constant = _constant(program, expression, place)
+        if constant is None or not (rotated_form(constant) or rotated_form(~constant)):
+            literal = _pool_literal(program, expression, place)
+            make = partial(_load_literal, program, mnemonic, texts[0], place, literal)
+            program.emit_later(place, 4, make, is_code=True)
+            return
+        mnemonic, texts = mnemonic._replace(name="mov"), [texts[0], f"#{constant}"]
+    make = partial(_ordinary, program, mnemonic, texts, place, program.has_movw)
+    program.emit_later(place, 4, make, is_code=True)
+
+
+def _ordinary(
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: Place, movw: bool
+) -> Instruction:
+    if mnemonic.name == "blx" and len(texts) == 1 and texts[0] in program.symbols.definitions:
+        raise LineError("`blx` to a label switches to Thumb, which is not supported; use `bl`")
+    return lower(mnemonic, OperandReader(program, mnemonic, place).read(texts), movw=movw)
+
+
+def _constant(program: Program, expression: Expression, place: Place) -> int | None:
+    """The number, if GNU as would know it at this line."""
+    value = program.symbols.known(expression, place)
+    return value.number if value and value.part is None and value.folded else None
+
+
+def _pool_literal(program: Program, expression: Expression, place: Place) -> Literal:
+    literal = Literal(expression, place)
+    key = _sharing_key(program, expression, place)
+    return program.pools.setdefault(program.part, {}).setdefault(key or literal, literal)
+
+
+def _sharing_key(
+    program: Program, expression: Expression, place: Place
+) -> tuple[Hashable, int] | None:
+    """GNU as shares a literal that is one number, or one symbol plus a number."""
+    if (constant := _constant(program, expression, place)) is not None:
+        return None, constant
+    match expression:
+        case str() if expression != ".":
+            return program.symbols.identify(expression, place), 0
+        case Binary("+" | "-" as sign, left, right):
+            if sign == "+" and _constant(program, left, place) is not None:
+                left, right = right, left
+            addend = _constant(program, right, place)
+            if addend is not None and (key := _sharing_key(program, left, place)):
+                return key[0], key[1] + (addend if sign == "+" else -addend)
+    return None
+
+
+def write_pool(program: Program) -> None:
+    """Lay down the literals that wait in the current section."""
+    literals = program.pools.pop(program.part, {})
+    if literals:
+        program.align(4, b"\0")
+    for literal in literals.values():
+        literal.offset = program.part.size
+        place = program.here()._replace(origin=literal.used_at.origin)
+        program.emit_later(place, 4, partial(_literal_bytes, program, literal))
+
+
+def _literal_bytes(program: Program, literal: Literal) -> bytes:
+    value = program.symbols.evaluate(literal.expression, literal.used_at)
+    return signed(value.absolute).to_bytes(4, "little", signed=True)
+
+
+def _load_literal(
+    program: Program, mnemonic: Mnemonic, destination: str, place: Place, literal: Literal
+) -> Instruction:
+    register = OperandReader(program, mnemonic, place).register(destination)
+    offset = literal.offset - place.dot.number - 8
+    require(
+        offset <= reach(mnemonic.name),
+        f"the literal pool is {offset} bytes away and `{mnemonic.name}` reaches "
+        f"{reach(mnemonic.name)}; put `.ltorg` nearer, after a `b` or a return",
+    )
+    # GNU as subtracts a literal's offset of zero, and adds a label's.
+    return lower(mnemonic, [register, Memory(Register(PC), Immediate(offset, offset == 0))])
+
+
+def _long_address(
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: Place, half: int
+) -> Instruction:
+    """One of the two instructions of `adrl`."""
+    require(len(texts) == 2 and all(texts), "`adrl` takes a register and a label")
+    first = place._replace(dot=place.dot._replace(number=place.dot.number - 4 * half))
+    reader = OperandReader(program, mnemonic, first)
+    register, offset = reader.register(texts[0]), reader.target(texts[1]).distance - 8
+    mnemonic = mnemonic._replace(name="sub" if offset < 0 else "add")
+    low, high = _two_immediates(abs(offset))
+    if half == 0:
+        return lower(mnemonic, [register, Register(PC), Immediate(low)])
+    if high:
+        return lower(mnemonic, [register, register, Immediate(high)])
+    return lower(Mnemonic("mov"), [Register(0), Register(0)])
+
+
+def _two_immediates(distance: int) -> tuple[int, int]:
+    """Split as GNU as does: at the first rotation that leaves two neighbouring bytes."""
+    if rotated_form(distance):
+        return distance, 0
+    for rotation in range(0, 32, 2):
+        mask = (0xFF >> rotation | 0xFF << (32 - rotation)) & 0xFFFF_FFFF
+        rest = distance & ~mask
+        rotated = (rest << rotation | rest >> (32 - rotation)) & 0xFFFF_FFFF
+        if distance & mask and any(rotated & ~(0xFF << shift) == 0 for shift in (8, 16, 24)):
+            return distance & mask, rest
+    raise LineError(f"`adrl` cannot reach a label {distance} bytes away; use `ldr rN, =label`")

@@ -1,0 +1,119 @@
+"""The program as it grows, statement by statement."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import LineError, Origin, Problems
+from armsweeper.assembler.expressions import Expression
+from armsweeper.assembler.gnu.aliases import Aliases
+from armsweeper.assembler.gnu.sections import Part, Sections
+from armsweeper.assembler.gnu.symbols import Place, Symbols, Value
+from armsweeper.assembler.gnu.syntax import parse
+from armsweeper.assembler.source import SourceReader
+from armsweeper.diagnostics import Location
+
+NOP = (0xE320F000).to_bytes(4, "little")
+MOV_R0_R0 = (0xE1A00000).to_bytes(4, "little")
+
+
+class Item(NamedTuple):
+    """An instruction, or the data of a directive. `make` fills it in once all names are known."""
+
+    place: Place
+    size: int
+    is_code: bool
+    make: Callable[[], bytes | Instruction] | None
+
+
+class Literal:
+    def __init__(self, expression: Expression, used_at: Place) -> None:
+        self.expression = expression
+        self.used_at = used_at
+        self.offset = 0  # in its part, once the pool is written
+
+
+class Program:
+    def __init__(self, reader: SourceReader, guesses: list[int]) -> None:
+        self.reader = reader
+        self.problems = Problems(reader.sources)
+        self.sections = Sections()
+        self.symbols = Symbols()
+        self.aliases = Aliases()
+        self.items: list[Item] = []
+        self.pools: dict[Part, dict[Hashable, Literal]] = {}
+        self.part = self.previous_part = self.sections.part(".text", ".text")
+        self.part_stack: list[tuple[Part, Part]] = []
+        self.local_names: set[str] = set()
+        self.has_movw = self.has_nop = True
+        self.origin = Origin(Location(reader.path))
+        self.guessed: list[tuple[Expression, Place, int]] = []
+        self._guesses = iter(guesses)
+        self._order = 0
+
+    def here(self) -> Place:
+        self._order += 1
+        return Place(self._order, Value(self.part.size, self.part, self.part.fragment), self.origin)
+
+    def warn(self, message: str) -> None:
+        self.problems.warn(self.origin, message)
+
+    def number(self, text: str) -> int:
+        """The value of an expression that is needed at once."""
+        return self.symbols.number(parse(text), self.here())
+
+    def size(self, text: str) -> int:
+        """A size, which may be defined further down: then it is the last pass's, to be checked."""
+        expression, place = parse(text), self.here()
+        if self.symbols.known(expression, place) is not None:
+            return self.symbols.number(expression, place)
+        guess = next(self._guesses, 0)
+        self.guessed.append((expression, place, guess))
+        self.part.fragment += 1
+        return guess
+
+    def switch_to(self, part: Part) -> None:
+        self.previous_part, self.part = self.part, part
+
+    def emit(self, pattern: bytes, count: int = 1, *, is_code: bool = False) -> None:
+        place = self.here()
+        self._append(pattern, count)
+        if pattern and count:
+            self.items.append(Item(place, len(pattern) * count, is_code, None))
+
+    def emit_later(
+        self,
+        place: Place,
+        size: int,
+        make: Callable[[], bytes | Instruction],
+        *,
+        is_code: bool = False,
+    ) -> None:
+        self._append(b"\0", size)
+        self.items.append(Item(place, size, is_code, make))
+
+    def align(self, alignment: int, fill: bytes | None = None, most: int = 0) -> None:
+        part = self.part
+        part.alignment = max(part.alignment, alignment)
+        part.fragment += alignment > 1
+        gap = -part.size % alignment
+        if 0 < most < gap:
+            return
+        if fill is None and part.output == ".text":
+            self._append(b"\0", gap % 4)
+            self.emit(NOP if self.has_nop else MOV_R0_R0, gap // 4, is_code=True)
+        else:
+            fill = fill or b"\0"
+            self._append(b"\0", gap % len(fill))
+            self._append(fill, gap // len(fill))
+
+    def _append(self, pattern: bytes, count: int) -> None:
+        if self.part.output == ".bss" and any(pattern):
+            raise not_zero_in_bss()
+        self.sections.grow(self.part, len(pattern) * count)
+        if self.part.output != ".bss":
+            self.part.data += pattern * count
+
+
+def not_zero_in_bss() -> LineError:
+    return LineError(".bss holds only zeros; put code in `.text` and other values in `.data`")

@@ -1,0 +1,222 @@
+"""Labels and constants, and the values of expressions over them.
+
+A name may be set again and again, and `1:` may stand in many places. So every definition is kept,
+and a use finds its own by where it stands among the statements.
+"""
+
+import operator
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from armsweeper.assembler.errors import LineError, Origin, quoted
+from armsweeper.assembler.expressions import Binary, Expression, Unary
+from armsweeper.assembler.gnu.advice import undefined_name
+from armsweeper.assembler.gnu.sections import Part
+
+
+class Value(NamedTuple):
+    """A plain number, or an offset into a part."""
+
+    number: int
+    part: Part | None = None
+    fragment: int = 0
+    folded: bool = True  # whether GNU as knows it on first reading, which `ldr =` depends on
+
+    @property
+    def absolute(self) -> int:
+        return self.number + (self.part.address if self.part else 0)
+
+
+class Place(NamedTuple):
+    """Where a statement stands: in the order of reading, in memory, and in the source."""
+
+    order: int
+    dot: Value
+    origin: Origin
+
+
+@dataclass(eq=False, slots=True)
+class Definition:
+    name: str
+    place: Place
+    expression: Expression
+    is_label: bool
+    value: Value | None = None
+    failure: LineError | None = None
+
+
+class UnknownYet(LineError):
+    """The value depends on something further down."""
+
+
+class _Unresolved(UnknownYet):
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+
+
+class Symbols:
+    def __init__(self) -> None:
+        self.definitions: dict[str, list[Definition]] = {}
+        self.complete = False  # all the source is read, and the parts have their addresses
+        self._undefined: dict[str, str] = {}
+
+    def define_label(self, name: str, place: Place) -> None:
+        if name.isdigit():
+            name = name.lstrip("0") or "0"
+        elif name in self.definitions:
+            raise self._already_defined(name)
+        self.definitions.setdefault(name, []).append(Definition(name, place, ".", True, place.dot))
+
+    def assign(self, name: str, expression: Expression, place: Place, *, once: bool) -> None:
+        if name in self.definitions and (once or self.definitions[name][0].is_label):
+            raise self._already_defined(name)
+        definition = Definition(name, place, expression, False, self.known(expression, place))
+        self.definitions.setdefault(name, []).append(definition)
+
+    def _already_defined(self, name: str) -> LineError:
+        first = self.definitions[name][0].place.origin.location
+        return LineError(f"{quoted(name)} is already defined at {first}; choose another name")
+
+    def identify(self, name: str, place: Place) -> tuple[str, int]:
+        """Which definition a use means, by name and index. It may not have been read yet."""
+        key = (name[:-1].lstrip("0") or "0") if name[0].isdigit() else name
+        definitions = self.definitions.get(key, ())
+        earlier = bisect_left(definitions, place.order, key=lambda item: item.place.order)
+        if not name[0].isdigit():
+            return key, max(earlier - 1, 0)
+        return key, earlier if name[-1] == "f" else earlier - 1
+
+    def known(self, expression: Expression, place: Place) -> Value | None:
+        """The value, if what has been read so far plainly gives it."""
+        try:
+            return self._evaluate(expression, place)
+        except UnknownYet:
+            return None
+
+    def evaluate(self, expression: Expression, place: Place) -> Value:
+        while True:
+            try:
+                return self._evaluate(expression, place)
+            except _Unresolved as unresolved:
+                self.resolve(unresolved.definition)
+
+    def number(self, expression: Expression, place: Place) -> int:
+        value = self.evaluate(expression, place)
+        if value.part is not None:
+            raise LineError(
+                "this is an address, where a plain number is needed; "
+                "an address gets into a register with `ldr rN, =label`"
+            )
+        return value.number
+
+    def resolve(self, definition: Definition) -> Value:
+        """Work out a constant that was defined in terms of later ones. Chains may be long."""
+        waiting = {definition: None}  # a stack that is quick to search
+        try:
+            while definition.value is None:
+                top = next(reversed(waiting))
+                if top.failure:
+                    raise top.failure.with_traceback(None)
+                try:
+                    top.value = self._evaluate(top.expression, top.place)._replace(folded=False)
+                    waiting.popitem()
+                except _Unresolved as unresolved:
+                    if unresolved.definition in waiting:
+                        message = f"{quoted(top.name)} is defined in terms of itself"
+                        raise LineError(message) from None
+                    waiting[unresolved.definition] = None
+        except LineError as error:
+            for failed in waiting:
+                failed.failure = error
+            raise
+        return definition.value
+
+    def _evaluate(self, expression: Expression, place: Place) -> Value:
+        match expression:
+            case int():
+                return Value(_wrap(expression))
+            case str():
+                return place.dot if expression == "." else self._look_up(expression, place)
+            case Unary(sign, operand):
+                return _unary(sign, self._evaluate(operand, place))
+            case Binary(sign, left, right):
+                return self._binary(sign, self._evaluate(left, place), self._evaluate(right, place))
+
+    def _look_up(self, name: str, place: Place) -> Value:
+        key, index = self.identify(name, place)
+        definitions = self.definitions.get(key, ())
+        if 0 <= index < len(definitions):
+            if (value := definitions[index].value) is None:
+                raise _Unresolved(definitions[index])
+            return value
+        if not self.complete:
+            raise UnknownYet(f"{quoted(name)} must be defined above this line, which needs it")
+        if name not in self._undefined:
+            self._undefined[name] = undefined_name(name, self.definitions)
+        raise LineError(self._undefined[name])
+
+    def _binary(self, sign: str, left: Value, right: Value) -> Value:
+        folded = left.folded and right.folded
+        if left.part is right.part and (left.part is None or sign == "-" or sign in _COMPARISONS):
+            number = _wrap(_OPERATIONS[sign](left.number, right.number))
+            return Value(number, folded=folded and left.fragment == right.fragment)
+        if sign == "+" and left.part is None:
+            left, right = right, left
+        if sign in ("+", "-") and right.part is None:
+            number = _wrap(_OPERATIONS[sign](left.number, right.number))
+            return Value(number, left.part, left.fragment, folded)
+        if sign != "-":
+            raise LineError(f"`{sign}` cannot be applied to an address here; use a plain number")
+        if not self.complete:
+            raise UnknownYet("the distance between two sections is not known at this line")
+        return Value(_wrap(left.absolute - right.absolute), folded=False)
+
+
+def _wrap(number: int) -> int:
+    """GNU as computes in 64 bits, with a sign."""
+    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _unary(sign: str, value: Value) -> Value:
+    if sign == "+":
+        return value
+    if value.part is not None:
+        raise LineError(f"`{sign}` cannot be applied to an address; use a plain number")
+    number = {"-": -value.number, "~": ~value.number, "!": int(not value.number)}[sign]
+    return value._replace(number=_wrap(number))
+
+
+def _divide(dividend: int, divisor: int) -> int:
+    if divisor == 0:
+        raise LineError("this divides by zero")
+    quotient = abs(dividend) // abs(divisor)
+    return quotient if (dividend < 0) == (divisor < 0) else -quotient
+
+
+_COMPARISONS: dict[str, Callable[[int, int], int]] = {  # true is -1
+    "==": lambda a, b: -(a == b),
+    "!=": lambda a, b: -(a != b),
+    "<>": lambda a, b: -(a != b),
+    "<": lambda a, b: -(a < b),
+    ">": lambda a, b: -(a > b),
+    "<=": lambda a, b: -(a <= b),
+    ">=": lambda a, b: -(a >= b),
+}
+_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "*": operator.mul,
+    "/": _divide,
+    "%": lambda a, b: a - b * _divide(a, b),
+    "<<": lambda a, b: a << b if 0 <= b < 64 else 0,
+    ">>": lambda a, b: a % (1 << 64) >> b if 0 <= b < 64 else 0,
+    "|": operator.or_,
+    "&": operator.and_,
+    "^": operator.xor,
+    "!": lambda a, b: a | ~b,
+    "+": operator.add,
+    "-": operator.sub,
+    "&&": lambda a, b: int(bool(a and b)),
+    "||": lambda a, b: int(bool(a or b)),
+    **_COMPARISONS,
+}

@@ -1,0 +1,187 @@
+"""GNU's words: comments, statements, operand lists, strings, numbers and expressions."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from armsweeper.assembler import expressions
+from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
+from armsweeper.assembler.expressions import Expression, Grammar
+from armsweeper.diagnostics import Location
+
+NAME = r"(?:[^\W\d]|[.$])[\w.$]*"
+STRING = r'"(?:[^"\\]|\\.)*+"'
+CHARACTER = r"'(?:\\[0-7]{3}(?=')|\\x[0-9a-fA-F]{2}(?=')|\\.|[^\\])'?"
+LABEL = re.compile(rf"\s*((?>{NAME})|[0-9]++)\s*:")
+
+_LEXEME = re.compile(rf"""{STRING}|".*|{CHARACTER}|\\@|/\*|//|[@;]""")
+_NESTING = re.compile(rf"""{STRING}|".*|{CHARACTER}|[][(){{}},]""")
+_HEAD = re.compile(rf"\s*({NAME})?\s*")
+_STRINGS = re.compile(rf"({STRING})\s*,?\s*")
+_ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]+|.)", re.DOTALL)
+_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
+_INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9][0-9]*)u?l{0,2}")
+_LOCAL_REFERENCE = re.compile(r"[0-9]+[bf]")
+
+
+class Statement(NamedTuple):
+    text: str  # without comments
+    origin: Origin
+    after_semicolon: bool = False
+
+
+def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]:
+    """Drop the comments of a file, and cut its lines at semicolons."""
+    comment_start = 0  # the line on which an open /* stands
+    for number, line in enumerate(lines, 1):
+        if not comment_start and line.lstrip()[:1] in "#@":
+            continue
+        pieces, comment_start = _cut(line, number, comment_start)
+        for index, piece in enumerate(pieces):
+            if text := piece.strip():
+                yield Statement(text, Origin(Location(path, number)), index > 0)
+    if comment_start:
+        error = LineError("this `/*` comment is never closed with `*/`")
+        problems.report(Origin(Location(path, comment_start)), error)
+
+
+def _cut(line: str, number: int, comment_start: int) -> tuple[list[str], int]:
+    pieces: list[list[str]] = [[]]
+    position = 0
+    while True:
+        if comment_start:
+            end = line.find("*/", position)
+            if end < 0:
+                break
+            position, comment_start = end + 2, 0
+        match = _LEXEME.search(line, position)
+        pieces[-1].append(line[position : match.start() if match else None])
+        if match is None or match[0] in ("@", "//"):
+            break
+        position = match.end()
+        if match[0] == ";":
+            pieces.append([])
+        elif match[0] == "/*":
+            pieces[-1].append(" ")
+            comment_start = number
+        else:
+            # A blank in quotes becomes its code, or stripping the text could lose it.
+            pieces[-1].append("32" if match[0] == "' " else match[0])
+    return ["".join(piece) for piece in pieces], comment_start
+
+
+def split_statement(text: str) -> tuple[list[str], str, str]:
+    """The labels, the first word after them (perhaps none) and the rest."""
+    labels = []
+    position = 0
+    while match := LABEL.match(text, position):
+        labels.append(match[1])
+        position = match.end()
+    head = _HEAD.match(text, position)
+    assert head is not None
+    return labels, head[1] or "", text[head.end() :]
+
+
+def split_commas(text: str) -> list[str]:
+    """Cut at the commas that stand outside all brackets and quotes."""
+    items = []
+    start = depth = 0
+    for match in _NESTING.finditer(text):
+        if match[0] in ("(", "[", "{"):
+            depth += 1
+        elif match[0] in (")", "]", "}"):
+            depth -= 1
+        elif match[0] == "," and depth == 0:
+            items.append(text[start : match.start()].strip())
+            start = match.end()
+    last = text[start:].strip()
+    return [*items, last] if items or last else []
+
+
+def read_strings(text: str) -> list[bytes]:
+    """The bytes of each string in a list. Strings with no comma between them are joined."""
+    strings = []
+    for item in split_commas(text) or [""]:
+        parts = []
+        position = 0
+        while match := _STRINGS.match(item, position):
+            parts.append(_unescape(match[1][1:-1]))
+            position = match.end()
+        if item.startswith('"', position):
+            raise LineError('this string has no closing `"`')
+        if not parts or position < len(item):
+            raise LineError('expected text in straight double quotes, such as "hello"')
+        strings.append(b"".join(parts))
+    return strings
+
+
+def read_file_name(text: str) -> str:
+    names = read_strings(text)
+    if len(names) > 1:
+        raise LineError("expected one file name")
+    return names[0].decode("utf-8", "surrogateescape")
+
+
+def _unescape(text: str) -> bytes:
+    def replace(match: re.Match[bytes]) -> bytes:
+        code = match[1]
+        if code[0] in b"01234567":
+            return bytes([int(code, 8) & 0xFF])
+        if len(code) > 1:
+            return bytes([int(code[1:], 16) & 0xFF])
+        return _ESCAPES.get(code, code)
+
+    return _ESCAPE.sub(replace, text.encode("utf-8", "surrogateescape"))
+
+
+def _read_atom(text: str) -> Expression:
+    if text[0] == "'":
+        return _read_character(text)
+    if not text[0].isdigit():
+        return text
+    if _LOCAL_REFERENCE.fullmatch(text):
+        return text
+    match = _INTEGER.fullmatch(text.lower())
+    if match is None:
+        if text.isdigit() and text[0] == "0":
+            raise LineError(f"{quoted(text)} starts with 0, which means octal; drop the 0")
+        raise LineError(f"{quoted(text)} is not a whole number; write 42, 0x2a or 0b101010")
+    digits = match[1]
+    if len(digits) > 80 or (value := int(digits, 8 if _is_octal(digits) else 0)) >> 64:
+        raise LineError(f"{quoted(text)} does not fit in 64 bits")
+    return value
+
+
+def _is_octal(digits: str) -> bool:
+    return digits[0] == "0" and digits.isdigit()
+
+
+def _read_character(text: str) -> int:
+    body = text[1:-1] if text[-1] == "'" and text not in ("''", "'\\'") else text[1:]
+    if body[0] == "\\" and len(body) == 2 and body[1] not in "bfnrt":
+        body = body[1]  # so '\0' is the digit, as in GNU as
+    code = _unescape(body) if len(body) > 1 else body.encode("utf-8", "surrogateescape")
+    if len(code) != 1:
+        raise LineError(f"{quoted(text)} is not one byte; put it in a string")
+    return code[0]
+
+
+GRAMMAR = Grammar(
+    levels=[
+        ("*", "/", "%", "<<", ">>"),
+        ("|", "&", "^", "!"),
+        ("+", "-"),
+        ("==", "!=", "<>", "<", ">", "<=", ">="),
+        ("&&",),
+        ("||",),
+    ],
+    unary=("-", "+", "~", "!"),
+    atom=rf"{NAME}|[0-9][\w.]*|{CHARACTER}",
+    read_atom=_read_atom,
+)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Expression:
+    return expressions.parse(text, GRAMMAR)

@@ -1,0 +1,112 @@
+"""Operands once every name in them has its number. Each prints as Keystone wants to read it."""
+
+from typing import NamedTuple, TypeAlias
+
+SP, LR, PC = 13, 14, 15
+REGISTERS = {
+    **{f"r{number}": number for number in range(16)},
+    **{f"a{number + 1}": number for number in range(4)},
+    **{f"v{number - 3}": number for number in range(4, 12)},
+    "wr": 7,
+    "sb": 9,
+    "sl": 10,
+    "fp": 11,
+    "ip": 12,
+    "sp": SP,
+    "lr": LR,
+    "pc": PC,
+}
+SHIFTS = ("lsl", "lsr", "asr", "ror", "rrx")
+
+
+class Register(NamedTuple):
+    number: int
+    bank: str = "r"  # or VFP's "s" and "d"
+    writeback: bool = False
+    negative: bool = False  # as an offset
+
+    def __str__(self) -> str:
+        return f"{'-' * self.negative}{self.bank}{self.number}{'!' * self.writeback}"
+
+
+class Immediate(NamedTuple):
+    value: int
+    minus_zero: bool = False  # an offset keeps its sign apart from its size
+
+    def __str__(self) -> str:
+        # Always hexadecimal: Keystone's default radix is uninitialised, so #10 may mean 16.
+        return "#-0x0" if self.minus_zero else f"#{self.value:#x}"
+
+
+class Real(NamedTuple):
+    value: float
+
+    def __str__(self) -> str:
+        return f"#{self.value:.8f}"
+
+
+class Target(NamedTuple):
+    """A label, as its distance from the instruction."""
+
+    distance: int
+
+
+class Shift(NamedTuple):
+    kind: str
+    amount: Immediate | Register | None = None
+
+    def __str__(self) -> str:
+        return self.kind if self.amount is None else f"{self.kind} {self.amount}"
+
+
+class Memory(NamedTuple):
+    base: Register
+    offset: Immediate | Register | None = None
+    shift: Shift | None = None
+    writeback: bool = False
+    post_indexed: bool = False
+
+    def __str__(self) -> str:
+        offset = "".join(f", {part}" for part in (self.offset, self.shift) if part is not None)
+        if self.post_indexed:
+            return f"[{self.base}]{offset}"
+        return f"[{self.base}{offset}]{'!' * self.writeback}"
+
+
+class RegisterList(NamedTuple):
+    numbers: tuple[int, ...]  # ascending
+    bank: str = "r"
+    user_mode: bool = False  # written ^
+
+    def __str__(self) -> str:
+        names = ", ".join(f"{self.bank}{number}" for number in self.numbers)
+        return f"{{{names}}}{'^' * self.user_mode}"
+
+
+# A str is a keyword in lower case, such as cpsr or ish.
+Operand: TypeAlias = Register | Immediate | Real | Target | Shift | Memory | RegisterList | str
+
+_LETTERS = {
+    Immediate: "i",
+    Real: "f",
+    Target: "t",
+    Shift: "h",
+    Memory: "m",
+    RegisterList: "l",
+    str: "k",
+}
+
+
+def shape(operands: list[Operand]) -> str:
+    """A letter for each operand: "rri" for `r0, r1, #2`."""
+    return "".join(o.bank if isinstance(o, Register) else _LETTERS[type(o)] for o in operands)
+
+
+def rotated_form(value: int) -> tuple[int, int] | None:
+    """The byte and the rotation to the right that make a 32-bit value, if any do."""
+    value &= 0xFFFF_FFFF
+    for rotation in range(0, 32, 2):
+        byte = (value << rotation | value >> (32 - rotation)) & 0xFFFF_FFFF
+        if byte < 256:
+            return byte, rotation
+    return None

@@ -1,0 +1,74 @@
+"""Reading a program's files, within limits, and remembering what was read."""
+
+import os
+from collections.abc import Sequence
+
+from armsweeper.assembler.errors import FatalError
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE, decode_lines, read_bytes, within_limit
+
+MAX_SOURCE_BYTES = 4 * MEBIBYTE
+MAX_SOURCE_LINES = 200_000
+MAX_INCLUDE_DEPTH = 32
+
+
+class SourceReader:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.sources: dict[str, list[str]] = {}
+        # Every file that the result depends on. None: it was looked for, and was not there.
+        self.inputs: dict[str, bytes | None] = {path: data}
+        self._bytes = len(within_limit(data, MAX_SOURCE_BYTES, path))
+        self._lines = 0
+        try:
+            self._decode(path, data)
+        except FatalError as error:
+            raise InputError(Diagnostic(str(error), Location(path))) from None
+
+    def include(self, name: str, including: str, open_files: Sequence[str]) -> str:
+        """Put an included file's lines into `sources`, and return the path they are under."""
+        path, data = self.find(name, including)
+        if os.path.abspath(path) in map(os.path.abspath, open_files):
+            chain = " -> ".join([*open_files, path])
+            raise FatalError(f"{path} includes itself: {chain}")
+        if len(open_files) > MAX_INCLUDE_DEPTH:
+            raise FatalError(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
+        if path not in self.sources:
+            self._decode(path, data)
+        return path
+
+    def find(self, name: str, including: str) -> tuple[str, bytes]:
+        """Look beside the including file, beside the main file, and in the current folder."""
+        folders = os.path.dirname(including), os.path.dirname(self.path), ""
+        paths = [os.path.join(folder, name) for folder in folders]
+        for path in paths:
+            if path not in self.inputs:
+                self.inputs[path] = self._read(path)
+            if (data := self.inputs[path]) is not None:
+                return path, data
+        raise FatalError(f"cannot include {name}: there is no file {paths[0]}")
+
+    def _read(self, path: str) -> bytes | None:
+        try:
+            data = read_if_file(path)
+        except InputError as error:
+            raise FatalError(f"{path}: {error.diagnostics[0].message}") from None
+        self._bytes += len(data or b"")
+        if self._bytes > MAX_SOURCE_BYTES:
+            limit = MAX_SOURCE_BYTES // MEBIBYTE
+            raise FatalError(f"the program's files together are over the limit of {limit} MiB")
+        return data
+
+    def _decode(self, path: str, data: bytes) -> None:
+        lines = decode_lines(data)
+        if data.startswith(b"\x7fELF") or any("\0" in line for line in lines[:10]):
+            raise FatalError(f"{path} is a binary file, not assembly source")
+        self._lines += len(lines)
+        if self._lines > MAX_SOURCE_LINES:
+            raise FatalError(f"the program has more than the limit of {MAX_SOURCE_LINES:,} lines")
+        self.sources[path] = lines
+
+
+def read_if_file(path: str) -> bytes | None:
+    """A regular file's bytes. Anything else counts as absent: a pipe might never end."""
+    return read_bytes(path, MAX_SOURCE_BYTES) if os.path.isfile(path) else None
