@@ -84,3 +84,6 @@ you_lose:       .asciz  "You lose...\n"
         .include "options.s"
         .include "text.s"
         .include "linux.s"
+
+@ Counting on a board of any size.
+        .include "annotate.s"
