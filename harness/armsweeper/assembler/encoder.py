@@ -5,6 +5,7 @@ value, hang or crash. It is given single instructions whose numbers are all hexa
 """
 
 import re
+import struct
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ _NUMBER = r"#-?0x[0-9a-f]{1,8}"
 _WORD = r"[a-z][a-z0-9_]*"
 _PLAIN = rf"(?:-?{_WORD}(?: {_NUMBER}| {_WORD})?|{_NUMBER}|#-?[0-9]+\.[0-9]+)"
 _OPERAND = (
-    rf"(?:{_PLAIN}|{_WORD}!|d[0-9]+\[0x[01]\]"
+    rf"(?:{_PLAIN}|{_WORD}!"
     rf"|\[{_PLAIN}(?:, {_PLAIN})*\]!?|\{{{_WORD}(?:, {_WORD})*\}}\^?)"
 )
 _SAFE = re.compile(rf"[a-z][a-z0-9.]*(?: {_OPERAND}(?:, {_OPERAND})*)?")
@@ -29,6 +30,7 @@ class Instruction(NamedTuple):
 
     text: str
     branch: int | None = None  # the target's distance from the instruction; `text` is then `bne`
+    flip: int = 0  # bits to invert in Keystone's answer, where `text` is only a stand-in
 
 
 def encode(instruction: Instruction) -> bytes:
@@ -58,11 +60,12 @@ def refusal(instruction: Instruction) -> LineError:
 def _encode_batch(batch: Sequence[Instruction], words: dict[Instruction, bytes]) -> None:
     lines = [
         text if branch is None else f"{text} {_ORIGIN + 4 * index + branch:#x}"
-        for index, (text, branch) in enumerate(batch)
+        for index, (text, branch, _) in enumerate(batch)
     ]
     code = _assemble("\n".join(lines))
     if len(code) == 4 * len(batch):
-        words.update((item, code[4 * index : 4 * index + 4]) for index, item in enumerate(batch))
+        for item, (word,) in zip(batch, struct.iter_unpack("<I", code), strict=True):
+            words[item] = struct.pack("<I", word ^ item.flip)
     elif len(batch) > 1:  # Keystone does not say which line it refused or dropped
         _encode_batch(batch[: len(batch) // 2], words)
         _encode_batch(batch[len(batch) // 2 :], words)

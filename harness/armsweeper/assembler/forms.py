@@ -14,10 +14,12 @@ from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.mnemonics import COMPARISONS, SYNTAX, Mnemonic
 from armsweeper.assembler.operands import (
     PC,
+    SP,
     Immediate,
     Operand,
     Real,
     Register,
+    RegisterList,
     Shift,
     Target,
     rotated_form,
@@ -48,7 +50,24 @@ def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> 
         case [Register(), Immediate(value)] if movw and _needs_movw(mnemonic, value):
             mnemonic = mnemonic._replace(name="movw")
     mnemonic, operands = _RULES[SYNTAX[mnemonic.name].family](mnemonic, operands)
-    return Instruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip())
+    operands, flip = _avoid_warnings(mnemonic.name, operands)
+    return Instruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip(), flip=flip)
+
+
+def _avoid_warnings(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
+    """Keystone prints its own warning about forms that ARMv7 deprecates, on standard error.
+
+    So it gets a quiet neighbour of the instruction, and we invert the bits that differ.
+    """
+    match operands:
+        case [Register() as base, RegisterList(numbers, "r") as given] if numbers[-1] >= SP:
+            returns = name.startswith("ldm") and PC in numbers
+            stand_in = PC if returns else int(base.number == 0)
+            flip = sum(1 << number for number in numbers) ^ 1 << stand_in
+            return [base, given._replace(numbers=(stand_in,))], flip
+        case ["p15", opcode, register, "c7", *rest] if name == "mcr":  # the old barriers
+            return ["p15", opcode, register, "c6", *rest], 1 << 16
+    return operands, 0
 
 
 def _wrong_shape(mnemonic: Mnemonic, given: str) -> LineError:
@@ -93,6 +112,8 @@ def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
             require_range(byte, 0, 255, "a value with its own rotation")
             require(rotation in range(0, 32, 2), "a rotation must be even, from 0 to 30")
             return mnemonic, [*registers, Immediate(byte), Immediate(rotation)]
+        case [first, Register(15), Immediate(value)] if _is_backward_adr(mnemonic, signed(value)):
+            return _data(mnemonic._replace(name="sub"), [first, Register(PC), Immediate(-value)])
         case [*registers, Immediate(value)]:
             name, value = _fit_immediate(mnemonic.name, value)
             return mnemonic._replace(name=name), [*registers, Immediate(value)]
@@ -100,6 +121,11 @@ def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
             kept = checked_shift(shift)
             return mnemonic, registers if kept is None else [*registers, kept]
     return mnemonic, operands
+
+
+def _is_backward_adr(mnemonic: Mnemonic, value: int) -> bool:
+    plain_add = mnemonic.name == "add" and not mnemonic.sets_flags
+    return plain_add and value < 0 and rotated_form(-value) is not None
 
 
 def _fit_immediate(name: str, value: int) -> tuple[str, int]:
@@ -221,22 +247,18 @@ def _float(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     require(mnemonic.types == wanted, f"with {banks[0]} registers, write `{name}{wanted}`")
     match operands:
         case [register, Immediate(value) | Real(value)] if name == "vmov":
-            return mnemonic, [register, _float_immediate(operands[1])]
+            require(
+                abs(value) in _FLOAT_IMMEDIATES,
+                "`vmov` holds only a few numbers, from 0.125 to 31.0; "
+                "load any other with `vldr` from a `.float` or `.double`",
+            )
+            return mnemonic, [register, Real(value)]
         case [register, Immediate(value) | Real(value)]:
             require(value == 0, f"`{name}` compares with a register or with #0")
             return mnemonic, [register, Immediate(0)]
         case [first, second] if len(SYNTAX[name].shapes[0]) == 3:
             return mnemonic, [first, first, second]
     return mnemonic, operands
-
-
-def _float_immediate(operand: Operand) -> Real:
-    if isinstance(operand, Real) and abs(operand.value) in _FLOAT_IMMEDIATES:
-        return operand
-    raise LineError(
-        "`vmov` holds only a few numbers, from 0.125 to 31.0 and written with a point; "
-        "load any other with `vldr` from a `.float` or `.double`"
-    )
 
 
 def _numbers(operands: list[Operand]) -> list[int]:

@@ -98,6 +98,22 @@ _TAKES_S = {
     *("mul", "mla", "umull", "umlal", "smull", "smlal"),
 }
 _UNCONDITIONAL = {"bkpt", "udf", "clrex", "dmb", "dsb", "isb", "pld", "pli", "cpsie", "cpsid"}
+_OLD_FLOAT_STEMS = {  # each is followed by s or d
+    "fadd": "vadd", "fsub": "vsub", "fmul": "vmul", "fdiv": "vdiv", "fmac": "vmla", "fabs": "vabs",
+    "fneg": "vneg", "fsqrt": "vsqrt", "fcpy": "vmov", "fcmp": "vcmp", "fcmpe": "vcmpe",
+    "fld": "vldr", "fst": "vstr", "fldmia": "vldmia", "fstmia": "vstmia",
+    "fldmfd": "vldmia", "fstmfd": "vstmdb", "fldmdb": "vldmdb", "fstmdb": "vstmdb",
+}  # fmt: skip
+_OLD_FLOAT_NAMES = {
+    **{old + "s": new + ".f32" for old, new in _OLD_FLOAT_STEMS.items()},
+    **{old + "d": new + ".f64" for old, new in _OLD_FLOAT_STEMS.items()},
+    "fmsr": "vmov", "fmrs": "vmov", "fmdrr": "vmov", "fmrrd": "vmov",
+    "fmrx": "vmrs", "fmxr": "vmsr", "fcvtds": "vcvt.f64.f32", "fcvtsd": "vcvt.f32.f64",
+    "fsitos": "vcvt.f32.s32", "fsitod": "vcvt.f64.s32",
+    "fuitos": "vcvt.f32.u32", "fuitod": "vcvt.f64.u32",
+    "ftosizs": "vcvt.s32.f32", "ftosizd": "vcvt.s32.f64",
+    "ftouizs": "vcvt.u32.f32", "ftouizd": "vcvt.u32.f64",
+}  # fmt: skip
 _TYPES = re.compile(r"(\.([fsu]?(16|32|64))){0,2}")
 
 
@@ -114,6 +130,10 @@ def spellings() -> dict[str, Mnemonic]:
             if name in _TAKES_S:
                 flagged = Mnemonic(name, condition, name not in COMPARISONS)
                 table[f"{name}s{written}"] = table[f"{name}{written}s"] = flagged
+    for old, new in _OLD_FLOAT_NAMES.items():
+        name, dot, types = new.partition(".")
+        for written, condition in _SPELLINGS.items():
+            table[old + written] = Mnemonic(name, condition, types=dot + types)
     return table
 
 

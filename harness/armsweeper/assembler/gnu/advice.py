@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quoted
 from armsweeper.assembler.gnu.syntax import Statement
 from armsweeper.assembler.mnemonics import SYNTAX, find_mnemonic, spellings
+from armsweeper.assembler.operands import REGISTERS
 
 THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
 
@@ -49,6 +50,8 @@ def undefined_name(name: str, known: Iterable[str]) -> str:
             f"`{name}` is not defined: there is no C library here. Write the routine yourself; "
             "Linux's read, write and exit calls (`svc #0`) are there for input and output"
         )
+    if name.lower() in REGISTERS:
+        return f"`{name}` is a register, where a number is needed; `NAME .req {name}` names one"
     if re.fullmatch(r"[rR]\d+", name):
         return f"there is no register {quoted(name)}; they run from r0 to r15"
     if re.fullmatch(r"[xXwW]\d\d?", name):
@@ -66,7 +69,9 @@ def unknown_operation(
             f"`{word}` marks this as source for Keil's armasm, which is not supported; "
             "rewrite it in GNU syntax (`.text`, `.global`, `label:`, `@` comments)"
         )
-    if statement.after_semicolon:
+    if lower == ".rodata":
+        return LineError("`.rodata` is not a directive; write `.section .rodata`")
+    if statement.after_semicolon and not word.startswith("."):
         return LineError(
             f"{quoted(word or rest)} is not an instruction; `;` separates statements in GNU "
             "syntax, so start a comment with `@`"
@@ -84,7 +89,7 @@ def unknown_operation(
     if find_mnemonic(second) or second.startswith("."):
         return LineError(f"unknown instruction {quoted(word)}; a label needs a colon after it")
     branches = (spelling for spelling, found in spellings().items() if found.name == "b")
-    hint = did_you_mean(word, [*SYNTAX, *branches, *known])
+    hint = did_you_mean(word, [*SYNTAX, *branches, *(name for name in known if name[0] != ".")])
     if not rest and not hint:
         hint = "; a label needs a colon after it"
     return LineError(f"unknown instruction {quoted(word)}{hint}")

@@ -114,10 +114,8 @@ def _close_sections(program: Program) -> None:
     for part in list(program.sections.parts.values()):
         program.part = part
         write_pool(program)
-        if part.output == ".text":  # GNU as pads code to the section's alignment
-            items = len(program.items)
-            program.align(part.alignment)
-            del program.items[items:]  # no line asked for this padding
+        if part.output == ".text":  # GNU as ends code on a whole word
+            program.align(min(part.alignment, 4))
 
 
 def _fill_in(program: Program) -> None:

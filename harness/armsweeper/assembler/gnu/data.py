@@ -13,7 +13,7 @@ from armsweeper.assembler.gnu.symbols import Place
 from armsweeper.assembler.gnu.syntax import parse, read_file_name, read_strings, split_commas
 
 MAX_ALIGNMENT_POWER = 16
-_REAL = re.compile(r"(?:0[fdre](?=[-+\d.]))?([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan))")
+_REAL = re.compile(r"(?:0[fdre](?=[-+\d.]))?([-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan))")
 
 
 def arguments(text: str, least: int, usage: str) -> list[str]:
@@ -55,13 +55,14 @@ def _raw_instructions(program: Program, text: str) -> None:
     require(bool(text), "`.inst` needs the instruction as a number")
     program.part.alignment = max(program.part.alignment, 4)
     for item in split_commas(text):
-        _integers(4, program, item or ",", is_code=True)
+        require(bool(item), "a value is missing")
+        _integers(4, program, item, is_code=True)
 
 
 def _reals(layout: str, program: Program, text: str) -> None:
     data = bytearray()
     for item in split_commas(text):
-        match = _REAL.fullmatch(item.lower()) if len(item) < 1000 else None
+        match = _REAL.fullmatch(item.lower())
         if match is None:
             raise LineError(f"expected a number such as 1.5 or 2e-3, not {quoted(item)}")
         try:
@@ -98,12 +99,14 @@ def _fill(program: Program, text: str) -> None:
     program.emit(value.to_bytes(8, "little")[:size], _count(program, count))
 
 
-def _align(program: Program, text: str, *, in_bytes: bool, fill_size: int = 1) -> None:
+def _align(
+    program: Program, text: str, *, in_bytes: bool, fill_size: int = 1, default_power: int = 0
+) -> None:
     amount, fill, most = arguments(text, 0, ".align AMOUNT, FILL, MOST")
     if in_bytes:
-        alignment = byte_alignment(program.number(amount or "4") or 1)
+        alignment = byte_alignment(program.number(amount or "1") or 1)
     else:
-        power = program.number(amount or "2")
+        power = program.number(amount or "0") or default_power
         require_range(power, 0, MAX_ALIGNMENT_POWER, "the power of two to align to")
         alignment = 1 << power
     pattern = _cut_to(fill_size, program.number(fill), program, program.here()) if fill else None
@@ -147,7 +150,8 @@ DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
     **dict.fromkeys((".asciz", ".string"), partial(_strings, b"\0")),
     **dict.fromkeys((".space", ".skip", ".zero"), _space),
     ".fill": _fill,
-    **dict.fromkeys((".align", ".p2align"), partial(_align, in_bytes=False)),
+    ".align": partial(_align, in_bytes=False, default_power=2),  # on ARM even for `.align 0`
+    ".p2align": partial(_align, in_bytes=False),
     ".balign": partial(_align, in_bytes=True),
     ".balignw": partial(_align, in_bytes=True, fill_size=2),
     ".balignl": partial(_align, in_bytes=True, fill_size=4),

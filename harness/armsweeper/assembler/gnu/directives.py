@@ -14,6 +14,7 @@ from armsweeper.assembler.gnu.program import Program
 from armsweeper.assembler.gnu.sections import COMMON, OUTPUTS
 from armsweeper.assembler.gnu.syntax import NAME, parse, read_strings, split_commas
 
+MAX_SUBSECTION = 8191
 _WITHOUT_NOP = re.compile(r"armv[2-5].*|armv6j?|arm[2-9].*|arm10.*|arm11[35].*|strongarm.*|xscale")
 _WITHOUT_MOVW = re.compile(r"armv6[kz]+|arm1176.*|mpcore.*")
 _THUMB_PROCESSOR = re.compile(r"cortex-m.*|armv[678][es]?-?m.*")
@@ -33,7 +34,7 @@ _HARMLESS = """
 
 def _standard_section(name: str, program: Program, text: str) -> None:
     subsection = program.number(text or "0")
-    require_range(subsection, 0, 8191, "a subsection's number")
+    require_range(subsection, 0, MAX_SUBSECTION, "a subsection's number")
     program.switch_to(program.sections.part(name, name, subsection))
 
 
@@ -94,7 +95,8 @@ def _common(program: Program, text: str, *, local: bool) -> None:
         alignment = 1 if name in program.local_names else min(16, 1 << (size - 1).bit_length())
     current = program.part
     if local or name in program.local_names:
-        program.part = program.sections.part(".bss", ".bss", 1)
+        after_all_others = MAX_SUBSECTION + len(program.sections.parts)
+        program.part = program.sections.part(".bss", ".bss", after_all_others)
     else:
         program.part = program.sections.part(COMMON, ".bss")
     try:

@@ -26,6 +26,8 @@ _LOOKS_LIKE_NUL = "'\\0'"
 def add_instruction(program: Program, word: str, rest: str) -> bool:
     """False if `word` is not an instruction."""
     word = word.lower()
+    if word == "fmstat" and not rest:
+        word, rest = "vmrs", "apsr_nzcv, fpscr"
     if mnemonic := find_mnemonic(word):
         _add(program, mnemonic, split_commas(rest))
     elif (match := _LONG_ADDRESS.fullmatch(word)) and (

@@ -23,7 +23,7 @@ _SHIFT = re.compile(r"(lsl|asl|lsr|asr|ror)(?![\w.])\s*(.+)|rrx", re.IGNORECASE 
 _HALF = re.compile(r"[#$]?\s*:(lower|upper)16:(.*)", re.IGNORECASE | re.ASCII)
 _REAL = re.compile(r"#?\s*([-+]?[0-9]+(\.[0-9]*(e[-+]?[0-9]+)?|e[-+]?[0-9]+))", re.I | re.ASCII)
 _KEYWORD = re.compile(
-    r"[acs]psr(_[a-z]+)?|fps(cr|id)|fpexc|[pc][0-9]{1,2}|sy|st|[ino]sh(st)?|[aif]{1,3}"
+    r"[acs]psr(_[a-z]+)?|fps(cr|id)|fpexc|(p|cr?)[0-9]{1,2}|sy|st|[ino]sh(st)?|[aif]{1,3}"
 )
 _STATUS_SYNONYMS = {"cpsr_all": "cpsr_fc", "cpsr_flg": "cpsr_f", "cpsr_ctl": "cpsr_c"}
 
@@ -79,9 +79,10 @@ class OperandReader:
         if register := self._find_register(text.removesuffix("!").rstrip()):
             return register._replace(writeback=True) if text[-1] == "!" else register
         if text[0] == "=":
-            raise LineError(f"only `ldr` takes `=value`; `{self._name}` takes `#value`")
+            example = SYNTAX[self._name].example
+            raise LineError(f"only `ldr` takes `=value`; this is written `{self._name} {example}`")
         if "k" in self._shapes and _KEYWORD.fullmatch(text.lower()):
-            return _STATUS_SYNONYMS.get(text.lower(), text.lower())
+            return _STATUS_SYNONYMS.get(text.lower(), re.sub("^cr", "c", text.lower()))
         if "f" in self._shapes and (real := _REAL.fullmatch(text)):
             return Real(float(real[1]))
         if shift := self._shift(text):

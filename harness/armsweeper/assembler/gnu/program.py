@@ -101,7 +101,9 @@ class Program:
             return
         if fill is None and part.output == ".text":
             self._append(b"\0", gap % 4)
-            self.emit(NOP if self.has_nop else MOV_R0_R0, gap // 4, is_code=True)
+            # GNU as writes fewer than 64 bytes of nops. The zeros after them do nothing either.
+            self.emit(NOP if self.has_nop else MOV_R0_R0, gap % 64 // 4, is_code=True)
+            self.emit(bytes(64), gap // 64)
         else:
             fill = fill or b"\0"
             self._append(b"\0", gap % len(fill))

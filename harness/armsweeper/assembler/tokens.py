@@ -1,0 +1,57 @@
+"""One line of source cut into pieces, for highlighting."""
+
+import re
+from collections.abc import Container
+from typing import Literal, TypeAlias
+
+from armsweeper.assembler.gnu.syntax import CHARACTER, NAME, STRING
+from armsweeper.assembler.operands import REGISTERS, SHIFTS
+
+Kind: TypeAlias = Literal[
+    "label", "mnemonic", "directive", "register", "number", "string", "comment", "other"
+]
+
+_PIECE = re.compile(
+    r"(?P<comment>^\s*#.*|@.*|//.*|/\*.*?(?:\*/|$))"
+    rf'|(?P<string>{STRING}|".*|{CHARACTER})'
+    r"|(?P<label>[\w.$]++:)"
+    r"|(?P<number>#?-?[0-9][\w.]*)"
+    rf"|(?P<word>{NAME})"
+    r"|\\@|\s+|.",
+    re.DOTALL,
+)
+_FLOAT_REGISTER = re.compile(r"[sd]([12]?[0-9]|3[01])")
+_OPERATION_IS_NEXT = re.compile(r"\s*\.req\b|\s*=")
+
+
+def tokens(line: str, aliases: Container[str] = ()) -> list[tuple[Kind, str]]:
+    """Pieces that join up to the line. `aliases` are further names of registers."""
+    pieces: list[tuple[Kind, str]] = []
+    in_operands = False
+    for match in _PIECE.finditer(line):
+        text = match[0]
+        kind: Kind = "other"
+        match match.lastgroup:
+            case "comment" | "string" | "number" as group:
+                kind = group
+            case "label" if not in_operands:
+                kind = "label"
+            case "word" if in_operands:
+                kind = _operand_kind(text, aliases)
+            case "word" if _OPERATION_IS_NEXT.match(line, match.end()):
+                kind, in_operands = "label", True
+            case "word":
+                kind, in_operands = "directive" if text[0] == "." else "mnemonic", True
+            case None if text == ";":
+                in_operands = False
+        pieces.append((kind, text))
+    return pieces
+
+
+def _operand_kind(word: str, aliases: Container[str]) -> Kind:
+    lower = word.lower()
+    if lower in REGISTERS or word in aliases or _FLOAT_REGISTER.fullmatch(lower):
+        return "register"
+    if lower == ".req":
+        return "directive"
+    return "mnemonic" if lower in SHIFTS else "other"
