@@ -5,7 +5,12 @@ import pytest
 from armsweeper.assembler import assemble, assemble_text
 from armsweeper.assembler.expressions import MAX_TERMS
 from armsweeper.assembler.gnu.data import MAX_ALIGNMENT_POWER
-from armsweeper.assembler.gnu.expander import MAX_NESTING, MAX_STATEMENTS
+from armsweeper.assembler.gnu.expander import (
+    MAX_ARGUMENT_TEXT,
+    MAX_CALLS,
+    MAX_NESTING,
+    MAX_STATEMENTS,
+)
 from armsweeper.assembler.gnu.sections import MAX_CONTENT, MAX_ZEROED
 from armsweeper.assembler.source import MAX_INCLUDE_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from armsweeper.diagnostics import InputError
@@ -18,6 +23,8 @@ LIMITS = {
     "brackets": (MAX_TERMS - 1, lambda n: f".word {'(' * n}1{')' * n}", "200 terms"),
     "nesting": (MAX_NESTING, lambda n: ".rept 1\n" * n + ".endr\n" * n, "100 deep"),
     "statements": (MAX_STATEMENTS - 3, lambda n: f".rept {n}; .end; .endr", "100,000 statements"),
+    "calls": (MAX_CALLS, lambda n: f".macro m; .endm; .rept {n}; m; .endr", "20,000 times"),
+    "arguments": (MAX_ARGUMENT_TEXT, lambda n: f".irp a, {'x' * n}; .title \\a; .endr", "512 KiB"),
     "bytes": (MAX_SOURCE_BYTES, lambda n: "@" * n, "4 MiB"),
     "lines": (MAX_SOURCE_LINES, lambda n: "\n" * n, "200,000 lines"),
 }
@@ -35,7 +42,8 @@ def test_a_limit_from_both_sides(name):
     ("source", "message"),
     [
         (".macro m; m; m; .endm; m", "call itself"),
-        (".macro m a; m \\a\\a\\a\\a; .endm; m x", "text grows"),
+        (".macro m a; m \\a\\a\\a\\a; .endm; m x", "512 KiB"),
+        (f".rept 9999; .title {'x' * 999}; .endr", "text grows"),
         (".rept 1<<40; nop; .endr", "statements"),
         (".rept 999; .rept 999; .rept 999; .arm; .endr; .endr; .endr", "statements"),
         (".space 1<<60", "16 MiB"),

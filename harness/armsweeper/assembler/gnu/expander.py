@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from armsweeper.assembler.checks import require
 from armsweeper.assembler.errors import FatalError, LineError, Origin, quoted
@@ -23,6 +24,8 @@ from armsweeper.files import MEBIBYTE
 MAX_NESTING = 100
 MAX_STATEMENTS = 100_000
 MAX_TEXT = 4 * MEBIBYTE
+MAX_CALLS = 20_000
+MAX_ARGUMENT_TEXT = MEBIBYTE // 2
 
 _REPEATS = (".rept", ".irp", ".irpc")
 _AGAINST_ZERO = {
@@ -67,6 +70,7 @@ class Expander:
     _statements: int = 0
     _text: int = 0
     _calls: int = 0
+    _argument_text: int = 0
 
     def __post_init__(self) -> None:
         self.directives: dict[str, Callable[[str], None]] = {
@@ -99,13 +103,16 @@ class Expander:
     def open_file(self, path: str) -> None:
         if path not in self._scanned:
             lines = self.program.reader.sources[path]
-            self._scanned[path] = list(scan(path, lines, self.program.problems))
+            statements = scan(path, lines, self.program.problems)
+            self._scanned[path] = list(islice(statements, MAX_STATEMENTS + 1))
         self._spend(self._scanned[path])
         self._push(self._scanned[path], file=path)
 
     def call(self, macro: Macro, text: str) -> None:
         values = macro.bind(text) | {"@": str(self._calls)}
         self._calls += 1
+        if self._calls > MAX_CALLS:
+            raise FatalError(f"macros are called more than the limit of {MAX_CALLS:,} times")
         self._spend(macro.body)
         call = self.program.origin
         callers = (call.location, *call.callers)
@@ -194,7 +201,10 @@ class Expander:
         for statement in body:
             if "\\" in statement.text:
                 names = REFERENCE.findall(statement.text)
-                self._spend_text(sum(len(values.get(name, "")) for name in names))
+                self._argument_text += sum(len(values.get(name, "")) for name in names)
+                if self._argument_text > MAX_ARGUMENT_TEXT:
+                    limit = MAX_ARGUMENT_TEXT // 1024
+                    raise FatalError(f"the arguments put in grow past the limit of {limit} KiB")
                 statement = statement._replace(text=substitute(statement.text, values))
             yield statement
 
@@ -211,10 +221,7 @@ class Expander:
         self._statements += len(body) * times
         if self._statements > MAX_STATEMENTS:
             raise FatalError(f"the program grows past the limit of {MAX_STATEMENTS:,} statements")
-        self._spend_text(sum(len(statement.text) for statement in body) * times)
-
-    def _spend_text(self, size: int) -> None:
-        self._text += size
+        self._text += sum(len(statement.text) for statement in body) * times
         if self._text > MAX_TEXT:
             limit = MAX_TEXT // MEBIBYTE
             raise FatalError(f"the program's text grows past the limit of {limit} MiB")
