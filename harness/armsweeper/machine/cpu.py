@@ -1,0 +1,212 @@
+"""The one class that owns Unicorn.
+
+The hot paths call its C library directly: the Python binding costs several times the work itself.
+"""
+
+import ctypes
+import struct
+from collections.abc import Callable
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_int, c_int64, c_uint32, c_uint64, c_void_p
+from enum import Enum, auto
+from typing import Any, Literal
+
+import unicorn
+from unicorn import arm_const
+from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
+
+from armsweeper.assembler.image import PAGE
+from armsweeper.machine.interrupts import gate
+from armsweeper.machine.memory import Memory
+
+SP, LR, PC, CPSR = 13, 14, 15, 16
+THUMB_BIT = 1 << 5
+
+_REGISTER_IDS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(16)]
+_REGISTER_IDS.append(arm_const.UC_ARM_REG_CPSR)
+
+# An `until` that is mapped leaks memory at every start, and a new one is ignored by old
+# translations. Each start also looks this address up, so the fill hook stops short of its page.
+_NEVER = 0xFFFFFFFF
+_LAST_HOOKED = 0xFFFFEFFF
+
+HookKind = Literal["block", "code", "read", "write", "access", "invalid"]
+_AT_CODE = CFUNCTYPE(None, c_void_p, c_uint64, c_uint32, c_void_p)
+_AT_DATA = CFUNCTYPE(c_bool, c_void_p, c_int, c_uint64, c_int, c_int64, c_void_p)
+_HOOKS = {
+    "block": (unicorn.UC_HOOK_BLOCK, _AT_CODE),
+    "code": (unicorn.UC_HOOK_CODE, _AT_CODE),
+    "read": (unicorn.UC_HOOK_MEM_READ, _AT_DATA),
+    "write": (unicorn.UC_HOOK_MEM_WRITE, _AT_DATA),
+    "access": (unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, _AT_DATA),
+    "invalid": (unicorn.UC_HOOK_MEM_INVALID, _AT_DATA),
+}
+WRITE_ACCESS: int = unicorn.UC_MEM_WRITE
+
+
+class Event(Enum):
+    """Why the CPU stopped. From BREAKPOINT on, pc is at an instruction that did not run."""
+
+    COUNTED = auto()
+    PAUSED = auto()  # a hook asked
+    SYSTEM_CALL = auto()
+    BREAKPOINT = auto()
+    UNDEFINED = auto()
+    MISALIGNED = auto()
+    BAD_READ = auto()
+    BAD_WRITE = auto()
+    BAD_FETCH = auto()
+
+
+_INTERRUPTS = {2: Event.SYSTEM_CALL, 4: Event.MISALIGNED, 7: Event.BREAKPOINT}
+_ERRORS = {
+    unicorn.UC_ERR_READ_UNMAPPED: Event.BAD_READ,
+    unicorn.UC_ERR_READ_PROT: Event.BAD_READ,
+    unicorn.UC_ERR_WRITE_UNMAPPED: Event.BAD_WRITE,
+    unicorn.UC_ERR_WRITE_PROT: Event.BAD_WRITE,
+    unicorn.UC_ERR_FETCH_UNMAPPED: Event.BAD_FETCH,
+    unicorn.UC_ERR_FETCH_PROT: Event.BAD_FETCH,
+}
+
+
+class Cpu:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.steps = 0  # instructions run, up to the last stop
+        self._uc = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
+        self._uc.ctl_set_tcg_buffer_size(4 << 20)  # the default reserves 1 GiB
+        self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
+        self._handle = self._uc._uch
+        self._callbacks: dict[int, object] = {}
+        self._event = Event.COUNTED
+        self._uncounted = 0
+        self._value = c_uint32()
+        self._value_pointer = ctypes.byref(self._value)
+        self._counter = self._find_counter()
+        for region, buffer in memory.buffers.items():
+            rights = unicorn.UC_PROT_READ
+            rights |= unicorn.UC_PROT_WRITE * region.writable
+            rights |= unicorn.UC_PROT_EXEC * region.executable
+            host_address = ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+            self._uc.mem_map_ptr(region.start, region.end - region.start, rights, host_address)
+        fill = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_int, POINTER(uc_tlb_entry), c_void_p)
+        self._hook(unicorn.UC_HOOK_TLB_FILL, fill(self._fill_tlb), 0, _LAST_HOOKED)
+        interrupt = CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
+        self._hook(unicorn.UC_HOOK_INTR, interrupt(self._on_interrupt), 1, 0)
+        self._uc.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)  # switch VFP on
+        self.registers = self.register_reader(*range(17))
+        self._position = self.register_reader(PC, CPSR)
+        gate.install()
+
+    def _find_counter(self) -> ctypes.c_size_t:
+        """Unicorn counts instructions to honour `count`, but has no call that gives the figure.
+
+        A Python hook could count them at a fiftieth of the speed. Instead, start a run that
+        faults at once with a count that we can recognise: the counter is the field before it.
+        """
+        marker = 0x5EED1234
+        uclib.uc_emu_start(self._handle, 0, _NEVER, 0, marker)
+        offset = ctypes.string_at(self._handle.value, 2048).index(struct.pack("NN", 0, marker))
+        return ctypes.c_size_t.from_address(self._handle.value + offset)
+
+    def _fill_tlb(self, _uc: int, address: int, access: int, entry: Any, _data: None) -> bool:
+        """By default every page counts as executable, and so every store looks for stale code."""
+        entry[0].paddr = address
+        entry[0].perms = unicorn.UC_PROT_ALL  # the mapping's own rights still give the faults
+        region = self.memory.region_at(address)
+        if region and region.writable:
+            self.memory.touch(address & -PAGE)
+            if access != unicorn.UC_MEM_FETCH and not region.executable:
+                entry[0].perms = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+        return True
+
+    def _on_interrupt(self, _uc: int, number: int, _data: None) -> None:
+        self._event = _INTERRUPTS.get(number, Event.UNDEFINED)
+        uclib.uc_emu_stop(self._handle)
+
+    def run(self, count: int) -> Event:
+        """Run at most `count` instructions, at least 1. Ctrl-C waits for them, so keep it small."""
+        pc, cpsr = self._position()
+        self._event, self._uncounted = Event.COUNTED, 0
+        gate.closed = True
+        try:
+            # The low bit of the address selects Thumb. Without a count, translations go stale.
+            error = uclib.uc_emu_start(self._handle, pc | cpsr >> 5 & 1, _NEVER, 0, count)
+            event = _ERRORS.get(error, Event.UNDEFINED) if error else self._event
+            begun = self._counter.value  # counted as they begin, and one more at the limit
+            if event in (Event.COUNTED, Event.PAUSED, Event.SYSTEM_CALL, Event.BAD_FETCH):
+                self.steps += min(begun - self._uncounted, count)
+            else:
+                self.steps += max(begun - 1, 0)
+            self._counter.value = 0
+        finally:
+            gate.open()
+        return event
+
+    @property
+    def steps_begun(self) -> int:
+        """In a hook: the instructions before this block, or up to and including this one."""
+        return self.steps + self._counter.value
+
+    def pause(self, *, in_code_hook: bool) -> None:
+        """From a block or code hook, stop before its instruction. A data hook would tear one."""
+        self._event, self._uncounted = Event.PAUSED, int(in_code_hook)
+        uclib.uc_emu_stop(self._handle)
+
+    def register(self, number: int) -> int:
+        uclib.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        return self._value.value
+
+    def set_register(self, number: int, value: int) -> None:
+        self._value.value = value
+        uclib.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
+
+    def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
+        """A function that reads these registers (0-15, CPSR) in one call to Unicorn."""
+        count, handle, read = len(numbers), self._handle, uclib.uc_reg_read_batch
+        values = (c_uint32 * count)()
+        ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
+        start = ctypes.addressof(values)
+        pointers = (c_void_p * count)(*range(start, start + 4 * count, 4))
+        unpack = struct.Struct(f"{count}I").unpack
+
+        def read_registers() -> tuple[int, ...]:
+            read(handle, ids, pointers, count)
+            return unpack(values)
+
+        return read_registers
+
+    def add_hook(
+        self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
+    ) -> int:
+        """Call back at each block or instruction, or data access, from `first` to `last` or all.
+
+        The callback is C's, and must not raise: `(uc, address, size, _)` for a block or code,
+        `(uc, access, address, size, value, _)` for data.
+        """
+        hook_type, signature = _HOOKS[kind]
+        hook = self._hook(hook_type, signature(callback), first, last)
+        self._uc.ctl_flush_tb()  # old translations know nothing of it
+        return hook
+
+    def _hook(self, hook_type: int, callback: object, first: int, last: int) -> int:
+        hook = ctypes.c_size_t()
+        span = c_uint64(first), c_uint64(last)
+        uclib.uc_hook_add(self._handle, ctypes.byref(hook), hook_type, callback, None, *span)
+        self._callbacks[hook.value] = callback  # or it would be collected
+        return hook.value
+
+    def remove_hook(self, hook: int) -> None:
+        uclib.uc_hook_del(self._handle, hook)
+        self._uc.ctl_flush_tb()
+        del self._callbacks[hook]
+
+    def patch(self, address: int, code: bytes) -> None:
+        """Change the program's instructions, until they are patched again."""
+        self.memory.load(address, code)
+        self._uc.ctl_remove_cache(address, address + len(code))
+
+    def save(self) -> object:
+        return self._uc.context_save()
+
+    def restore(self, context: object) -> None:
+        self._uc.context_restore(context)

@@ -1,0 +1,102 @@
+"""The guest's memory, which Python and Unicorn share without copying."""
+
+import mmap
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from armsweeper.assembler.image import PAGE
+
+Pages = dict[int, bytes]
+
+
+class Region(NamedTuple):
+    name: str
+    start: int  # start and end are multiples of PAGE
+    end: int
+    writable: bool
+    executable: bool
+
+
+class UnmappedError(Exception):
+    def __init__(self, address: int) -> None:
+        super().__init__(f"there is no memory at {address:#x}")
+        self.address = address
+
+
+class Memory:
+    def __init__(self, regions: Iterable[Region]) -> None:
+        self.buffers = {r: mmap.mmap(-1, r.end - r.start, access=mmap.ACCESS_COPY) for r in regions}
+        # Only pages that were ever touched can differ, so snapshots cost what the program uses.
+        self._touched: dict[int, tuple[mmap.mmap, slice, bytes]] = {}
+        self._last_saved: Pages = {}
+
+    def region_at(self, address: int) -> Region | None:
+        for region in self.buffers:
+            if region.start <= address < region.end:
+                return region
+        return None
+
+    def extent(self, address: int, *, writing: bool = False) -> int:
+        """How many bytes in a row the guest could read, or write, from `address` on."""
+        end = address
+        while (region := self.region_at(end)) and (region.writable or not writing):
+            end = region.end
+        return end - address
+
+    def read(self, address: int, size: int) -> bytes:
+        for region, buffer in self.buffers.items():
+            if region.start <= address < region.end:
+                offset = address - region.start
+                data = buffer[offset : offset + size]
+                return data if len(data) == size else data + self.read(region.end, size - len(data))
+        if size:
+            raise UnmappedError(address)
+        return b""
+
+    def word(self, address: int) -> int:
+        return int.from_bytes(self.read(address, 4), "little")
+
+    def write(self, address: int, data: bytes) -> None:
+        """Store bytes, whatever the region allows the guest. Code changes through `Cpu.patch`."""
+        for page in range(address & -PAGE, address + len(data) if data else 0, PAGE):
+            self.touch(page)
+        self.load(address, data)
+
+    def set_word(self, address: int, value: int) -> None:
+        self.write(address, (value & 0xFFFFFFFF).to_bytes(4, "little"))
+
+    def load(self, address: int, data: bytes) -> None:
+        """Store bytes as part of the program itself: `restore` does not undo this."""
+        while data:
+            region = self.region_at(address)
+            if region is None:
+                raise UnmappedError(address)
+            part, data = data[: region.end - address], data[region.end - address :]
+            offset = address - region.start
+            self.buffers[region][offset : offset + len(part)] = part
+            address = region.end
+
+    def touch(self, page: int) -> None:
+        """Note that a page may be about to change."""
+        if page not in self._touched:
+            region = self.region_at(page)
+            if region is None:
+                raise UnmappedError(page)
+            place = slice(page - region.start, page - region.start + PAGE)
+            self._touched[page] = self.buffers[region], place, self.buffers[region][place]
+
+    def save(self) -> Pages:
+        """The pages that may have changed. Those that did not are shared with the last save."""
+        pages = {}
+        for page, (buffer, place, original) in self._touched.items():
+            data, before = buffer[place], self._last_saved.get(page, original)
+            pages[page] = before if data == before else data
+        self._last_saved = pages
+        return pages
+
+    def restore(self, pages: Pages) -> None:
+        for page in pages.keys() - self._touched.keys():
+            self.touch(page)
+        for page, (buffer, place, original) in self._touched.items():
+            buffer[place] = pages.get(page, original)
+        self._last_saved = pages

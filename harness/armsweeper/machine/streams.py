@@ -1,0 +1,73 @@
+"""All that a guest gets of the world: its standard streams, and random bytes."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from armsweeper.files import MEBIBYTE
+
+MAX_OUTPUT = 64 * MEBIBYTE  # kept in memory; past it a write finds the "disk" full
+
+
+class Position(NamedTuple):
+    chunk: int = 0
+    offset: int = 0
+    draws: int = 0
+    written: int = 0
+    errors_written: int = 0
+
+
+class Streams:
+    """Input is kept, so a run from an earlier position reads just what it read before."""
+
+    def __init__(self, sink: Callable[[int, bytes], object] | None = None) -> None:
+        self.chunks: list[bytes] = []  # a read never spans two, as on a terminal; b"" ends input
+        self.entropy = os.urandom(16)
+        self.sink = sink  # takes the descriptor and the bytes, in place of these two:
+        self.output = bytearray()
+        self.errors = bytearray()  # make it the same object as `output` for one console
+        self._chunk = self._offset = self._draws = 0
+
+    def feed(self, data: bytes) -> None:
+        """Queue input. Empty data makes one read report the end of the input."""
+        self.chunks.append(data)
+
+    def read(self, size: int) -> bytes | None:
+        """Up to `size` bytes, or None if the guest must wait."""
+        if self._chunk == len(self.chunks):
+            return None
+        chunk = self.chunks[self._chunk]
+        data = chunk[self._offset : self._offset + size]
+        self._offset += len(data)
+        if self._offset == len(chunk):
+            self._chunk, self._offset = self._chunk + 1, 0
+        return data
+
+    def write(self, descriptor: int, data: bytes) -> int:
+        """How many bytes were taken."""
+        if self.sink:
+            self.sink(descriptor, data)
+            return len(data)
+        kept = self.output if descriptor == 1 else self.errors
+        data = data[: MAX_OUTPUT - len(kept)]
+        kept += data
+        return len(data)
+
+    def random(self, size: int) -> bytes:
+        import hashlib  # slow to import, and few programs get here
+
+        self._draws += 1
+        return hashlib.shake_128(b"%b %d" % (self.entropy, self._draws)).digest(size)
+
+    def take_output(self) -> bytes:
+        data = bytes(self.output)
+        self.output.clear()
+        return data
+
+    @property
+    def position(self) -> Position:
+        return Position(self._chunk, self._offset, self._draws, len(self.output), len(self.errors))
+
+    def rewind(self, position: Position) -> None:
+        self._chunk, self._offset, self._draws, written, errors_written = position
+        del self.output[written:], self.errors[errors_written:]

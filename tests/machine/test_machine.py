@@ -1,0 +1,132 @@
+import errno
+
+import pytest
+
+from armsweeper.assembler import assemble_text
+from armsweeper.diagnostics import InputError
+from armsweeper.machine import GuestError, Machine, Stop
+from armsweeper.machine.cpu import CPSR, PC, SP
+
+EXIT = "mov r7, #1\nsvc #0\n"
+
+
+def load(body, arguments=()):
+    return Machine(assemble_text(f"_start:\n{body}\n"), arguments)
+
+
+def test_instructions_are_counted_exactly_however_the_run_is_sliced():
+    body = "mov r0, #100\nloop: subs r0, r0, #1\nmoveq r1, #1\nbne loop\n" + EXIT
+    whole, sliced = load(body), load(body)
+    assert whole.run() is Stop.EXITED
+    while sliced.run(7) is Stop.LIMIT:
+        assert sliced.steps % 7 == 0
+    assert whole.steps == sliced.steps == 1 + 300 + 2
+
+
+def test_a_program_starts_in_user_mode_with_linuxs_stack():
+    machine = load(EXIT, ["one", "twö"])
+    sp, word = machine.cpu.register(SP), machine.memory.word
+    assert machine.cpu.register(CPSR) & 0x1F == 0x10
+    assert sp % 8 == 0
+    assert [word(sp), word(sp + 16), word(sp + 20)] == [3, 0, 0]
+    assert machine.memory.read(word(sp + 12), 5) == "twö\0".encode()
+
+
+def test_main_is_called_and_its_result_is_the_status():
+    machine = Machine(assemble_text("main: add r0, r0, #256\nbx lr\n"), ["a", "b"])
+    assert (machine.run(), machine.status, machine.steps) == (Stop.EXITED, 3, 2)
+
+
+def test_floating_point_is_on():
+    machine = load("mov r0, #6\nvmov s0, r0\nvcvt.f32.s32 s0, s0\nvmul.f32 s0, s0, s0\n"
+                   "vcvt.s32.f32 s0, s0\nvmov r0, s0\n" + EXIT)  # fmt: skip
+    assert (machine.run(), machine.status) == (Stop.EXITED, 36)
+
+
+@pytest.mark.parametrize(
+    ("number", "arguments", "result"),
+    [
+        (4, ("1", "text", "2"), 2),
+        (4, ("1", "0", "0"), 0),
+        (4, ("1", "0", "2"), -errno.EFAULT),
+        (4, ("1", "text", "-1"), -errno.EFAULT),
+        (4, ("5", "text", "2"), -errno.EBADF),
+        (3, ("0", "buffer", "2"), 2),
+        (3, ("0", "_start", "2"), -errno.EFAULT),
+        (3, ("7", "buffer", "2"), -errno.EBADF),
+        (384, ("buffer", "4", "0"), 4),
+        (384, ("0", "4", "0"), -errno.EFAULT),
+        (384, ("buffer", "4", "64"), -errno.EINVAL),
+        (5, ("text", "0", "0"), -38),
+    ],
+)
+def test_system_calls_give_linuxs_results(number, arguments, result):
+    loads = "".join(f"ldr r{n}, ={value}\n" for n, value in enumerate(arguments))
+    data = '.data\ntext: .ascii "hi"\nbuffer: .space 4'
+    machine = load(f"{loads}ldr r7, ={number}\nsvc #0\n{EXIT}{data}")
+    machine.streams.feed(b"abc")
+    assert machine.run() is Stop.EXITED
+    assert machine.cpu.register(0) == result & 0xFFFFFFFF
+
+
+def test_a_read_waits_and_a_snapshot_replays_it():
+    machine = load(
+        "sub r1, sp, #8\nmov r2, #8\nmov r7, #3\nsvc #0\n"
+        "mov r2, r0\nmov r0, #1\nmov r7, #4\nsvc #0\nmov r7, #248\nsvc #0"
+    )
+    start = machine.snapshot()
+    assert (machine.run(), machine.run(), machine.steps) == (Stop.WAITING, Stop.WAITING, 3)
+    machine.streams.feed(b"echo")
+    for _ in range(2):
+        assert (machine.run(), machine.status, machine.steps) == (Stop.EXITED, 4, 10)
+        assert machine.streams.output == b"echo"
+        machine.restore(start)
+        assert machine.memory.word(machine.cpu.register(SP) - 8) == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "words"),
+    [
+        ("mov r1, #5\nldr r0, [r1, #2]", 3, "read from 0x7, where there is no memory"),
+        ("mvn r1, #7\nstr r0, [r1]", 3, "write to 0xfffffff8"),
+        ("ldr r1, =here\nhere: str r0, [r1]", 3, "write to here, in .text, which is read-only"),
+        ("ldr r1, =k\nstr r0, [r1]\n.section .rodata\nk: .word 1", 3, "in .rodata"),
+        ("again: push {r0-r12, lr}\nbl again", 2, "stack overflow"),
+        ("again: pop {r0}\nb again", 2, "more popped than pushed"),
+        ("nop\nbx lr", 3, "`_start` has no caller"),
+        ("mov r0, #0x500\nbx r0\nnop", 3, "jumped to 0x500, where there is no code"),
+        ("ldr r0, =v\nbx r0\n.data\nv: .word 1", 3, "jumped to v, which is data"),
+        ("nop\nmov r0, #1", 3, "ran on past this"),
+        ("add r0, pc, #1\nbx r0\nnop\nnop", 3, "selects Thumb"),
+        ("nop\nudf #0", 3, "undefined"),
+        ("nop\nbkpt #0", 3, "breakpoint"),
+    ],
+)
+def test_a_fault_is_told_in_words_at_its_line(body, line, words):
+    machine = load(body)
+    assert machine.run(1_000_000) is Stop.FAULT
+    diagnostic = machine.diagnose()
+    assert words in diagnostic.message
+    assert diagnostic.location.line == line
+
+
+def test_routines_are_called_by_name_with_any_number_of_arguments():
+    machine = load(EXIT + "total: ldr r1, [sp, #4]\nadd r0, r0, r1\nbx lr\nspin: b spin")
+    before = machine.cpu.registers()
+    assert machine.call("total", 1, 2, 3, 4, 5, 60) == 61
+    assert machine.cpu.registers() == before
+    with pytest.raises(GuestError, match="endless loop"):
+        machine.call("spin", limit=1000)
+    with pytest.raises(InputError, match="no label `absent`"):
+        machine.call("absent")
+
+
+def test_patched_code_and_late_hooks_take_effect():
+    machine = load("mov r0, #1\n" + EXIT)
+    machine.run()
+    machine.restart()
+    machine.cpu.patch(machine.cpu.register(PC), bytes.fromhex("0200a0e3"))
+    assert (machine.run(), machine.status) == (Stop.EXITED, 2)
+    machine.restart()
+    machine.cpu.add_hook("code", lambda *_: machine.cpu.pause(in_code_hook=True), 0x10004, 0x10004)
+    assert (machine.run(), machine.steps, machine.cpu.register(PC)) == (Stop.PAUSED, 1, 0x10004)
