@@ -1,0 +1,5 @@
+import sys
+
+from armsweeper.cli import main
+
+sys.exit(main())

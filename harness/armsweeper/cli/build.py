@@ -1,0 +1,58 @@
+"""Assemble a program, by default the game, to a static Linux executable or a memory image."""
+
+import argparse
+import os
+
+from armsweeper.assembler import Image, assemble
+from armsweeper.assembler.elf import executable
+from armsweeper.assembler.listing import listing, memory_image
+from armsweeper.cli.options import add_asm_option, load_game, with_warnings
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import file_error, write_atomically
+from armsweeper.machine.linux import entry_label
+
+EXAMPLE = "armsweeper build -o game\narmsweeper build mine.s -o mine.bin --format bin"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("program", nargs="?", metavar="PROGRAM", help="a source file (default: the game)")
+    add("-o", "--output", required=True, metavar="FILE", help="where to write it")
+    add("--format", choices=("elf", "bin"), default="elf", help="default: elf")
+    add("--listing", metavar="FILE", help="also write addresses and encodings beside the source")
+    add("--dialect", choices=("gnu", "komodo"), help="default: detected")
+    add_asm_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.program is None:
+        image = load_game(options)
+    elif options.asm is not None:
+        raise InputError("PROGRAM and --asm contradict each other: give only one")
+    else:
+        image = with_warnings(assemble(options.program, options.dialect))
+    if options.format == "bin":
+        outputs = [(options.output, memory_image(image), 0o666)]
+    else:
+        outputs = [(options.output, _executable(image), 0o777)]
+    if options.listing is not None:
+        if os.path.realpath(options.listing) == os.path.realpath(options.output):
+            raise InputError("-o and --listing name the same file")
+        outputs.append((options.listing, listing(image).encode(), 0o666))
+    sources = set(map(os.path.realpath, image.sources))
+    for path, _, _ in outputs:
+        if os.path.realpath(path) in sources:
+            message = "this is a source file, which would be lost: choose another name"
+            raise InputError(Diagnostic(message, Location(path)))
+    for path, data, mode in outputs:
+        try:
+            write_atomically(path, data, mode)
+        except OSError as error:
+            raise file_error(path, "write it", error) from None
+    return 0
+
+
+def _executable(image: Image) -> bytes:
+    if image.dialect == "komodo":
+        raise InputError("a Komodo program does not run on Linux: use --format bin")
+    return executable(image, image.labels[entry_label(image)])

@@ -1,0 +1,93 @@
+"""From the words of a command line to the module that runs it.
+
+A command's module has a docstring, an `EXAMPLE`, `configure(parser)` and `run(options)`. One that
+sets `TAKES_ARGUMENTS` finds the words after `--` in `options.arguments`.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+from armsweeper import __version__
+from armsweeper.diagnostics import InputError, printable
+
+COMMANDS = {
+    "play": "play Minesweeper (the default)",
+    "debug": "step through the game or a program, forwards and backwards",
+    "difftest": "test the game's assembly against the reference engine",
+    "init": "make a copy of the assembly and the reference to edit",
+    "run": "run an assembly program",
+    "check": "test Minesweeper coursework written for Komodo",
+    "build": "assemble to a Linux executable or a memory image",
+    "deal": "print layouts of mines",
+    "annotate": "count the mines around each square of a text board",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str | None, example: str) -> None:
+        super().__init__(
+            prog=prog,
+            description=description,
+            epilog="examples:\n" + "\n".join(f"  {line}" for line in example.splitlines()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # a new option would break the scripts that abbreviate
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {printable(message)}\nTry `{self.prog} --help`.\n")
+
+
+def dispatch(argv: list[str]) -> int:
+    _prepare_streams()
+    try:
+        return _run(argv)
+    except SystemExit as exit:  # argparse's way out
+        return int(exit.code or 0)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for locales without our arrows
+
+
+def _run(argv: list[str]) -> int:
+    if argv and argv[0] in COMMANDS:
+        name, *argv = argv
+    elif not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
+        name = "play"
+    else:
+        _explain(argv[0])
+    command = importlib.import_module(f"armsweeper.cli.{name}")
+    parser = _Parser(f"armsweeper {name}", command.__doc__, command.EXAMPLE)
+    parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")
+    command.configure(parser)
+    options = argparse.Namespace(arguments=[])
+    if getattr(command, "TAKES_ARGUMENTS", False) and "--" in argv:
+        argv, options.arguments = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
+    status: int = command.run(parser.parse_args(argv, options))
+    return status
+
+
+def _explain(word: str) -> NoReturn:
+    """Answer `--help` or `--version`, or refuse a word that is no command."""
+    table = "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
+    description = f"Minesweeper in ARM assembly.\n\ncommands:\n{table}"
+    parser = _Parser(
+        "armsweeper", description, "armsweeper --level expert\narmsweeper debug --help"
+    )
+    parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")
+    parser.add_argument("command", nargs="?", metavar="COMMAND", help="one of the above")
+    parser.parse_args([word])
+    from armsweeper.assembler.errors import did_you_mean
+
+    parser.error(f"there is no command `{word}`{did_you_mean(word, COMMANDS)}")

@@ -1,0 +1,38 @@
+"""Copy the game's assembly and the reference engine into a folder, to edit. Nothing is overwritten."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
+from armsweeper.files import file_error
+from armsweeper.game import reference
+from armsweeper.game.source import builtin_folder
+
+EXAMPLE = "armsweeper init mygame"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="it is made if need be")
+
+
+def run(options: argparse.Namespace) -> int:
+    folder, assembly = Path(options.folder), Path(builtin_folder())
+    copies = {folder / path.relative_to(assembly): path for path in sorted(assembly.rglob("*.s"))}
+    copies[folder / "reference.py"] = Path(reference.__file__)
+    try:
+        if taken := [path for path in copies if path.exists() or path.is_symlink()]:
+            message = "it exists already, so nothing was written: choose another folder"
+            raise InputError(Diagnostic(message, Location(str(taken[0]))))
+        for copy, original in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with copy.open("xb") as file:
+                file.write(original.read_bytes())
+    except OSError as error:
+        raise file_error(options.folder, "write there", error) from None
+    prefix = "./" if str(folder).startswith("-") else ""
+    place = printable(shlex.quote(f"{prefix}{folder}"))
+    print(f"Wrote {len(copies)} files. Start reading at {place}/main.s. After an edit:")
+    print(f"  armsweeper play --asm {place}")
+    print(f"  armsweeper difftest --asm {place} --reference {place}/reference.py")
+    return 0

@@ -1,0 +1,1 @@
+"""Minesweeper as Python sees it: settings, moves, files, and the two engines."""

@@ -1,0 +1,49 @@
+"""Handing text boards to the ARM's `annotate_text`, and answering in the form that they came in."""
+
+from collections.abc import Iterator, Sequence
+
+from armsweeper.assembler import Image
+from armsweeper.game.grids import Grids
+from armsweeper.game.source import require
+from armsweeper.machine import Machine
+
+_BAND_BYTES = 1 << 18  # a large board goes to the guest's stack a band of rows at a time
+_STEPS_A_SQUARE = 1000  # beyond this, an edited routine is taken to be in an endless loop
+
+
+class Annotator:
+    def __init__(self, image: Image) -> None:
+        require(image, "annotate", "annotate_text")
+        self.machine = Machine(image)
+        self._buffer = self.machine.push(bytes(2 * _BAND_BYTES))
+
+    def annotate(self, rows: Sequence[str]) -> list[str]:
+        if not rows:
+            return []
+        stride = len(rows[0]) + 1
+        padded = [" " * len(rows[0]), *rows, " " * len(rows[0])]
+        height = _BAND_BYTES // stride
+        result = []
+        for top in range(0, len(rows), height):
+            text = "\n".join([*padded[top : top + height + 2], ""]).encode()
+            self.machine.memory.write(self._buffer, text)
+            first, size = self._buffer + stride, len(text) - 2 * stride
+            limit = _STEPS_A_SQUARE * size
+            self.machine.call("annotate_text", first, stride, first + size, limit=limit)
+            band = self.machine.memory.read(first, size).decode("ascii", "replace")
+            result += [band[start : start + stride - 1] for start in range(0, size, stride)]
+        return result
+
+    def answer(self, grids: Grids) -> Iterator[str]:
+        """The lines to print."""
+        for number, board in enumerate(grids.boards, 1):
+            rows = self.annotate(board)
+            if grids.form == "contest":
+                yield from [""] * (number > 1)
+                yield f"Field #{number}:"
+                yield from (row.replace(".", "0").replace(" ", "0") for row in rows)
+            elif grids.form == "framed" and rows:
+                edge = f"+{'-' * len(rows[0])}+"
+                yield from (edge, *(f"|{row}|" for row in rows), edge)
+            else:
+                yield from rows

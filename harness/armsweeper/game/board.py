@@ -1,0 +1,68 @@
+"""The board as it lies in the guest's memory. The cell byte is laid down in asm/board.s."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from armsweeper.game.moves import row_letter
+from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Layout
+from armsweeper.machine import Machine
+
+COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80
+PLAYING, WON, LOST = 0, 1, 2
+NO_SQUARE = 0xFFFFFFFF
+
+VARIABLES = ("rows", "cols", "mines", "state", "mines_laid", "flags", "squares_left")
+
+
+class Board(NamedTuple):
+    rows: int
+    cols: int
+    mines: int
+    state: int
+    mines_laid: int
+    flags: int
+    squares_left: int
+    cells: bytes
+
+    def split(self, symbols: str) -> list[str]:
+        return [symbols[row * self.cols : (row + 1) * self.cols] for row in range(self.rows)]
+
+    def view(self) -> list[str]:
+        """What the player sees, a character a square."""
+        return self.split("".join(map(symbol, self.cells)))
+
+    def truth(self) -> list[str]:
+        return self.split("".join(symbol(cell & (MINE | COUNT) | OPEN) for cell in self.cells))
+
+    def layout(self) -> Layout:
+        return tuple(self.split("".join("*" if cell & MINE else "." for cell in self.cells)))
+
+
+def read_board(machine: Machine) -> Board:
+    """The size is kept within bounds, whatever an edited or half-started guest holds."""
+    word, labels = machine.memory.word, machine.image.labels
+    rows, cols, mines, state, laid, flags, left = (word(labels[name]) for name in VARIABLES)
+    rows, cols = min(rows, MAX_ROWS), min(cols, MAX_COLS)
+    size = min(rows * cols, machine.memory.extent(labels["cells"]))
+    cells = machine.memory.read(labels["cells"], size).ljust(rows * cols, b"\0")
+    return Board(rows, cols, mines, state, laid, flags, left, cells)
+
+
+def symbol(cell: int) -> str:
+    if not cell & (OPEN | SHOWN):
+        return "F" if cell & FLAG else "*"
+    if cell & MINE:
+        return "M"
+    return "X" if cell & FLAG else " 123456789??????"[cell & COUNT]
+
+
+def rulers(cols: int) -> list[str]:
+    """The lines of column numbers over a lettered board."""
+    numbers = [f"{column:2}" for column in range(1, cols + 1)]
+    places = (0, 1) if cols > 9 else (1,)
+    return ["  " + " ".join(number[place] for number in numbers) for place in places]
+
+
+def lettered(rows: Sequence[str]) -> list[str]:
+    lines = [" ".join(row_letter(number) + row) for number, row in enumerate(rows)]
+    return rulers(len(rows[0])) + lines if rows else []

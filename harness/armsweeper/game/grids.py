@@ -1,0 +1,115 @@
+"""Boards written as text: plain, framed, or as the fields of the contest problem."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE
+
+MAX_SIDE = 4096
+MAX_FILE_BYTES = 64 * MEBIBYTE  # the largest board, in UTF-16, with room to spare
+
+_SIZE = re.compile(r"[ \t]*([0-9]{1,9})[ \t]+([0-9]{1,9})[ \t]*")
+_FOREIGN = re.compile(r"[^*. ]")
+
+
+class Grids(NamedTuple):
+    form: Literal["plain", "framed", "contest"]
+    boards: list[list[str]]  # rows of `*`, `.` and space; only a contest has more than one
+
+
+def read_grids(lines: Sequence[str], name: str) -> Grids:
+    """`name` stands for the file in messages."""
+    reader = _Reader(lines, name)
+    first = next((line for line in lines if line), "")
+    if _SIZE.fullmatch(first):
+        return Grids("contest", reader.contest())
+    if first.startswith(("+", "|", "-")):
+        return Grids("framed", [reader.framed()])
+    return Grids("plain", [reader.plain()])
+
+
+class _Reader:
+    def __init__(self, lines: Sequence[str], name: str) -> None:
+        self.lines, self.name = lines, name
+        self.end = len(lines)
+        while self.end and not lines[self.end - 1]:  # editors leave empty lines at the end
+            self.end -= 1
+
+    def error(self, index: int, message: str) -> InputError:
+        source = self.lines[index] if index < len(self.lines) else ""
+        return InputError(Diagnostic(message, Location(self.name, index + 1), source))
+
+    def checked(self, rows: Sequence[str], start: int, width: int, expected: str) -> list[str]:
+        """The rows, which begin at line `start`, if they make a board of that width."""
+        if len(rows) > MAX_SIDE:
+            raise self.error(start + MAX_SIDE, f"the board has more than {MAX_SIDE} rows")
+        if width > MAX_SIDE:
+            raise self.error(start, f"the board has more than {MAX_SIDE} columns")
+        for offset, row in enumerate(rows):
+            if foreign := _FOREIGN.search(row):
+                message = (
+                    f"row {offset + 1} has '{foreign[0]}' in column {foreign.end()}: "
+                    "a mine is `*`, and a safe square is `.` or a space"
+                )
+                raise self.error(start + offset, message.replace("'\t'", "a tab"))
+            if len(row) != width:
+                message = (
+                    f"row {offset + 1} has {len(row)} squares, but {expected} {width}; editors "
+                    "strip trailing spaces, which writing safe squares as `.` avoids"
+                )
+                raise self.error(start + offset, message)
+        return list(rows)
+
+    def plain(self) -> list[str]:
+        rows = self.lines[: self.end] if self.end else self.lines  # rows may all be of no columns
+        return self.checked(rows, 0, len(rows[0]) if rows else 0, "row 1 has")
+
+    def framed(self) -> list[str]:
+        start = next(index for index, line in enumerate(self.lines) if line)
+        lines = [line.rstrip(" \t") for line in self.lines[start : self.end]]
+        while not lines[-1]:
+            lines.pop()
+        if not re.fullmatch(r"\+-*\+", lines[0]):
+            raise self.error(start, "the frame is broken: its top row must look like +----+")
+        for offset, line in enumerate(lines[1:-1], 1):
+            if len(line) < 2 or line[0] != "|" or line[-1] != "|":
+                message = f"the frame is broken: row {offset} must have a `|` at each end"
+                raise self.error(start + offset, message)
+        inside = [line[1:-1] for line in lines[1:-1]]
+        rows = self.checked(inside, start + 1, len(lines[0]) - 2, "the frame holds")
+        if len(lines) < 2 or lines[-1] != lines[0]:
+            message = "the frame is broken: its bottom row must be the same as its top row"
+            raise self.error(start + len(lines) - 1, message)
+        return rows
+
+    def contest(self) -> list[list[str]]:
+        fields: list[list[str]] = []
+        index, ended = 0, False
+        while index < self.end:
+            line = self.lines[index]
+            index += 1
+            if not line.strip():
+                continue
+            if ended:
+                raise self.error(index - 1, "there is more after the `0 0` that ends the fields")
+            if not (size := _SIZE.fullmatch(line)):
+                message = f"field {len(fields) + 1} must start with ROWS COLS, or `0 0` end them"
+                raise self.error(index - 1, message)
+            height, width = int(size[1]), int(size[2])
+            if height == width == 0:
+                ended = True
+                continue
+            if not (1 <= height <= MAX_SIDE and 1 <= width <= MAX_SIDE):
+                raise self.error(index - 1, f"a field has 1 to {MAX_SIDE} rows and columns")
+            rows = [
+                row[:width] + row[width:].rstrip(" \t")
+                for row in self.lines[index : index + height]
+            ]
+            fields.append(self.checked(rows, index, width, "the field's size says"))
+            if len(rows) < height:
+                message = f"the file ends before row {len(rows) + 1} of this field"
+                raise self.error(index - 1, message)
+            index += height
+        return fields

@@ -1,0 +1,144 @@
+"""The one format for stored games: `--record`, `--resume`, difftest's failures and `--replay`."""
+
+import json
+import re
+import zlib
+from typing import NamedTuple
+
+from armsweeper.assembler import Image
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE, decode_lines, read_bytes
+from armsweeper.game.settings import RULES, Layout, Settings
+
+VERSION = 1
+MAX_BYTES = 16 * MEBIBYTE
+_QUOTED = r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+_VALUES = {
+    "rows": "[0-9]{1,4}",
+    "cols": "[0-9]{1,4}",
+    "mines": "[0-9]{1,4}",
+    "rules": "|".join(RULES),
+    "seed": "[0-9]{1,10}",
+    "no-guess": "yes|no",
+    "layout": '"[*.]+(/[*.]+)*"',
+    "move": _QUOTED,
+    "argument": _QUOTED,
+    "note": _QUOTED,
+    "stop": "[0-9]{1,18} [0-9a-f]{8}",
+}
+_REPEATED = ("move", "argument")
+
+
+class Record(NamedTuple):
+    settings: Settings
+    moves: tuple[str, ...] = ()  # the lines that the guest read
+    note: str = ""  # of a difftest failure: what went wrong,
+    stop: tuple[int, int] | None = None  # the steps before the guilty one, and a `fingerprint`,
+    arguments: tuple[str, ...] | None = None  # and the command line, if the settings cannot say it
+    move_lines: tuple[int, ...] = ()  # where each move stands in the file
+    cut_short: Diagnostic | None = None  # a warning that an unfinished last line was left out
+
+
+def fingerprint(image: Image) -> int:
+    """Tells whether a count of steps still means what it did."""
+    return zlib.crc32(b"".join(section.data for section in image.sections))
+
+
+def layout_line(layout: Layout) -> str:
+    return f'layout "{"/".join(layout)}"\n'
+
+
+def move_line(move: str) -> str:
+    return f"move {json.dumps(move)}\n"
+
+
+def record_text(record: Record) -> str:
+    settings = record.settings
+    lines = [f"armsweeper record {VERSION}\n"]
+    lines += [f"{key} {getattr(settings, key)}\n" for key in ("rows", "cols", "mines", "rules")]
+    lines += [f"seed {settings.seed}\n"] * (settings.seed is not None)
+    lines += ["no-guess yes\n"] * settings.no_guess
+    lines += [layout_line(settings.layout)] if settings.layout else []
+    lines += [f"argument {json.dumps(argument)}\n" for argument in record.arguments or ()]
+    lines += [f"note {json.dumps(record.note)}\n"] if record.note else []
+    lines += [f"stop {record.stop[0]} {record.stop[1]:08x}\n"] if record.stop else []
+    return "".join([*lines, *map(move_line, record.moves)])
+
+
+def read_record(path: str) -> Record:
+    return parse_record(read_bytes(path, MAX_BYTES), path)
+
+
+def parse_record(data: bytes, path: str) -> Record:
+    lines = decode_lines(data)
+    last_is_whole = len(decode_lines(data + b"\n")) > len(lines) or b"\0" in data[:4]
+
+    def error(number: int, message: str) -> InputError:
+        source = lines[number - 1] if 0 < number <= len(lines) else ""
+        return InputError(Diagnostic(message, Location(path, number), source))
+
+    header = re.fullmatch(r"armsweeper record ([0-9]{1,9})", " ".join("".join(lines[:1]).split()))
+    if not header or int(header[1]) < 1:
+        raise error(1, f"this is not a record, which starts with `armsweeper record {VERSION}`")
+    if int(header[1]) > VERSION:
+        raise error(1, f"this record is from a newer version ({header[1]}): upgrade armsweeper")
+
+    found: dict[str, list[tuple[int, str]]] = {key: [] for key in _VALUES}
+    cut_short = None
+    for number, line in enumerate(lines[1:], 2):
+        key, value = [*line.strip().split(None, 1), "", ""][:2]
+        if not key or key.startswith("#"):
+            continue
+        if key in _VALUES and re.fullmatch(_VALUES[key], value):
+            if found[key] and key not in _REPEATED:
+                raise error(number, f"the record is damaged: it gives `{key}` twice")
+            found[key].append((number, json.loads(value, strict=False) if '"' in value else value))
+        elif number == len(lines) and not last_is_whole and _is_unfinished(key, value):
+            message = "this last line was cut short, and is left out"
+            cut_short = Diagnostic(message, Location(path, number), line, "warning")
+        elif key in _VALUES:
+            raise error(number, f"the record is damaged: this is not a value that `{key}` can have")
+        else:
+            raise error(number, f"the record is damaged: a line starts with {', '.join(_VALUES)}")
+
+    values = {key: entries[0][1] for key, entries in found.items() if entries}
+    for key in ("rows", "cols", "mines", "rules", "layout" if "layout" in values else "seed"):
+        if key not in values:
+            raise error(len(lines), f"the record is damaged: it has no `{key}` line")
+    settings = Settings(
+        *(int(values[key]) for key in ("rows", "cols", "mines")),
+        rules=values["rules"],
+        seed=int(values["seed"]) if "seed" in values else None,
+        no_guess=values.get("no-guess") == "yes",
+    )
+    if problem := settings.problem():
+        raise error(found["rows"][0][0], f"the record is damaged: {problem}")
+    if (settings.seed or 0) >> 32:
+        raise error(found["seed"][0][0], "the record is damaged: a seed has 32 bits")
+    if "layout" in values:
+        layout = tuple(values["layout"].split("/"))
+        laid = settings.with_layout(layout)
+        if laid[:3] != settings[:3] or any(len(row) != settings.cols for row in layout):
+            message = "the record is damaged: its layout does not have its rows, cols and mines"
+            raise error(found["layout"][0][0], message)
+        settings = laid
+    for number, text in found["move"] + found["argument"]:
+        if "\n" in text or re.search("[\ud800-\udc7f\udd00-\udfff]", text):
+            raise error(number, "the record is damaged: no such line can be typed")
+    steps, _, image = values.get("stop", "").partition(" ")
+    return Record(
+        settings,
+        moves=tuple(move for _, move in found["move"]),
+        note=values.get("note", ""),
+        stop=(int(steps), int(image, 16)) if steps else None,
+        arguments=tuple(argument for _, argument in found["argument"]) or None,
+        move_lines=tuple(number for number, _ in found["move"]),
+        cut_short=cut_short,
+    )
+
+
+def _is_unfinished(key: str, value: str) -> bool:
+    """Only moves and the layout are written after the file is made."""
+    if not value:
+        return "move".startswith(key) or "layout".startswith(key)
+    return key in ("move", "layout") and value.startswith('"') and value.count('"') == 1

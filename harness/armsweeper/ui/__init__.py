@@ -1,0 +1,1 @@
+"""What people see: the line-mode dialogue and the full screens."""

@@ -1,0 +1,52 @@
+"""Line mode: Python stands between the keyboard and the guest's `read`."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+
+from armsweeper.game.engine import Engine
+from armsweeper.game.moves import MoveError, parse_move
+
+MAX_LINE = 1000
+HELP = """\
+Reveal every square that is not a mine. A number counts the mines next to it.
+  b1          reveal the square in row B, column 1
+  flag b1     plant a flag there, or pull it up (f b1 for short)
+  chord b1    reveal around a number that has all its flags (c b1 for short)
+  hint        name a square that must be safe, and say why
+  quit        leave the game
+"""
+
+
+def typed_lines() -> Iterator[str]:
+    """The lines of standard input, which may be a file as people save them, each cut to a limit."""
+    if sys.stdin is None:
+        return
+    raw = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    if not (start := raw.peek(2)):
+        return  # on a terminal, reading again would ask for a second Ctrl-D
+    utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = io.TextIOWrapper(raw, "utf-16" if utf16 else "utf-8-sig", "backslashreplace")
+    while line := text.readline(MAX_LINE):
+        rest = line
+        while len(rest) == MAX_LINE and not rest.endswith("\n"):
+            rest = text.readline(MAX_LINE)
+            line = line[:MAX_LINE] + "..."
+        yield line
+
+
+def play(engine: Engine, opening: str) -> None:
+    """Hold the dialogue of a game that has printed `opening`, to its end or that of the input."""
+    lines, answer = typed_lines(), opening
+    rows, cols = engine.board.rows, engine.board.cols
+    while not engine.over:
+        prompt = answer.rpartition("\n")[2]
+        print(answer, end="", flush=True)
+        try:
+            move = parse_move(next(lines, "quit"), rows, cols)
+        except MoveError as complaint:
+            answer = f"{complaint}\n{prompt}"
+        else:
+            answer = HELP + prompt if move == "help" else engine.send(move)
+    print(answer, end="", flush=True)
