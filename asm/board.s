@@ -35,6 +35,7 @@ rows:           .word   8               @ set_level stores these three at once
 cols:           .word   8
 mines:          .word   8
 rules:          .word   RULES_MODERN
+no_guess:       .word   0               @ 1 for a board that deduction can finish
 
         .bss
         .balign 4

@@ -8,6 +8,7 @@
         .section .rodata
         .balign ENTRY_SIZE
 commands:       entry   "quit\n", quit
+                entry   "hint\n", give_hint
                 entry   "", make_move
 
 moves:          entry   "flag ", toggle_flag
@@ -16,7 +17,7 @@ moves:          entry   "flag ", toggle_flag
                 entry   "c ", chord_square
                 entry   "", reveal_square
 
-not_a_move:     .asciz  "Type a square of this board, such as a1, or flag a1, chord a1 or quit.\n"
+not_a_move:     .asciz  "Type a square of this board, such as a1, or flag a1, chord a1, hint or quit.\n"
 
         .text
 

@@ -87,3 +87,14 @@ you_lose:       .asciz  "You lose...\n"
 
 @ Counting on a board of any size.
         .include "annotate.s"
+
+@ The advanced chapter: hints, and boards that need no guess.
+        .include "solver/planes.s"
+        .include "solver/findings.s"
+        .include "solver/singles.s"
+        .include "solver/pairs.s"
+        .include "solver/total.s"
+        .include "solver/no_guess.s"
+        .include "solver/repair.s"
+        .include "solver/hint.s"
+        .include "solver/explain.s"

@@ -29,15 +29,28 @@ new_game:
 
 @ lay_mines: lay the mines at random, away from the first move, and count them.
 @   in:       r0  index of the first square revealed, or NO_SQUARE
-@   clobbers: r0-r3, r12
+@   out:      r0  MOVE_DONE, or why not: only a board that must need no guess can fail
+@   clobbers: r1-r3, r12
 lay_mines:
         push    {r4, lr}
         sub     sp, sp, #LIST_SIZE
         mov     r1, sp
         bl      list_clearing
         mov     r1, sp
+        ldr     r2, =no_guess
+        ldr     r2, [r2]
+        cmp     r2, #0
+        bne     lay_solvably
         bl      scatter_mines
+        b       lay_count
+lay_solvably:
+        bl      scatter_solvably
+        cmp     r0, #MOVE_DONE
+        bne     lay_done
+lay_count:
         bl      count_mines
+        mov     r0, #MOVE_DONE
+lay_done:
         add     sp, sp, #LIST_SIZE
         pop     {r4, pc}
 

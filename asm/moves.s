@@ -62,8 +62,12 @@ reveal_square:
         ldr     r1, =mines_laid
         ldr     r1, [r1]
         cmp     r1, #0
-        bleq    lay_mines
+        bne     reveal_open
+        bl      lay_mines
+        cmp     r0, #MOVE_DONE
+        popne   {r4, pc}
 
+reveal_open:
         ldr     r1, =rules
         ldr     r1, [r1]
         cmp     r1, #RULES_ORIGINAL

@@ -17,12 +17,21 @@ options:        entry   "rows=", rows, 0, set_number
                 entry   "mines=", mines, 0, set_number
                 entry   "seed=", seed, seed_given, set_seed
                 entry   "rules=", rules, rule_names, set_choice
+                entry   "no-guess=", no_guess, yes_or_no, set_choice
                 entry   "level=", 0, 0, set_level
                 entry   "board=", layout, 0, set_text
                 entry   "", 0, 0, refuse_options
 
 rule_names:     entry   "modern", RULES_MODERN
                 entry   "original", RULES_ORIGINAL
+                entry   ""
+
+yes_or_no:      entry   "1", 1
+                entry   "yes", 1
+                entry   "true", 1
+                entry   "0", 0
+                entry   "no", 0
+                entry   "false", 0
                 entry   ""
 
 levels:         entry   "classic", 8, 8, 8
@@ -40,6 +49,7 @@ usage:          .ascii  "Bad arguments. These are understood:\n"
                 .ascii  "  rows=1..26 cols=1..30 mines=N (leave one square safe)\n"
                 .ascii  "  board=..*/.../*.. (a fixed layout, which sets the size)\n"
                 .ascii  "  seed=N rules=modern|original\n"
+                .ascii  "  no-guess=yes|no (not with board= or rules=original)\n"
 usage_end:
 
         .text
@@ -77,6 +87,7 @@ options_done:
         cmp     r0, #0
         blne    load_layout
         bl      check_settings
+        bl      check_no_guess
         pop     {r4-r6, pc}
         forget  arguments, value
 
@@ -211,6 +222,22 @@ check_settings:
         bhi     refuse_options
         cmp     r2, r3                  @ this refuses 0 rows or columns as well
         bhs     refuse_options
+        bx      lr
+
+@ check_no_guess: refuse no-guess if the mines are to be laid before the first move is known.
+@   clobbers: r0-r1
+check_no_guess:
+        ldr     r0, =no_guess
+        ldr     r0, [r0]
+        cmp     r0, #0
+        bxeq    lr
+        ldr     r0, =rules
+        ldr     r0, [r0]
+        ldr     r1, =layout
+        ldr     r1, [r1]
+        cmp     r0, #RULES_MODERN
+        cmpeq   r1, #0
+        bne     refuse_options
         bx      lr
 
 @ refuse_options: print the usage as an error and leave with status 2. It never returns.
