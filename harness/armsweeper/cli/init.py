@@ -1,4 +1,4 @@
-"""Copy the game's assembly and the reference engine into a folder, to edit. Nothing is overwritten."""
+"""Copy the assembly and the reference engine into a folder, to edit. Nothing is overwritten."""
 
 import argparse
 import shlex

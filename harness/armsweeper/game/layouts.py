@@ -30,7 +30,7 @@ def read_layout(path: str) -> Layout:
 
 
 def _lettered(lines: Sequence[str], path: str) -> list[str]:
-    """The board that `deal --revealed` prints. Only its mines count; the guest works out the rest."""
+    """The board that `deal --revealed` prints. Only its mines count, not its numbers."""
 
     def error(index: int, message: str) -> InputError:
         return InputError(Diagnostic(message, Location(path, index + 1), lines[index]))

@@ -1,0 +1,101 @@
+"""`run`, `build`, `annotate`, and what all commands share."""
+
+import pytest
+
+from armsweeper.cli import main
+from armsweeper.cli.dispatch import COMMANDS
+from commands import Terminal, armsweeper
+
+ECHO = """
+_start: sub r1, sp, #64
+again:  mov r0, #0
+        mov r2, #3
+        mov r7, #3
+        svc #0
+        movs r2, r0
+        mov r0, #1
+        mov r7, #4
+        svcne #0
+        bne again
+        ldr r0, [sp]
+        mov r7, #1
+        svc #0
+"""
+
+
+@pytest.fixture
+def program(tmp_path):
+    def write(text):
+        (tmp_path / "p.s").write_text(text)
+        return tmp_path / "p.s"
+
+    return write
+
+
+def test_run_connects_streams_arguments_and_status(program):
+    result = armsweeper("run", program(ECHO), "--", "-x", "--", input=b"any \xff bytes")
+    assert (result.returncode, result.stdout) == (3, b"any \xff bytes")
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "words"),
+    [
+        ("main: bl printf", 122, "no C library"),
+        ("here: nop", 122, "`_start:` or `main:`"),
+        ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),
+        ("main: mov r0, #0\nldr r0, [r0]", 125, "p.s:2: error: read from 0x0"),
+        ("main: mov r0, #42\nbx lr", 42, ""),
+    ],
+)
+def test_run_has_a_status_for_each_ending(program, text, status, words):
+    result = armsweeper("run", program(text), "--max-steps", 1000)
+    assert result.returncode == status
+    assert words in result.stderr
+
+
+def test_ctrl_c_stops_an_endless_loop(program):
+    text = 'main: mov r0, #1\nadr r1, go\nmov r2, #2\nmov r7, #4\nsvc #0\nb .\ngo: .ascii "go"'
+    with Terminal("run", program(text)) as terminal:
+        terminal.wait_for("go")
+        terminal.send("\x03")
+        assert terminal.exit_status() == 130
+
+
+def test_build_writes_an_image_and_a_listing_but_not_over_the_source(program, tmp_path):
+    source, image, listing = program("mov r0, #1 @ one"), tmp_path / "p.bin", tmp_path / "p.lst"
+    armsweeper("build", source, "-o", image, "--format", "bin", "--listing", listing)
+    assert image.read_bytes() == bytes.fromhex("0100a0e3")
+    assert "@ one" in listing.read_text()
+    assert armsweeper("build", source, "-o", source, "--format", "bin").returncode == 2
+    assert source.read_text() == "mov r0, #1 @ one"
+
+
+@pytest.mark.parametrize(
+    ("given", "answer"),
+    [
+        ("", ""),
+        ("\n", "\n"),
+        ("*. \n. .\n", "*1 \n11.\n"),
+        ("+---+\n|*  |\n+---+", "+---+\n|*1 |\n+---+\n"),
+        ("1 3\n*..\n2 1\n.\n*\n0 0\n", "Field #1:\n*10\n\nField #2:\n1\n*\n"),
+    ],
+)
+def test_annotate_answers_in_kind(given, answer):
+    assert armsweeper("annotate", input=given).stdout == answer
+
+
+def test_annotate_takes_rows_or_a_file(tmp_path):
+    (tmp_path / "board").write_bytes(" * \r\n   ".encode("utf-16"))
+    assert armsweeper("annotate", tmp_path / "board").stdout == "1*1\n111\n"
+    assert armsweeper("annotate", " * ", "   ").stdout == "1*1\n111\n"
+
+
+@pytest.mark.parametrize("words", [[], *([name] for name in COMMANDS)], ids=str)
+def test_every_help_has_an_example(words, capsys):
+    assert main([*words, "--help"]) == 0
+    assert "examples:\n  armsweeper " in capsys.readouterr().out
+
+
+def test_a_wrong_command_is_shown_escaped(capsys):
+    assert main(["pl\x1bay"]) == 2
+    assert "`pl\\x1bay`; did you mean `play`?" in capsys.readouterr().err
