@@ -2,10 +2,11 @@
 @
 @ The *front* is the unknown squares that touch a number. Each mine taken from it brings a number
 @ closer to needing none, so the game soon goes on. The best place for that mine is beyond the
-@ front, where it changes no number that has been read.
+@ front, where it changes no number that has been read. If there is no front, known mines wall
+@ the unknown squares in, and we make a gap in the wall.
 
         .equ    FRONT_MINES, DEALER_PLANES + 8
-        .equ    UNKNOWN_MINES, DEALER_PLANES + 12
+        .equ    WALL_MINES, DEALER_PLANES + 12
         .equ    ROOM_BEYOND, DEALER_PLANES + 16
 
         .text
@@ -13,8 +14,8 @@
 @ move_mine: move one mine out of the way. The rules must have run out on an unsolved board.
 @   clobbers: r0-r3, r12
 @
-@ Neither second choice can fail: some safe square is unknown, or the board would be solved, and
-@ so is some mine, or the count would have solved it.
+@ Neither second choice can fail. Some safe square is unknown, so there is ROOM; and the unknown
+@ squares border on something, which is a mine if it is not a number.
 source          .req    r4
 target          .req    r5
 move_mine:
@@ -22,8 +23,8 @@ move_mine:
         bl      survey_front
         mov     r0, #FRONT_MINES
         bl      pick_spot
-        cmp     r0, #NO_SPOT            @ eq: known mines wall the rest of the board off
-        moveq   r0, #UNKNOWN_MINES
+        cmp     r0, #NO_SPOT
+        moveq   r0, #WALL_MINES
         bleq    pick_spot
         mov     source, r0
         mov     r0, #ROOM_BEYOND
@@ -36,8 +37,15 @@ move_mine:
         mov     r0, source
         bl      toggle_mine
 
-@ If the mine has landed on an open square, call it known. What we know then stays true, and this
-@ game can go on to mend other places before the next one finds out what harm was done.
+@ A square that was known stays known: a gap in the wall as safe, and an open square that the mine
+@ has landed on as a mine. What we know is then still true, and this game can go on to mend other
+@ places before the next one finds out what harm was done.
+        locate  r0, r1, source
+        ldrd    r2, r3, [r0, #POSSIBLE]
+        and     r1, r1, r3
+        bic     r2, r2, r1
+        bic     r3, r3, r1
+        strd    r2, r3, [r0, #POSSIBLE]
         locate  r0, r1, target
         ldrd    r2, r3, [r0, #POSSIBLE]
         bic     r1, r1, r2
@@ -49,37 +57,45 @@ move_mine:
 
 @ survey_front: fill in the three planes from which move_mine chooses.
 @   clobbers: r0-r3, r12
-front           .req    r0
-unknown         .req    r1
-row             .req    r3
-end             .req    r12
+front           .req    r2
+unknown         .req    r3
+near_unknown    .req    r4
+row             .req    r12
+end             .req    lr
 survey_front:
+        push    {r4, lr}
         board_rows row, end
 front_next_row:
-        ldr     front, [row, #ACTIVE - ROW_SIZE]
-        ldr     r2, [row, #ACTIVE]
-        orr     front, front, r2
-        ldr     r2, [row, #ACTIVE + ROW_SIZE]
-        orr     front, front, r2
+        ldrd    r0, r1, [row, #POSSIBLE]
+        bic     unknown, r0, r1
+        mov     near_unknown, unknown
+        ldr     front, [row, #ACTIVE]
+        .irp    offset, -ROW_SIZE, ROW_SIZE
+        ldrd    r0, r1, [row, #POSSIBLE + \offset]
+        bic     r0, r0, r1
+        orr     near_unknown, near_unknown, r0
+        ldr     r0, [row, #ACTIVE + \offset]
+        orr     front, front, r0
+        .endr
+        spread  near_unknown
         spread  front
-        ldr     unknown, [row, #POSSIBLE]
-        ldr     r2, [row, #CERTAIN]
-        bic     unknown, unknown, r2
+        and     front, front, unknown
 
-        ldr     r2, [row, #SECRET]
-        and     r2, r2, unknown
-        str     r2, [row, #UNKNOWN_MINES]
-        and     r2, r2, front
-        str     r2, [row, #FRONT_MINES]
-        ldr     r2, [row, #ROOM]
-        and     r2, r2, unknown
-        bic     r2, r2, front
-        str     r2, [row, #ROOM_BEYOND]
+        ldr     r0, [row, #SECRET]
+        and     r0, r0, front
+        str     r0, [row, #FRONT_MINES]
+        ldr     r0, [row, #CERTAIN]
+        and     r0, r0, near_unknown
+        str     r0, [row, #WALL_MINES]
+        ldr     r0, [row, #ROOM]
+        and     r0, r0, unknown
+        bic     r0, r0, front
+        str     r0, [row, #ROOM_BEYOND]
         add     row, row, #ROW_SIZE
         cmp     row, end
         blo     front_next_row
-        bx      lr
-        forget  front, unknown, row, end
+        pop     {r4, pc}
+        forget  front, unknown, near_unknown, row, end
 
 @ pick_spot: choose a square of a plane, each as likely as any other.
 @   in:       r0  the plane
