@@ -1,0 +1,87 @@
+"""How a square looks in light, dark and no colour. Its symbol alone always says what it is."""
+
+import functools
+import os
+from typing import Literal, NamedTuple
+
+from rich.style import Style
+
+Scheme = Literal["light", "dark", "none"]
+Mark = Literal["cursor", "safe", "clue", "hit"]
+
+THEMES: dict[Scheme, str] = {"light": "textual-light", "dark": "textual-dark", "none": "ansi-dark"}
+
+
+class Palette(NamedTuple):
+    ink: dict[str, str]  # by symbol
+    covered: tuple[str, str]  # the two grounds of a chequered board
+    uncovered: tuple[str, str]
+    marks: dict[Mark, str]
+
+
+def _ink(colours: str) -> dict[str, str]:
+    return dict(zip("12345678*FMX", colours.split(), strict=True))
+
+
+PALETTES: dict[Scheme, Palette] = {
+    "light": Palette(
+        _ink(
+            "#0000ff #007000 #d00000 #000080 #800000 #006e6e #000000 #606060 "
+            "#44546a #a00000 #000000 #a000a0"
+        ),
+        covered=("#c3d0e2", "#b6c5da"),
+        uncovered=("#ffffff", "#f2f2f2"),
+        marks={
+            "cursor": "#000000 on #ffd75f",
+            "safe": "#ffffff on #007000",
+            "clue": "on #fff3b0",
+            "hit": "#d00000 on #ffffff",
+        },
+    ),
+    "dark": Palette(
+        _ink(
+            "#6cb2ff #5fd75f #ff7b72 #c49bff #e0a060 #4fd6d6 #ffffff #b0b0b0 "
+            "#b4c0d2 #ffb3a8 #ffffff #ff87ff"
+        ),
+        covered=("#414c5e", "#384252"),
+        uncovered=("#1c1c1c", "#232323"),
+        marks={
+            "cursor": "#ffd75f on #000000",
+            "safe": "#000000 on #5fd75f",
+            "clue": "on #403800",
+            "hit": "#d00000 on #ffffff",
+        },
+    ),
+}
+_EMPHASIS: dict[Mark, str] = {
+    "cursor": "bold reverse",
+    "safe": "bold underline",
+    "clue": "underline",
+    "hit": "bold reverse",
+}
+
+
+def preferred_scheme(wanted: Scheme | None = None) -> Scheme:
+    """Ask before making a Textual App, which takes NO_COLOR out of the environment."""
+    if os.environ.get("NO_COLOR"):
+        return "none"
+    background = os.environ.get("COLORFGBG", "").rpartition(";")[2]
+    return wanted or ("light" if background in ("7", "15") else "dark")
+
+
+@functools.cache
+def symbol_style(symbol: str, scheme: Scheme) -> Style:
+    """The ink for a character of `Board.view`, on whatever ground it is drawn."""
+    if scheme == "none":
+        return Style(bold=symbol in "FMX", dim=symbol == "*")
+    return Style(color=PALETTES[scheme].ink.get(symbol), bold=symbol != "*")
+
+
+@functools.cache
+def square_style(symbol: str, scheme: Scheme, odd: bool = False, mark: Mark | None = None) -> Style:
+    """Ink and ground. `odd` picks the ground's shade. A mark shows without colour too."""
+    style = symbol_style(symbol, scheme)
+    if palette := PALETTES.get(scheme):
+        style += Style(bgcolor=(palette.covered if symbol in "*F" else palette.uncovered)[odd])
+        style += Style.parse(palette.marks[mark]) if mark else None
+    return style + Style.parse(f"not dim {_EMPHASIS[mark]}") if mark else style
