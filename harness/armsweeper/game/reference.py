@@ -2,16 +2,37 @@
 
 Nothing is ever played with this. To change a rule, change it in the assembly and in a copy of
 this file (`armsweeper init` makes both), and pass the copy to `armsweeper difftest --reference`.
+
+A hint and a no-guess board have many right answers. There the game is shown the assembly's answer,
+and checks it with a solver of its own.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import combinations
 
 Square = tuple[int, int]  # row and column, from 0
+Clue = tuple[frozenset[Square], int]  # some covered squares, and how many mines are among them
 
 PROMPT = "Enter square to reveal: "
-NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1 or quit.\n"
+NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1, hint or quit.\n"
+NO_BOARD = "cannot start this game: no board without guesses was found"
+ANY_SQUARE = "Hint: any square will do, as the first one is always safe.\n"
+NO_SAFE_SQUARE = "Hint: no safe square found\n"
+
+NAME = "[A-Z][1-9][0-9]?"
+NUMBER = f"the [1-8] at {NAME}"
+KNOWN_MINE = rf"({NAME}) \(from ({NAME}|the mine count)(?: and ({NAME}))?\)"
+HINT = re.compile(
+    rf"Hint: (?P<safe>{NAME}) is safe(?P<flagged>, though you have flagged it)?: "
+    rf"(?P<reason>{NAME} touches no mines"
+    rf"|{NUMBER} already touches all its mines"
+    rf"|{NUMBER} must share all its missing mines with {NUMBER}"
+    rf"|(?P<total>the numbers account for every mine on the board"
+    rf"|by the mine count, every mine still missing touches {NUMBER}))"
+    rf"(?:\. Known mines: (?P<known>{KNOWN_MINE}(?:, {KNOWN_MINE})*))?\.\n"
+)
 
 
 @cache
@@ -23,6 +44,10 @@ def neighbours(square: Square, rows: int, cols: int) -> frozenset[Square]:
 
 def name(square: Square) -> str:
     return f"{chr(ord('A') + square[0])}{square[1] + 1}"
+
+
+def named(text: str) -> Square:
+    return ord(text[0]) - ord("A"), int(text[1:]) - 1
 
 
 def random_words(seed: int) -> Iterator[int]:
@@ -50,6 +75,29 @@ def choose(squares: Sequence[Square], wanted: int, seed: int) -> set[Square]:
     return chosen
 
 
+def decide(pairs: Iterable[tuple[Clue, Clue]]) -> tuple[set[Square], set[Square]]:
+    """The safe squares and the mines that pairs of clues force. A clue may pair with itself.
+
+    List the ways to share the mines between the overlap and the two parts outside it. A part that
+    is empty in all of them is safe, and one that is full in all of them is mines.
+    """
+    safe: set[Square] = set()
+    mines: set[Square] = set()
+    for (first, in_first), (second, in_second) in pairs:
+        parts = first - second, first & second, second - first
+        ways = [
+            (in_first - shared, shared, in_second - shared)
+            for shared in range(len(parts[1]) + 1)
+            if 0 <= in_first - shared <= len(parts[0]) and 0 <= in_second - shared <= len(parts[2])
+        ]
+        for part, counts in zip(parts, zip(*ways, strict=True), strict=False):
+            if max(counts) == 0:
+                safe |= part
+            elif min(counts) == len(part):
+                mines |= part
+    return safe, mines
+
+
 class Game:
     def __init__(
         self,
@@ -59,9 +107,11 @@ class Game:
         rules: str = "modern",
         seed: int = 0,
         layout: Sequence[str] | None = None,
+        no_guess: bool = False,
     ) -> None:
         self.rows, self.cols, self.mine_count = rows, cols, mines
-        self.modern, self.seed = rules == "modern", seed
+        self.modern, self.seed, self.no_guess = rules == "modern", seed, no_guess
+        self.offered: set[Square] | None = None  # the mines that the assembly has laid
         self.squares = [(row, col) for row in range(rows) for col in range(cols)]
         self.mines: set[Square] = set()
         self.counts = dict.fromkeys(self.squares, 0)
@@ -87,10 +137,23 @@ class Game:
         block = self.around(first) | {first}
         return block if len(self.squares) - len(block) >= self.mine_count else frozenset({first})
 
-    def lay_mines(self, first: Square) -> None:
+    def lay_mines(self, first: Square) -> str | None:
         clearing = self.clearing(first)
         others = [square for square in self.squares if square not in clearing]
-        self.set_mines(choose(others, self.mine_count, self.seed))
+        if not self.no_guess:
+            mines = choose(others, self.mine_count, self.seed)
+        elif self.offered is None:  # the search may give up, but not where a lucky draw will do
+            mines = choose(others, self.mine_count, self.seed)
+            if not self.solvable(mines, first):
+                return NO_BOARD
+        else:
+            mines = self.offered
+            if len(mines) != self.mine_count or mines & clearing:
+                return f"should have all {self.mine_count} mines laid away from it"
+            if not self.solvable(mines, first):
+                return "should start a board that needs no guess"
+        self.set_mines(mines)
+        return None
 
     # The moves. Each gives None, or the reason why it can do nothing.
 
@@ -105,8 +168,8 @@ class Game:
             return "is already open"
         if square in self.flags:
             return "is flagged: take the flag off first"
-        if not self.mines_laid:
-            self.lay_mines(square)
+        if not self.mines_laid and (why_not := self.lay_mines(square)):
+            return why_not
         self.uncover({square})
         return None
 
@@ -156,6 +219,84 @@ class Game:
                 cells[square] |= bit
         return bytes(cells.values())
 
+    # Deduction. It sees the open numbers and the count of mines, and ignores flags.
+
+    def deduce(
+        self, numbers: dict[Square, int], unknown: set[Square], found: set[Square]
+    ) -> tuple[set[Square], set[Square]]:
+        """One step, given the mines found so far: from single clues, or else from any two."""
+        clues = {(frozenset(unknown), self.mine_count - len(found))}
+        for square, number in numbers.items():
+            if covered := self.around(square) & unknown:
+                clues.add((covered, number - len(self.around(square) & found)))
+        safe, mines = decide((clue, clue) for clue in clues)
+        if safe or mines:
+            return safe, mines
+        return decide((a, b) for a, b in combinations(clues, 2) if not a[0].isdisjoint(b[0]))
+
+    def solvable(self, layout: set[Square], first: Square) -> bool:
+        """Whether opening each square that is shown to be safe wins."""
+        numbers: dict[Square, int] = {}
+        unknown, found = set(self.squares), set[Square]()
+        safe, mines = {first}, set[Square]()
+        while safe or mines:
+            unknown -= safe | mines
+            found |= mines
+            numbers |= {square: len(self.around(square) & layout) for square in safe}
+            numbers = {s: n for s, n in numbers.items() if not unknown.isdisjoint(self.around(s))}
+            safe, mines = self.deduce(numbers, unknown, found)
+        return unknown <= layout
+
+    def known(self) -> tuple[set[Square], set[Square]]:
+        """All the safe squares and mines that follow from the board without opening any."""
+        numbers = {square: self.counts[square] for square in self.opened}
+        covered = set(self.squares) - self.opened
+        unknown, found = covered.copy(), set[Square]()
+        while any(step := self.deduce(numbers, unknown, found)):
+            unknown -= step[0] | step[1]
+            found |= step[1]
+        return covered - unknown - found, found
+
+    def hint(self, offered: str) -> str:
+        """The offered line if it is a good hint, or else one that says what a good hint is."""
+        if not self.mines_laid:
+            return ANY_SQUARE
+        safe, mines = self.known()
+        if not safe:
+            return NO_SAFE_SQUARE
+        best = safe - self.flags or safe
+        hint = HINT.fullmatch(offered)
+        if hint and named(hint["safe"]) in best and self.convincing(hint, safe, mines):
+            return offered
+        return f"Hint: one of {', '.join(map(name, sorted(best)))} is safe, for a true reason\n"
+
+    def convincing(self, hint: re.Match[str], safe: set[Square], mines: set[Square]) -> bool:
+        """Whether all that a hint says is true, and the clues that it names show its square."""
+        square = named(hint["safe"])
+        cited = re.findall(f"(?:the (.) at )?({NAME})", hint["reason"])
+        numbers = {named(where): int(number or 0) for number, where in cited}
+        known = re.findall(KNOWN_MINE, hint["known"] or "")
+        found = {named(mine) for mine, *_ in known}
+        sources = {named(s) for _, *both in known for s in both if re.fullmatch(NAME, s)}
+        if (
+            bool(hint["flagged"]) != (square in self.flags)
+            or not sources | numbers.keys() <= self.opened
+            or any(self.counts[where] != number for where, number in numbers.items())
+            or not found <= mines
+        ):
+            return False
+        if hint["total"]:  # which does not list every mine on the board
+            found = mines
+        passed_over = safe & self.flags - {square}
+        unknown = set(self.squares) - self.opened - found - passed_over
+        clues = [
+            (self.around(where) & unknown, number - len(self.around(where) & found))
+            for where, number in numbers.items()
+        ]
+        if hint["total"]:
+            clues.append((frozenset(unknown), self.mine_count - len(found)))
+        return square in decide([(clues[0], clues[-1])])[0]
+
     # The dialogue.
 
     def symbols(self) -> str:
@@ -181,13 +322,22 @@ class Game:
         ending = {"playing": PROMPT, "won": "You win!\n", "lost": "You lose...\n"}[self.state]
         return "\n".join([*lines, ending])
 
-    def play(self, line: str) -> str:
-        """All that the game prints in answer to a line."""
+    def play(self, line: str, printed: str = "", cells: bytes = b"") -> str:
+        """All that the game prints in answer to a line.
+
+        `printed` and `cells` are the assembly's text and board after the same line. They are read
+        only for a hint and for the layout of a no-guess board.
+        """
         line = re.sub("[\0- ]+", " ", line).strip(" ")
         line = line.lower() if line.isascii() else ""
         if line == "quit":
             self.has_quit = True
             return "\n"
+        if line == "hint":
+            return self.hint(printed.removesuffix(PROMPT)) + PROMPT
+        if self.no_guess and not self.mines_laid:
+            laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & 0x10}
+            self.offered = laid or None
         match = re.fullmatch(r"(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)", line)
         square = (ord(match[2]) - ord("a"), int(match[3]) - 1) if match else None
         if match is None or square is None or square not in self.counts:
