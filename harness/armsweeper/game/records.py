@@ -1,5 +1,6 @@
 """The one format for stored games: `--record`, `--resume`, difftest's failures and `--replay`."""
 
+import codecs
 import json
 import re
 import zlib
@@ -12,7 +13,7 @@ from armsweeper.game.settings import RULES, Layout, Settings
 
 VERSION = 1
 MAX_BYTES = 16 * MEBIBYTE
-_QUOTED = r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+_QUOTED = r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _VALUES = {
     "rows": "[0-9]{1,4}",
     "cols": "[0-9]{1,4}",
@@ -65,13 +66,27 @@ def record_text(record: Record) -> str:
     return "".join([*lines, *map(move_line, record.moves)])
 
 
+def encoding_of(data: bytes) -> str:
+    """An editor may have saved the record as UTF-16."""
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    return marks.get(data[:2], "utf-8")
+
+
+def whole_characters(data: bytes) -> bytes:
+    return data if encoding_of(data) == "utf-8" else data[: len(data) & -2]
+
+
+def ends_a_line(data: bytes) -> bool:
+    return data.endswith(tuple(ending.encode(encoding_of(data)) for ending in "\r\n"))
+
+
 def read_record(path: str) -> Record:
     return parse_record(read_bytes(path, MAX_BYTES), path)
 
 
 def parse_record(data: bytes, path: str) -> Record:
-    lines = decode_lines(data)
-    last_is_whole = len(decode_lines(data + b"\n")) > len(lines) or b"\0" in data[:4]
+    data = whole_characters(data)
+    lines, last_is_whole = decode_lines(data), ends_a_line(data)
 
     def error(number: int, message: str) -> InputError:
         source = lines[number - 1] if 0 < number <= len(lines) else ""
@@ -106,7 +121,9 @@ def parse_record(data: bytes, path: str) -> Record:
         if key not in values:
             raise error(len(lines), f"the record is damaged: it has no `{key}` line")
     settings = Settings(
-        *(int(values[key]) for key in ("rows", "cols", "mines")),
+        rows=int(values["rows"]),
+        cols=int(values["cols"]),
+        mines=int(values["mines"]),
         rules=values["rules"],
         seed=int(values["seed"]) if "seed" in values else None,
         no_guess=values.get("no-guess") == "yes",

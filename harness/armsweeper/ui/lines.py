@@ -5,8 +5,8 @@ import io
 import sys
 from collections.abc import Iterator
 
-from armsweeper.game.engine import Engine
-from armsweeper.game.moves import MoveError, parse_move
+from armsweeper.game.moves import MoveError
+from armsweeper.game.session import Session
 
 MAX_LINE = 1000
 HELP = """\
@@ -36,17 +36,23 @@ def typed_lines() -> Iterator[str]:
         yield line
 
 
-def play(engine: Engine, opening: str) -> None:
-    """Hold the dialogue of a game that has printed `opening`, to its end or that of the input."""
-    lines, answer = typed_lines(), opening
-    rows, cols = engine.board.rows, engine.board.cols
-    while not engine.over:
-        prompt = answer.rpartition("\n")[2]
+def play(session: Session) -> None:
+    """Hold the dialogue of a game, to its end or that of the input."""
+    lines, answer = typed_lines(), session.picture
+    while True:
+        report_warnings(session)
         print(answer, end="", flush=True)
+        if session.over:
+            break
         try:
-            move = parse_move(next(lines, "quit"), rows, cols)
+            move = session.parse(next(lines, "quit"))
+            answer = HELP + session.prompt if move == "help" else session.send(move)
         except MoveError as complaint:
-            answer = f"{complaint}\n{prompt}"
-        else:
-            answer = HELP + prompt if move == "help" else engine.send(move)
-    print(answer, end="", flush=True)
+            answer = f"{complaint}\n{session.prompt}"
+    best = ", your best at this level" if session.is_best_time else ""
+    print(f"Time: {session.clock.seconds:.1f} s{best}", file=sys.stderr)
+
+
+def report_warnings(session: Session) -> None:
+    for warning in session.take_warnings():
+        print(warning, file=sys.stderr)

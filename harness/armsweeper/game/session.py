@@ -1,0 +1,160 @@
+"""The game in hand, as both ways of playing see it: its moves, its clock and its record."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.game.board import OPEN, WON
+from armsweeper.game.engine import Engine
+from armsweeper.game.moves import MoveError, parse_move
+from armsweeper.game.settings import Layout, Settings
+from armsweeper.game.source import require
+
+if TYPE_CHECKING:  # a game with no record starts sooner without it
+    from armsweeper.game.recorder import Recorder
+
+
+class Clock:
+    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
+        self._now = now
+        self._started: float | None = None
+        self._stopped: float | None = None
+
+    def start(self) -> None:
+        if self._started is None:
+            self._started = self._now()
+
+    def stop(self) -> None:
+        if self._stopped is None:
+            self._stopped = self._now()
+
+    @property
+    def seconds(self) -> float:
+        if self._started is None:
+            return 0.0
+        return (self._now() if self._stopped is None else self._stopped) - self._started
+
+
+class Session:
+    """One game. Making a Session starts it on the engine, in place of any other."""
+
+    def __init__(self, engine: Engine, settings: Settings, *, ranked: bool = False) -> None:
+        self.engine = engine
+        self.settings = settings
+        self.ranked = ranked and settings.level is not None  # whether it counts for best times
+        self.picture = engine.start(settings)  # the last board that the guest printed
+        self.prompt = self.picture.rpartition("\n")[2]
+        self.board = engine.board
+        self.over = engine.over
+        self.moves: list[str] = []  # the accepted ones
+        self.clock = Clock()
+        self.recorder: Recorder | None = None
+        self.is_best_time = False
+        self._warnings: list[Diagnostic] = []
+
+    @classmethod
+    def resume(cls, engine: Engine, path: str) -> "Session":
+        """Replay a record, and go on writing to it."""
+        from armsweeper.game.recorder import Recorder
+
+        recorder = Recorder.reopen(path)
+        record = recorder.record
+        try:
+            if record.arguments is not None:
+                message = "it records a test of arguments: open it with `armsweeper debug --replay`"
+                raise InputError(Diagnostic(message, Location(path)))
+            session = cls(engine, record.settings)
+            for move, line in zip(record.moves, record.move_lines, strict=True):
+                if complaint := session._replay(move):
+                    message = f"this move does not fit the game: {complaint}"
+                    raise InputError(Diagnostic(message, Location(path, line), move))
+            if not session.over and not recorder.writable:
+                raise InputError(Diagnostic("it is read-only: resume a copy", Location(path)))
+        except BaseException:
+            recorder.close()
+            raise
+        session.recorder = recorder
+        session._warn(record.cut_short)
+        return session
+
+    def record_to(self, path: str) -> None:
+        """Begin a record, before the first move."""
+        from armsweeper.game.recorder import Recorder
+
+        self.recorder = Recorder.create(path, self.settings._replace(layout=self._layout()))
+
+    def unrank(self) -> None:
+        """The player has had help, so this game no longer counts for best times."""
+        self.ranked = False
+
+    def parse(self, line: str) -> str:
+        return parse_move(line, self.board.rows, self.board.cols)
+
+    def send(self, move: str) -> str:
+        """Give the guest a line in its plain spelling, and return what it prints."""
+        if move == "hint":
+            try:
+                require(self.engine.machine.image, "hint", "give_hint")
+            except InputError as error:
+                raise MoveError(f"Sorry, {error.diagnostics[0].message}.") from None
+            self.unrank()
+        answer, accepted = self._play(move)
+        if accepted and any(cell & OPEN for cell in self.board.cells):
+            self.clock.start()
+        if self.over:
+            self.clock.stop()
+        if accepted and self.recorder:
+            self._warn(self.recorder.add(move, self._layout()))
+        if accepted and self.ranked and self.board.state == WON:
+            self._offer_time()
+        return answer
+
+    def close(self) -> None:
+        self.clock.stop()
+        if self.recorder:
+            self._warn(self.recorder.close())
+            self.recorder = None
+
+    def take_warnings(self) -> list[Diagnostic]:
+        """Trouble with the record or the best times. It never stops the game."""
+        warnings, self._warnings = self._warnings, []
+        return warnings
+
+    def _play(self, move: str) -> tuple[str, bool]:
+        before = self.board.cells
+        answer = self.engine.send(move)
+        self.board, self.over = self.engine.board, self.engine.over
+        if accepted := self.board.cells != before:
+            self.moves.append(move)
+            self.picture = answer
+        return answer, accepted
+
+    def _replay(self, line: str) -> str | None:
+        """Make a recorded move, or say why it cannot be made."""
+        if self.over:
+            return "the game is over by then"
+        try:
+            move = self.parse(line)
+        except MoveError as complaint:
+            return str(complaint)
+        if move in ("hint", "help", "quit"):  # difftest records these too; they change nothing
+            return None
+        answer, accepted = self._play(move)
+        return None if accepted else answer.removesuffix(self.prompt).strip() or "it does nothing"
+
+    def _layout(self) -> Layout | None:
+        return self.board.layout() if self.board.mines_laid else None
+
+    def _offer_time(self) -> None:
+        from armsweeper.game.best_times import Category, offer_time
+
+        try:
+            if category := Category.of(self.settings):
+                self.is_best_time = offer_time(category, self.clock.seconds)
+        except InputError as error:
+            self._warn(error.diagnostics[0])
+
+    def _warn(self, warning: Diagnostic | None) -> None:
+        if warning:
+            self._warnings.append(warning._replace(severity="warning"))

@@ -1,0 +1,17 @@
+"""The full-screen game."""
+
+import sys
+
+from armsweeper.game.session import Session
+from armsweeper.ui.colours import Scheme, preferred_scheme
+from armsweeper.ui.play.app import PlayApp
+from armsweeper.ui.play.terminal import run_on_terminal
+
+
+def play(session: Session, *, theme: Scheme | None, ranked: bool) -> int:
+    """Play `session`, and any games after it; those count for best times if `ranked`."""
+    app = PlayApp(session, preferred_scheme(theme), ranked=ranked)
+    status = run_on_terminal(app)
+    for diagnostic in app.game.troubles:  # again, where they stay in sight
+        print(diagnostic, file=sys.stderr)
+    return status or (2 if app.game.fault else 0)

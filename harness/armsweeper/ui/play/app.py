@@ -1,0 +1,36 @@
+"""The Textual application around the game's screen."""
+
+import signal
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.filter import Monochrome, NoColor
+
+from armsweeper.game.session import Session
+from armsweeper.ui.colours import THEMES, Scheme
+from armsweeper.ui.play.game_screen import GameScreen
+
+
+class PlayApp(App[None]):
+    TITLE = "armsweeper"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # a drag across the board is no attempt to copy it
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "interrupt", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
+
+    def __init__(self, session: Session, scheme: Scheme = "dark", *, ranked: bool = False) -> None:
+        super().__init__(ansi_color=scheme == "none")
+        if scheme != "none":  # Textual takes even an empty NO_COLOR as set
+            self._filters = [f for f in self._filters if not isinstance(f, Monochrome | NoColor)]
+        self.theme = THEMES[scheme]
+        self.animation_level = "none"
+        self.game = GameScreen(session, scheme, ranked=ranked)
+
+    def get_default_screen(self) -> GameScreen:
+        return self.game
+
+    def action_interrupt(self) -> None:
+        self.exit(return_code=128 + signal.SIGINT)

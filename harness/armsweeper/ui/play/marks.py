@@ -1,0 +1,26 @@
+"""Which squares stand out: those that a hint names, and the mine that was hit."""
+
+import contextlib
+import re
+
+from armsweeper.game.board import MINE, OPEN, Board
+from armsweeper.game.moves import MoveError, parse_square
+from armsweeper.ui.colours import Mark
+
+Marks = dict[int, Mark]
+
+
+def hint_marks(hint: str, board: Board) -> Marks:
+    """The first square that a hint names is the safe one, and the rest are its reason."""
+    marks: Marks = {}
+    for name in re.findall(r"\b[A-Z][0-9]+\b", hint):
+        with contextlib.suppress(MoveError):  # an edited guest may say anything
+            marks.setdefault(
+                parse_square(name, board.rows, board.cols), "clue" if marks else "safe"
+            )
+    return marks
+
+
+def hit_mines(board: Board) -> list[int]:
+    """A chord on wrong flags can hit several."""
+    return [square for square, cell in enumerate(board.cells) if cell & MINE and cell & OPEN]

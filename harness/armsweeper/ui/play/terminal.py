@@ -1,0 +1,50 @@
+"""Running a Textual app so that every way out leaves the terminal as it was."""
+
+import asyncio
+import codecs
+import contextlib
+import functools
+import os
+import signal
+from collections.abc import Iterator
+
+from textual.app import App
+from textual.drivers import linux_driver
+
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+def run_on_terminal(app: App[None]) -> int:
+    """The exit status: the app's own, or 128 and the number of the signal that ended it."""
+    # Textual decodes keys strictly, and one byte from a Latin-1 terminal would crash it.
+    lenient = functools.partial(codecs.getincrementaldecoder("utf-8"), "replace")
+    vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
+    with _drawing_on_standard_output():
+        asyncio.run(_run(app))
+    return app.return_code or 0
+
+
+async def _run(app: App[None]) -> None:
+    for number in _ENDINGS:
+        asyncio.get_running_loop().add_signal_handler(number, _end, app, number)
+    await app.run_async()
+
+
+def _end(app: App[None], number: int) -> None:
+    if os.isatty(0):
+        app.exit(return_code=128 + number)
+    else:  # the terminal has gone: there is nothing to restore, and Textual would wait on it
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+
+@contextlib.contextmanager
+def _drawing_on_standard_output() -> Iterator[None]:
+    """Textual draws on standard error, which the user may have sent to a file."""
+    errors = os.dup(2)
+    os.dup2(1, 2)
+    try:
+        yield
+    finally:
+        os.dup2(errors, 2)
+        os.close(errors)

@@ -1,0 +1,78 @@
+"""The small parts of the game's screen."""
+
+from rich.cells import cell_len
+from textual.content import Content
+from textual.message import Message
+from textual.reactive import reactive
+from textual.widget import Widget
+
+from armsweeper.diagnostics import printable
+
+MAX_TYPED = 40  # characters; the longest move has 9
+
+
+class Line(Widget):
+    """One line of plain text. Changing it repaints only itself."""
+
+    DEFAULT_CSS = "Line { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"
+    text = reactive("")
+
+    def render(self) -> Content:
+        return Content(self.text)
+
+
+class Paragraph(Widget):
+    """Plain text that takes the lines that it needs."""
+
+    DEFAULT_CSS = "Paragraph { height: auto; }"
+    text = reactive("", layout=True)
+
+    def render(self) -> Content:
+        return Content(self.text)
+
+
+class Prompt(Widget):
+    """Typing goes to its end, since the arrows belong to the board."""
+
+    DEFAULT_CSS = "Prompt { height: 1; text-wrap: nowrap; }"
+    question = reactive("")
+    typed = reactive("")
+
+    def validate_typed(self, typed: str) -> str:
+        return typed[:MAX_TYPED]
+
+    def take(self) -> str:
+        typed, self.typed = self.typed, ""
+        return typed
+
+    def render(self) -> Content:
+        if not self.question and not self.typed:
+            return Content()
+        # Centred as if a square were typed, so that the question stands still.
+        indent = max(self.size.width - cell_len(self.question) - 3, 0) // 2
+        text = " " * indent + self.question + printable(self.typed)
+        while text and cell_len(text) >= self.size.width:
+            text = text[1:]
+        return Content.assemble(text, (" ", "underline"))
+
+
+class KeyLabel(Widget):
+    """Names a key, and stands in for it when clicked."""
+
+    DEFAULT_CSS = "KeyLabel { width: auto; height: 1; padding: 0 1; text-wrap: nowrap; }"
+
+    class Clicked(Message):
+        def __init__(self, key: str) -> None:
+            super().__init__()
+            self.key = key
+
+    def __init__(self, key: str, purpose: str) -> None:
+        super().__init__()
+        self._key, self._purpose = key, purpose
+
+    def render(self) -> Content:
+        name = self._key.replace("ctrl+", "^").upper()
+        return Content.assemble((name, "bold"), " ", self._purpose)
+
+    def on_click(self) -> None:
+        self.post_message(self.Clicked(self._key))
