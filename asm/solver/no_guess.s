@@ -9,7 +9,7 @@
         .equ    SECRET, DEALER_PLANES           @ the mines
         .equ    ROOM, DEALER_PLANES + 4         @ no mine, but it may have one
 
-@ Some boards do not exist. Give up after this many moves of a mine for each square.
+@ Some boards do not exist. Give up after about this many moves of a mine for each square.
         .equ    PATIENCE, 32
 
         .section .rodata
@@ -22,53 +22,71 @@ no_board:       .asciz  " cannot start this game: no board without guesses was f
 @             r1  the list of them, which begins with the first square revealed
 @   out:      r0  MOVE_DONE, or why not, and then the game is as it was
 @   clobbers: r1-r3, r12
-first           .req    r4
-old_seed        .req    r5
-moves_left      .req    r6
-moves_before    .req    r7              @ moves_left at the start of this game
+length          .req    r4
+list            .req    r5
+old_seed        .req    r6
+patience        .req    r7
+per_draw        .req    r8              @ moves allowed: at first, one for each mine
+moves_left      .req    r9              @ before we draw afresh
+moves_before    .req    r10             @ moves_left at the start of this game
 scatter_solvably:
-        push    {r4-r8, lr}
-        ldr     first, [r1]
+        push    {r4-r10, lr}
+        mov     length, r0
+        mov     list, r1
         ldr     old_seed, =seed
         ldr     old_seed, [old_seed]
-        bl      make_room
-        bl      draw_mines
-        mov     r0, first
-        bl      spot_of
-        mov     first, r0
+        ldr     per_draw, =mines
+        ldr     per_draw, [per_draw]
         ldr     r0, =squares
         ldr     r0, [r0]
-        mov     moves_left, #PATIENCE
-        mul     moves_left, r0, moves_left
+        mov     patience, #PATIENCE
+        mul     patience, r0, patience
+solvably_draw:
+        mov     r0, length
+        mov     r1, list
+        bl      make_room
+        bl      draw_mines
+        mov     moves_left, per_draw
 
 solvably_replay:
         mov     moves_before, moves_left
         bl      start_solving
-        locate  r0, r1, first
-        ldr     r2, [r0, #POSSIBLE]
-        bic     r2, r2, r1
-        str     r2, [r0, #POSSIBLE]
+        ldr     r0, [list]
+        bl      spot_of
+        locate  r1, r2, r0
+        ldr     r3, [r1, #POSSIBLE]
+        bic     r3, r3, r2              @ open the first square
+        str     r3, [r1, #POSSIBLE]
 solvably_play_on:
         bl      deduce
         bl      count_spare
         cmp     r0, #0
         beq     solvably_finished
-        bl      move_mine
         subs    moves_left, moves_left, #1
-        bne     solvably_play_on
-
-        ldr     r0, =seed               @ so that another first move gets its usual board
-        str     old_seed, [r0]
-        ldr     r0, =no_board
-        pop     {r4-r8, pc}
+        bmi     solvably_going_round
+        bl      move_mine
+        b       solvably_play_on
 
 solvably_finished:
         cmp     moves_left, moves_before
         bne     solvably_replay
         bl      copy_mines
         mov     r0, #MOVE_DONE
-        pop     {r4-r8, pc}
-        forget  first, old_seed, moves_left, moves_before
+        pop     {r4-r10, pc}
+
+@ On a small board the same few moves can go round for ever, so draw afresh. A long thin board
+@ just needs more of them, so allow more each time: one for every 16 squares.
+solvably_going_round:
+        ldr     r0, =squares
+        ldr     r0, [r0]
+        subs    patience, patience, per_draw
+        add     per_draw, per_draw, r0, lsr #4
+        bgt     solvably_draw
+        ldr     r0, =seed               @ so that another first move gets its usual board
+        str     old_seed, [r0]
+        ldr     r0, =no_board
+        pop     {r4-r10, pc}
+        forget  length, list, old_seed, patience, per_draw, moves_left, moves_before
 
 @ deduce: apply the three rules until none finds anything, always the cheapest that will serve.
 @   clobbers: r0-r3, r12

@@ -2,11 +2,13 @@
 
 from armsweeper.assembler import Image
 from armsweeper.diagnostics import InputError
-from armsweeper.game.board import Board
+from armsweeper.game.board import MINE, Board
 from armsweeper.game.engine import MOVE_LIMIT, Engine
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import require
+
+_STARS = bytes(ord("*" if cell & MINE else ".") for cell in range(256))
 
 
 class NoBoardError(InputError):
@@ -14,32 +16,36 @@ class NoBoardError(InputError):
 
 
 class Dealer:
-    """One machine, wound back to its first prompt for each board."""
+    """One machine, whose memory goes back to the first prompt for each board."""
 
     def __init__(self, settings: Settings, image: Image | None = None) -> None:
-        engine = Engine(image)
-        self.machine = engine.machine
         self._settings = settings
+        self._engine = Engine(image)
+        self.machine = self._engine.machine
         require(self.machine.image, "deal", "lay_mines", "seed")
-        engine.start(settings._replace(seed=0))
-        self._engine = engine
-        self._empty = engine.board
-        self._start = self.machine.snapshot()
+        self._engine.start(settings._replace(seed=0))
+        self._blank = self._engine.board
+        self._pages = self.machine.memory.save()
 
     def deal(self, seed: int, first: int) -> Board:
-        """The board that a game with this seed has once square `first` is about to open."""
-        machine = self.machine
-        if self._empty.mines_laid:  # the original rules, or a fixed layout: no move plays a part
+        """The board that a game with this seed has when square `first` is about to open."""
+        if self._blank.mines_laid:  # the original rules, or a fixed layout: no move plays a part
             self._engine.start(self._settings._replace(seed=seed))
             return self._engine.board
-        machine.restore(self._start)
-        machine.memory.set_word(machine.address("seed"), seed)
-        machine.call("lay_mines", first, limit=MOVE_LIMIT)
-        if not machine.memory.word(machine.address("mines_laid")):
+        memory, labels = self.machine.memory, self.machine.image.labels
+        memory.restore(self._pages)
+        memory.set_word(labels["seed"], seed)
+        self.machine.call("lay_mines", first, limit=MOVE_LIMIT)
+        if self._settings.no_guess and not memory.word(labels["mines_laid"]):
             raise NoBoardError(
                 f"no board without guesses was found for seed {seed} with "
-                f"{square_name(first, self._empty.cols)} first: "
+                f"{square_name(first, self._blank.cols)} first: "
                 "try fewer mines, or another --first square"
             )
-        cells = machine.memory.read(machine.address("cells"), len(self._empty.cells))
-        return self._empty._replace(mines_laid=1, cells=cells)
+        cells = memory.read(labels["cells"], len(self._blank.cells))
+        return self._blank._replace(mines_laid=1, cells=cells)
+
+
+def layout_lines(board: Board) -> list[str]:
+    """`board.layout()` by table: square by square, it takes a third as long as the dealing."""
+    return board.split(board.cells.translate(_STARS).decode())

@@ -142,10 +142,10 @@ class Game:
         others = [square for square in self.squares if square not in clearing]
         if not self.no_guess:
             mines = choose(others, self.mine_count, self.seed)
-        elif self.offered is None:  # the search may give up, but not where a lucky draw will do
-            mines = choose(others, self.mine_count, self.seed)
-            if not self.solvable(mines, first):
-                return NO_BOARD
+        elif self.offered is None:  # the search may give up, but not where boards are plentiful
+            draws = (choose(others, self.mine_count, self.seed + n) for n in range(6))
+            plentiful = all(self.solvable(draw, first) for draw in draws)
+            return "should start a board, as most need no guess" if plentiful else NO_BOARD
         else:
             mines = self.offered
             if len(mines) != self.mine_count or mines & clearing:
