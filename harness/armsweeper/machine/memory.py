@@ -1,7 +1,7 @@
 """The guest's memory, which Python and Unicorn share without copying."""
 
 import mmap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from armsweeper.assembler.image import PAGE
@@ -29,6 +29,8 @@ class Memory:
         # Only pages that were ever touched can differ, so snapshots cost what the program uses.
         self._touched: dict[int, tuple[mmap.mmap, slice, bytes]] = {}
         self._last_saved: Pages = {}
+        # No hook sees what a system call stores. This is told the address and the size.
+        self.on_write: Callable[[int, int], object] | None = None
 
     def region_at(self, address: int) -> Region | None:
         for region in self.buffers:
@@ -61,6 +63,8 @@ class Memory:
         for page in range(address & -PAGE, address + len(data) if data else 0, PAGE):
             self.touch(page)
         self.load(address, data)
+        if self.on_write and data:
+            self.on_write(address, len(data))
 
     def set_word(self, address: int, value: int) -> None:
         self.write(address, (value & 0xFFFFFFFF).to_bytes(4, "little"))
