@@ -1,0 +1,68 @@
+"""How often each instruction ran, and which way each conditional one went."""
+
+from collections import Counter
+
+from armsweeper.debugger.encodings import condition_holds, is_conditional, word_at
+from armsweeper.machine import Machine
+from armsweeper.machine.cpu import CPSR
+
+
+class Coverage:
+    """It adds up over any number of runs and restarts. Call `settle` after each run."""
+
+    def __init__(self, machine: Machine, *, conditions: bool = True) -> None:
+        self._cpu = cpu = machine.cpu
+        self._blocks: dict[tuple[int, int], int] = {}  # by address and size
+        self._end = 0  # of the block that is running
+        self._due: int | None = None  # the step at which it will have run
+        code = (span.address for span in machine.image.spans if span.is_code)
+        words = ((address, word_at(machine.memory, address)) for address in code)
+        self.conditionals = {address: word for address, word in words if is_conditional(word)}
+        self.held: set[int] = set()  # those whose condition has been true
+        self.failed: set[int] = set()  # and false
+        self._known: list[int] = []
+        self._block_hook = cpu.add_hook("block", self._on_block)
+        self._hooks = {
+            address: cpu.add_hook("code", self._on_conditional, address, address)
+            for address in (self.conditionals if conditions else ())
+        }
+
+    def close(self) -> None:
+        for hook in (self._block_hook, *self._hooks.values()):
+            self._cpu.remove_hook(hook)
+
+    def counts(self) -> Counter[int]:
+        """By address. An instruction counts whether its condition held or not."""
+        counts = Counter[int]()
+        for (start, size), times in self._blocks.items():
+            for address in range(start, start + size, 4):
+                counts[address] += times
+        return +counts
+
+    def settle(self) -> None:
+        self._take_back(self._cpu.steps)
+        self._due = None
+        while self._known:
+            self._cpu.remove_hook(self._hooks.pop(self._known.pop()))
+
+    def _take_back(self, step: int) -> None:
+        """A block is counted as it starts, but a run can stop part of the way through."""
+        if self._due is not None and step < self._due:
+            size = 4 * (self._due - step)
+            rest = self._end - size, size
+            self._blocks[rest] = self._blocks.get(rest, 0) - 1
+
+    def _on_block(self, _uc: int, address: int, size: int, _data: None) -> None:
+        step, blocks, block = self._cpu.steps_begun, self._blocks, (address, size)
+        if step != self._due:
+            self._take_back(step)
+        blocks[block] = blocks.get(block, 0) + 1
+        self._end, self._due = address + size, step + (size >> 2)
+
+    def _on_conditional(self, _uc: int, address: int, _size: int, _data: None) -> None:
+        holds = condition_holds(self.conditionals[address], self._cpu.register(CPSR))
+        seen, other = (self.held, self.failed) if holds else (self.failed, self.held)
+        if address not in seen:
+            seen.add(address)
+            if address in other:
+                self._known.append(address)
