@@ -45,6 +45,7 @@ HINTS = {
     "*...*/oo...": "B3 is safe: the 1 at B2 must share all its missing mines with the 1 at B1.",
     "o*.": "A3 is safe: the numbers account for every mine on the board.",
     ".o*.": "A4 is safe: by the mine count, every mine still missing touches the 1 at A2.",
+    "***./*o*./***.": "C4 is safe: the numbers account for every mine on the board.",
     "..": "A2 is safe: the numbers account for every mine on the board.",
 }
 
