@@ -87,7 +87,7 @@ MISTAKES = [
 
 def errors(text):
     with pytest.raises(InputError) as caught:
-        assemble_text(text)
+        assemble_text(text, dialect="gnu")
     return caught.value.diagnostics
 
 

@@ -3,7 +3,6 @@
 from armsweeper.assembler import cache
 from armsweeper.assembler.image import Dialect, Image
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
-from armsweeper.diagnostics import InputError
 from armsweeper.files import read_bytes
 
 __all__ = ["Dialect", "Image", "assemble", "assemble_text"]
@@ -30,9 +29,11 @@ def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = 
 
 
 def _build(reader: SourceReader, dialect: Dialect | None) -> Image:
-    if dialect not in (None, "gnu"):
-        raise InputError(f"this version cannot assemble the {dialect} dialect")
     # Imported late: a warm start needs no front end.
-    from armsweeper.assembler.gnu.build import build
+    from armsweeper.assembler.dialects import detect
 
+    if (dialect or detect(reader.path, reader.sources[reader.path])) == "komodo":
+        from armsweeper.assembler.komodo.build import build
+    else:
+        from armsweeper.assembler.gnu.build import build
     return build(reader)

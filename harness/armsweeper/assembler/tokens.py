@@ -5,6 +5,9 @@ from collections.abc import Container
 from typing import Literal, TypeAlias
 
 from armsweeper.assembler.gnu.syntax import CHARACTER, NAME, STRING
+from armsweeper.assembler.image import Dialect
+from armsweeper.assembler.komodo import syntax as komodo
+from armsweeper.assembler.komodo import vocabulary
 from armsweeper.assembler.operands import REGISTERS, SHIFTS
 
 Kind: TypeAlias = Literal[
@@ -20,12 +23,48 @@ _PIECE = re.compile(
     r"|\\@|\s+|.",
     re.DOTALL,
 )
+_KOMODO_PIECE = re.compile(
+    rf'(?P<string>{komodo.QUOTED}|(?:^|(?<=,)|(?<=, ))/[^/]*/|".*)'
+    rf"|(?P<number>#?-?{komodo.NUMBER})|{komodo.NAME}|\S"
+)
 _FLOAT_REGISTER = re.compile(r"[sd]([12]?[0-9]|3[01])")
 _OPERATION_IS_NEXT = re.compile(r"\s*\.req\b|\s*=")
 
 
-def tokens(line: str, aliases: Container[str] = ()) -> list[tuple[Kind, str]]:
+def tokens(
+    line: str, aliases: Container[str] = (), dialect: Dialect = "gnu"
+) -> list[tuple[Kind, str]]:
     """Pieces that join up to the line. `aliases` are further names of registers."""
+    return _komodo_tokens(line, aliases) if dialect == "komodo" else _gnu_tokens(line, aliases)
+
+
+def _komodo_tokens(line: str, aliases: Container[str]) -> list[tuple[Kind, str]]:
+    label, operation, operands, comment = komodo.split_line(line)
+    is_directive = operation.lower() in vocabulary.DIRECTIVES
+    parts: list[tuple[Kind, str]] = [
+        ("label", label),
+        ("directive" if is_directive else "mnemonic", operation),
+        *((_komodo_kind(piece, aliases), piece[0]) for piece in _KOMODO_PIECE.finditer(operands)),
+        ("comment", comment),
+    ]
+    pieces: list[tuple[Kind, str]] = []
+    for kind, text in parts:
+        if text:
+            space, _, line = line.partition(text)
+            pieces += [("other", space), (kind, text)]
+    return [piece for piece in [*pieces, ("other", line)] if piece[1]]
+
+
+def _komodo_kind(piece: re.Match[str], aliases: Container[str]) -> Kind:
+    word = piece[0].lower()
+    if word in vocabulary.REGISTERS or piece[0] in aliases or word in aliases:
+        return "register"
+    if word in vocabulary.SHIFTS:
+        return "mnemonic"
+    return "string" if piece["string"] else "number" if piece["number"] else "other"
+
+
+def _gnu_tokens(line: str, aliases: Container[str]) -> list[tuple[Kind, str]]:
     pieces: list[tuple[Kind, str]] = []
     in_operands = False
     for match in _PIECE.finditer(line):

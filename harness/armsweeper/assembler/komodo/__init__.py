@@ -1,0 +1,1 @@
+"""The front end for Komodo's dialect. Its images equal those of Komodo's assembler, aasm."""

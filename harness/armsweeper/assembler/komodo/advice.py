@@ -1,0 +1,116 @@
+"""What to tell a student about a line that aasm would refuse, or misread in silence."""
+
+import re
+from collections.abc import Collection
+
+from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.assembler.komodo.syntax import NAME, Line
+from armsweeper.assembler.komodo.vocabulary import DIRECTIVES, REGISTERS, is_operation, mnemonics
+from armsweeper.assembler.mnemonics import find_mnemonic
+
+_COMMENT_MARKS = ("@", "//", "#", "/*")
+USE_SEMICOLON = "only `;` starts a comment in Komodo's dialect"
+_INSTEAD = {
+    "ret": "MOV PC, LR",
+    "rts": "MOV PC, LR",
+    "halt": "SWI 2",
+    "hlt": "SWI 2",
+    "call": "BL",
+    "jmp": "B",
+    "xor": "EOR",
+    "or": "ORR",
+    "not": "MVN",
+    "neg": "RSB R0, R1, #0",
+    "inc": "ADD R0, R0, #1",
+    "dec": "SUB R0, R0, #1",
+    "movw": "LDR R0, =NUMBER",
+    "space": "DEFS",
+}
+_RUN_TOGETHER = re.compile(r"(swi|svc)_?([0-9]+)", re.IGNORECASE)
+
+
+def leftover(text: str) -> str:
+    if text.startswith(("@", "//", "/*", "# ")):
+        return USE_SEMICOLON
+    if text == ",":
+        return "there is a comma too many at the end"
+    return f"unexpected {quoted(text)} after the operands; is a comma or a `;` missing?"
+
+
+def unknown_operation(line: Line) -> str:
+    """For a line with text after its label, if any, that is no operation."""
+    label, rest = line.label, line.operands
+    if label and rest.startswith(":"):
+        return f"a label has no colon in Komodo's dialect: write {quoted(label)} alone"
+    if label and rest.startswith("="):
+        return f"a constant is defined as {quoted(f'{label} EQU {rest[1:].strip()}')}"
+    if rest.startswith(_COMMENT_MARKS) and not (label and rest[0] == "#"):
+        return USE_SEMICOLON
+    if not label and re.match(r"\.[A-Za-z]", rest):
+        return (
+            f"{quoted(rest.split()[0])} is a GNU directive, and this file is read in Komodo's "
+            "dialect (DEFB, DEFW, DEFS, ALIGN, EQU); `--dialect gnu` reads it as GNU source"
+        )
+    if not label or rest[0] in ".-":
+        start = quoted((label + rest).split()[0])
+        return f"{start} is no operation, nor a label: a letter or `_`, then these and digits"
+    # Which of the two words was meant as the operation?
+    second = re.match(rf"({NAME})(\s+[^\s,])?", rest)
+    if second and second[1].lower() not in REGISTERS and (second[2] or _instead_of(second[1])):
+        return _not_an_operation(second[1])
+    return _not_an_operation(label)
+
+
+def _not_an_operation(word: str) -> str:
+    start = f"{quoted(word)} is not an operation in Komodo's dialect"
+    if word.lower() == "area":
+        return f"{start}: it marks source for Keil's armasm, which is not supported"
+    if word.lower() in ("ldm", "stm"):
+        return f"{start}: it needs a mode, as in `{word}FD` or `{word}IA`"
+    if instead := _instead_of(word):
+        return f"{start}; write `{instead}`"
+    if word.lower() in ("div", "sdiv", "udiv", "mod"):
+        return f"{start}: its processor cannot divide, so subtract in a loop, or shift"
+    if found := find_mnemonic(word):
+        wanted = (spelling for spelling, mnemonic in mnemonics().items() if mnemonic == found)
+        if spelling := next(wanted, None):
+            return f"{start}: the condition comes before the suffix, as in `{spelling.upper()}`"
+        return f"{start}: it came after ARMv5, which Komodo simulates"
+    common = (text for text, m in mnemonics().items() if m.name == "b" or text == m.name)
+    return start + did_you_mean(word, map(str.upper, [*sorted(DIRECTIVES), *common]))
+
+
+def _instead_of(word: str) -> str | None:
+    if match := _RUN_TOGETHER.fullmatch(word):
+        return f"{match[1]} {match[2]}"
+    return _INSTEAD.get(word.lower())
+
+
+def reserved_label(line: Line) -> str | None:
+    """If the line seems to use an operation's name as its label."""
+    following = re.match(NAME, line.operands)
+    if line.label or (line.operands and not (following and is_operation(following[0]))):
+        return None
+    start = f"{quoted(line.operation)} is an operation, so it cannot be a label"
+    return start if line.operands else f"{start}; as an operation it needs operands"
+
+
+def slip(label: str) -> str | None:
+    """For a label that stands alone on its line, and that nothing refers to."""
+    instead = _instead_of(label)
+    if instead is None or label.lower() in ("space", "or", "not", "neg", "inc", "dec", "call"):
+        return None
+    return f"{quoted(label)} is read as a label, and emits nothing; did you mean `{instead}`?"
+
+
+def undefined_name(name: str, known: Collection[str]) -> str:
+    if name[0] == "%":
+        return f"there is no numeric label for {quoted(name)} to refer to"
+    if name.lower() in REGISTERS:
+        return (
+            f"`{name}` is a register, where a label or number is needed; "
+            f"[{name}] is the memory that it points to, and `MOV PC, {name}` jumps there"
+        )
+    if is_operation(name):
+        return f"{quoted(name)} is an operation, so it cannot be a label"
+    return f"{quoted(name)} is not defined{did_you_mean(name, known)}"

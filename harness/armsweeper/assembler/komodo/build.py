@@ -1,0 +1,84 @@
+"""Assembling a Komodo program: settle the layout, report what is wrong, then fill in the bytes."""
+
+from armsweeper.assembler import encoder
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import FatalError, LineError, Problems
+from armsweeper.assembler.image import Image, Section, Span
+from armsweeper.assembler.komodo import advice
+from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, Item, Layout
+from armsweeper.assembler.komodo.passes import Passes
+from armsweeper.assembler.source import SourceReader
+
+_RESERVED = Fill(None)
+
+
+def build(reader: SourceReader) -> Image:
+    problems = Problems(reader.sources)
+    passes = Passes(reader, problems)
+    layout = passes.settle()
+    _report(layout, passes, problems)
+    data = _fill_in([item for item in layout.items if item.content != _RESERVED], problems)
+    problems.check()
+    spans = _spans(layout.items, problems)
+    size = max(len(data), spans[-1].address + spans[-1].size) if spans else 0
+    return Image(
+        dialect="komodo",
+        sections=[Section("memory", 0, size, data, writable=True, executable=True)] if size else [],
+        labels=layout.labels,
+        constants=layout.constants,
+        spans=spans,
+        aliases=layout.aliases,
+        sources=reader.sources,
+        warnings=sorted(problems.warnings, key=lambda warning: warning.location or ()),
+    )
+
+
+def _report(layout: Layout, passes: Passes, problems: Problems) -> None:
+    for origin, error in layout.errors:
+        problems.report(origin, error)
+    for origin, name in dict.fromkeys(layout.undefined):
+        problems.report(origin, LineError(advice.undefined_name(name, layout.places)))
+    for lines in passes.files.values():
+        for origin, line in lines:
+            unused = line.label in layout.labels and line.label not in layout.used
+            if unused and not line.operation and (message := advice.slip(line.label)):
+                problems.warn(origin, message)
+    for origin, message in layout.warnings:
+        problems.warn(origin, message)
+
+
+def _fill_in(items: list[Item], problems: Problems) -> bytes:
+    words = encoder.encode_all(i.content for i in items if isinstance(i.content, Instruction))
+    memory = bytearray(MEMORY_SIZE)
+    end = emitted = 0
+    for address, size, content, origin in items:
+        emitted += size
+        if address + size > MEMORY_SIZE or emitted > 2 * MEMORY_SIZE:
+            problems.report(origin, FatalError("this does not fit in Komodo's 1 MiB of memory"))
+        if isinstance(content, Fill):
+            memory[address : address + size] = bytes([content.byte or 0]) * size
+        elif isinstance(content, bytes):
+            memory[address : address + size] = content
+        elif content in words:
+            memory[address : address + size] = words[content]
+        else:
+            problems.report(origin, encoder.refusal(content))
+        end = max(end, address + size)
+    return bytes(memory[:end])
+
+
+def _spans(items: list[Item], problems: Problems) -> list[Span]:
+    """Apart from each other, and within memory: ORG and DEFS can lead anywhere."""
+    spans: list[Span] = []
+    for address, size, content, origin in sorted(items, key=lambda item: item.address):
+        if spans and address < spans[-1].address + spans[-1].size:
+            below = spans.pop()
+            problems.warn(origin, f"this shares its memory with {below.location}: check the ORG")
+            if below.address < address:
+                spans.append(below._replace(size=address - below.address))
+        if address + size > MEMORY_SIZE:
+            problems.warn(origin, "this reaches past the end of Komodo's 1 MiB of memory")
+        if address < MEMORY_SIZE:
+            size = min(size, MEMORY_SIZE - address)
+            spans.append(Span(address, size, isinstance(content, Instruction), origin.location))
+    return spans

@@ -1,0 +1,116 @@
+"""The directives that place data and name things. Each defines the label on its line."""
+
+from collections.abc import Callable
+from functools import partial
+
+from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.image import Alias
+from armsweeper.assembler.komodo.cursor import Cursor
+from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, Layout
+from armsweeper.assembler.komodo.vocabulary import ITEM_SIZES
+
+_UNITS = {1: "byte", 2: "halfword", 4: "word"}
+
+
+def _data(size: int, label: str, cursor: Cursor, layout: Layout) -> None:
+    layout.define_label(label)
+    start, data = layout.address, bytearray()
+    if start % size:
+        layout.warn(
+            f"this {_UNITS[size]} is at {start:#x}, not a multiple of {size}, so it will not load "
+            "as written: put ALIGN above it"
+        )
+    try:
+        while True:
+            values = cursor.string()
+            if values is None:
+                values = [_fitted(cursor.number(), size, layout)]
+            elif size > 1 and len(values) > 1:
+                layout.warn(
+                    f"each character here takes a {_UNITS[size]}, so SWI 3 prints only the first; "
+                    "text belongs in DEFB"
+                )
+            data += b"".join(value.to_bytes(size, "little", signed=value < 0) for value in values)
+            layout.address = start + len(data)  # `.` moves along the list
+            if cursor.rest == "," or not cursor.take(","):
+                break
+    finally:
+        layout.address = start
+        layout.emit(bytes(data), len(data))
+
+
+def _fitted(value: int, size: int, layout: Layout) -> int:
+    span = 1 << 8 * size
+    if not -span // 2 <= signed(value) < span:
+        layout.warn(f"{signed(value)} does not fit in a {_UNITS[size]}: it becomes {value % span}")
+    return value % span
+
+
+def _fill(cursor: Cursor, layout: Layout) -> Fill:
+    return Fill(_fitted(cursor.number(), 1, layout) if cursor.take(",") else None)
+
+
+def _space(label: str, cursor: Cursor, layout: Layout) -> None:
+    layout.define_label(label)
+    size = cursor.number()
+    require(signed(size) >= 0, f"DEFS cannot reserve {signed(size)} bytes")
+    layout.emit(_fill(cursor, layout), size)
+
+
+def _align(label: str, cursor: Cursor, layout: Layout) -> None:
+    multiple = cursor.number() if cursor.rest else 4
+    gap = -layout.address % multiple if multiple else 0
+    fill = _fill(cursor, layout)
+    if fill.byte is None:
+        layout.skip(gap)
+        layout.define_label(label)
+    else:
+        layout.define_label(label)
+        layout.emit(fill, gap)
+
+
+def _origin(label: str, cursor: Cursor, layout: Layout) -> None:
+    layout.address = cursor.number()
+    layout.define_label(label)
+
+
+def _constant(label: str, cursor: Cursor, layout: Layout) -> None:
+    require(label.isidentifier(), "the constant's name goes first, as in `size EQU 8`")
+    value = cursor.value()
+    if value is not None:
+        layout.define(label, value, layout.constants)
+
+
+def _register_name(label: str, cursor: Cursor, layout: Layout) -> None:
+    require(label.isidentifier(), "the new name goes first, as in `total RN R4`")
+    number = layout.registers[label.lower()] = cursor.register().number
+    layout.aliases.append(Alias(label, number, layout.address, MEMORY_SIZE))
+
+
+def _pool(label: str, _: Cursor, layout: Layout) -> None:
+    layout.define_label(label)
+    layout.write_pool()
+
+
+def _without_effect(label: str, _: Cursor, layout: Layout) -> None:
+    layout.define_label(label)
+
+
+def _names_without_effect(label: str, cursor: Cursor, layout: Layout) -> None:
+    layout.define_label(label)
+    cursor.word()
+    while cursor.take(","):
+        cursor.word()
+
+
+DIRECTIVES: dict[str, Callable[[str, Cursor, Layout], None]] = {
+    **{name: partial(_data, size) for name, size in ITEM_SIZES.items()},
+    **dict.fromkeys(("org", "origin"), _origin),
+    **dict.fromkeys(("equ", "def"), _constant),
+    **dict.fromkeys(("ltorg", "literal", "literals", "pool"), _pool),
+    **dict.fromkeys(("entry", "arm"), _without_effect),
+    **dict.fromkeys(("export", "arch"), _names_without_effect),
+    "defs": _space,
+    "align": _align,
+    "rn": _register_name,
+}

@@ -1,0 +1,134 @@
+"""What one pass over the source has laid out. Forward references read the pass before it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.errors import LineError, Origin, quoted
+from armsweeper.assembler.image import Alias
+from armsweeper.assembler.komodo.syntax import MASK
+from armsweeper.assembler.komodo.vocabulary import REGISTERS
+
+MEMORY_SIZE = 1 << 20
+
+
+class Fill(NamedTuple):
+    byte: int | None  # None reserves the space, and emits nothing
+
+
+class Item(NamedTuple):
+    address: int
+    size: int
+    content: Instruction | bytes | Fill
+    origin: Origin
+
+
+class Decisions:
+    """All that a pass hands on. When two passes decide alike, the layout is final."""
+
+    def __init__(self) -> None:
+        self.symbols: dict[str, int] = {}  # the third numeric label 1 is under "1.2"
+        self.pools: list[int] = []  # the address of each
+        self.lengths: list[int] = []  # of each ADRL and its like, in instructions
+
+    def same_as(self, other: "Decisions") -> bool:
+        return vars(self) == vars(other)
+
+
+class Layout:
+    def __init__(self, origin: Origin, previous: Decisions, *, may_shrink: bool) -> None:
+        self.origin = origin  # of the line being read
+        self.address = 0
+        self.previous = previous
+        self.decisions = Decisions()
+        self.items: list[Item] = []
+        self.labels: dict[str, int] = {}
+        self.constants: dict[str, int] = {}
+        self.registers = dict(REGISTERS)
+        self.aliases: list[Alias] = []
+        self.places: dict[str, Origin] = {}  # where each symbol is defined
+        self.used: set[str] = set()
+        # Only those of the final pass are reported.
+        self.errors: list[tuple[Origin, LineError]] = []
+        self.warnings: list[tuple[Origin, str]] = []
+        self.undefined: list[tuple[Origin, str]] = []
+        self._may_shrink = may_shrink
+        self._numeric_labels: Counter[int] = Counter()
+        self._pending: list[tuple[int | None, Origin]] = []
+        self._pending_index: dict[int | None, int] = {}
+        self._pooled: dict[int | None, int] = {}
+
+    def warn(self, message: str) -> None:
+        self.warnings.append((self.origin, message))
+
+    def emit(self, content: Instruction | bytes | Fill, size: int = 4) -> None:
+        if size:
+            self.items.append(Item(self.address, size, content, self.origin))
+            self.skip(size)
+
+    def skip(self, size: int) -> None:
+        self.address = self.address + size & MASK
+
+    def define_label(self, name: str) -> None:
+        if name.isdigit():
+            number = int(name)
+            self.define(f"{number}.{self._numeric_labels[number]}", self.address, {})
+            self._numeric_labels[number] += 1
+        elif name:
+            self.define(name, self.address, self.labels)
+
+    def define(self, name: str, value: int, table: dict[str, int]) -> None:
+        if name not in self.places:
+            self.decisions.symbols[name] = table[name] = value
+            self.places[name] = self.origin
+        elif self.decisions.symbols[name] != value:
+            message = f"{quoted(name)} is already defined, at {self.places[name].location}"
+            if name[:3].lower() in ("swi", "svc") and name[3:].isdigit():
+                message += f": without a space it is a label. Write `{name[:3]} {name[3:]}`"
+            self.errors.append((self.origin, LineError(message)))
+
+    def look_up(self, name: str) -> int | None:
+        if name == ".":
+            return self.address
+        self.used.add(name)
+        for key in self._numeric_keys(name) if name[0] == "%" else [name]:
+            value = self.decisions.symbols.get(key, self.previous.symbols.get(key))
+            if value is not None:
+                return value
+        self.undefined.append((self.origin, name))
+        return None
+
+    def _numeric_keys(self, reference: str) -> list[str]:
+        number = int(reference.lstrip("%bBfF"))
+        seen = self._numeric_labels[number]
+        back, forward = f"{number}.{seen - 1}", f"{number}.{seen}"
+        return {"b": [back], "f": [forward]}.get(reference[1].lower(), [back, forward])
+
+    def settle_length(self, needed: int) -> int:
+        """Late passes only let a sequence grow, or two of them could take turns for ever."""
+        lengths, before = self.decisions.lengths, self.previous.lengths
+        if not self._may_shrink and len(lengths) < len(before):
+            needed = max(needed, before[len(lengths)])
+        lengths.append(needed)
+        return needed
+
+    def literal_address(self, value: int | None, reach: int) -> int:
+        """Equal values share a word, even in an earlier pool. Unknown ones share nothing."""
+        if value is not None and abs(self._pooled.get(value, -MASK) - self.address - 8) <= reach:
+            return self._pooled[value]
+        if value is None or value not in self._pending_index:
+            self._pending_index[value] = len(self._pending)
+            self._pending.append((value, self.origin))
+        pool, pools = len(self.decisions.pools), self.previous.pools
+        start = pools[pool] if pool < len(pools) else self.address
+        return start + 4 * self._pending_index[value]
+
+    def write_pool(self) -> None:
+        if self._pending:
+            self.skip(-self.address % 4)
+        self.decisions.pools.append(self.address)
+        for value, origin in self._pending:
+            self._pooled[value] = self.address
+            self.items.append(Item(self.address, 4, (value or 0).to_bytes(4, "little"), origin))
+            self.skip(4)
+        self._pending, self._pending_index = [], {}
