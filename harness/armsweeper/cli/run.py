@@ -5,12 +5,12 @@ The exit status is the program's own, or else: 122 it could not be read or assem
 """
 
 import argparse
-import os
 import sys
 
 from armsweeper.assembler import assemble
+from armsweeper.cli.console import Console, KomodoConsole
 from armsweeper.cli.options import number, with_warnings
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.machine import Machine, Stop, Streams
 from armsweeper.machine.cpu import PC
 from armsweeper.machine.machine import SLICE
@@ -32,31 +32,40 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     try:
         image = with_warnings(assemble(options.program, options.dialect))
-        machine = Machine(image, options.arguments, Streams(sink=_write))
+        console = KomodoConsole() if image.dialect == "komodo" else Console()
+        machine = Machine(image, options.arguments, Streams(sink=console.write))
     except InputError as error:
         print(error, file=sys.stderr)
         return UNREADABLE
-    limit = sys.maxsize if options.max_steps is None else options.max_steps
+    with console:
+        return _execute(machine, console, options.max_steps)
+
+
+def _execute(machine: Machine, console: Console, max_steps: int | None) -> int:
+    limit = sys.maxsize if max_steps is None else max_steps
+    warned = 0
     while True:
         stop = machine.run(min(SLICE, limit - machine.steps))
-        sys.stdout.flush()
+        console.flush()
+        for warning in machine.warnings[warned:]:
+            console.report(warning)
+        warned = len(machine.warnings)
         if machine.status is not None:
             return machine.status
         if stop is Stop.WAITING:
-            machine.streams.feed(os.read(sys.stdin.fileno(), 1 << 16))
+            data = console.read()
+            if data is None:
+                console.report(_here(machine, "this waits for a key, but the input has ended"))
+                return STARVED
+            machine.streams.feed(data)
         elif stop is Stop.FAULT:
-            print(machine.diagnose(), file=sys.stderr)
+            console.report(machine.diagnose())
             return FAULT
         elif machine.steps >= limit:
             message = f"stopped here after {limit:,} instructions (--max-steps)"
-            print(image.diagnostic(machine.cpu.register(PC), message), file=sys.stderr)
+            console.report(_here(machine, message))
             return STEP_LIMIT
 
 
-def _write(descriptor: int, data: bytes) -> None:
-    if descriptor == 1:
-        sys.stdout.buffer.write(data)
-    else:
-        sys.stdout.flush()  # keep the two streams in order
-        sys.stderr.buffer.write(data)
-        sys.stderr.flush()
+def _here(machine: Machine, message: str) -> Diagnostic:
+    return machine.image.diagnostic(machine.cpu.register(PC), message)

@@ -55,6 +55,7 @@ class Event(Enum):
     BAD_READ = auto()
     BAD_WRITE = auto()
     BAD_FETCH = auto()
+    INTERCEPTED = auto()  # a load or store that the system wants to carry out itself
 
 
 _INTERRUPTS = {2: Event.SYSTEM_CALL, 4: Event.MISALIGNED, 7: Event.BREAKPOINT}
@@ -69,10 +70,12 @@ _ERRORS = {
 
 
 class Cpu:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, model: int | None = None) -> None:
         self.memory = memory
         self.steps = 0  # instructions run, up to the last stop
         self._uc = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
+        if model is not None:
+            self._uc.ctl_set_cpu_model(model)
         self._uc.ctl_set_tcg_buffer_size(4 << 20)  # the default reserves 1 GiB
         self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         self._handle = self._uc._uch

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from armsweeper.assembler.image import PAGE
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine.cpu import CPSR, LR, PC, SP, THUMB_BIT, Event
+from armsweeper.machine.komodo_transfers import OUTSIDE_VALUE
 from armsweeper.machine.linux import STACK
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ _REPLAYED = 100_000  # instructions; more than a program runs astray before it f
 
 def diagnose(machine: "Machine") -> Diagnostic:
     pc = machine.cpu.register(PC)
+    if machine.image.dialect == "komodo" and machine.event is not Event.BREAKPOINT:
+        return _komodo_fault(machine)
     if machine.event is Event.BAD_FETCH or not _in_code(machine, pc):
         source, target, thumb = _departure(machine)
         return machine.image.diagnostic(source, _astray(machine, source, target, thumb))
@@ -31,6 +34,28 @@ def diagnose(machine: "Machine") -> Diagnostic:
     else:
         message = "this instruction is undefined, or a user program may not run it"
     return machine.image.diagnostic(pc, message)
+
+
+def _komodo_fault(machine: "Machine") -> Diagnostic:
+    image, pc = machine.image, machine.cpu.register(PC)
+    if _in_code(machine, pc):
+        return image.diagnostic(pc, "this instruction is undefined on Komodo's processor")
+    source, target, _ = _departure(machine)
+    if not _in_code(machine, source):
+        message = "the program starts at address 0, and no instruction is there: put `B main` first"
+    elif target == source + 4:
+        message = (
+            "the program ran on past this, the last of its instructions here: end a routine with "
+            "`MOV PC, LR`, and a program with `SWI 2`"
+        )
+    elif target == OUTSIDE_VALUE:
+        message = f"jumped to {target:#x}, which is what a read outside memory gives: was SP set?"
+    else:
+        message = (
+            f"jumped to {image.symbolic(target)}, where there is no instruction: if this is a "
+            "return, check that LR was saved and each push has its pop"
+        )
+    return image.diagnostic(source, message)
 
 
 def _in_code(machine: "Machine", address: int) -> bool:

@@ -47,6 +47,10 @@ class Linux:
         self._name = image.path
         self._calls_main = entry_label(image) == "main"
         self.entry = image.labels[entry_label(image)]
+        self.warnings: list[Diagnostic] = []
+
+    def make_cpu(self, memory: Memory) -> Cpu:
+        return Cpu(memory)
 
     def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
         """The stack holds argc, argv, an empty environment and an empty auxiliary vector."""

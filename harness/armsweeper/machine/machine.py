@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from armsweeper.assembler.image import Image
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.machine.cpu import LR, PC, SP, Cpu, Event
+from armsweeper.machine.cpu import LR, PC, SP, Event
+from armsweeper.machine.komodo import Komodo
+from armsweeper.machine.komodo_cpu import RAM
 from armsweeper.machine.linux import Linux
 from armsweeper.machine.memory import Memory, Pages
 from armsweeper.machine.streams import Position, Streams
@@ -34,12 +36,12 @@ class Machine:
     ) -> None:
         self.image = image
         self.streams = streams or Streams()
-        self.system: System = Linux(image)
+        self.system: System = Komodo(image) if image.dialect == "komodo" else Linux(image)
         self.memory = Memory([*self.system.regions, HOST_REGION])
         for section in image.sections:
             self.memory.load(section.address, section.data)
         self.memory.load(HOST_RETURN, _BKPT)
-        self.cpu = Cpu(self.memory)
+        self.cpu = self.system.make_cpu(self.memory)
         self.status: int | None = None  # once the program has exited
         self.event = Event.COUNTED  # why the CPU last stopped
         self._blank = self.origin = self.snapshot()  # `diagnose` replays from the origin
@@ -59,6 +61,11 @@ class Machine:
     def steps(self) -> int:
         """The instructions run so far. It is the guest's clock."""
         return self.cpu.steps
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Mistakes that did not stop the program. Each kind is listed once, until it is cleared."""
+        return self.system.warnings
 
     def run(self, limit: int | None = None) -> Stop:
         """Run `limit` instructions, or for ever, unless something stops the program first."""
@@ -94,13 +101,18 @@ class Machine:
 
     def push(self, data: bytes) -> int:
         """Put bytes on the stack, to pass to a routine, and give their address."""
-        address = (self.cpu.register(SP) - len(data)) & -8
+        address = (self._stack_pointer() - len(data)) & -8
         self.memory.write(address, data)
         self.cpu.set_register(SP, address)
         return address
 
+    def _stack_pointer(self) -> int:
+        """Komodo starts with none, and a routine that we call needs one."""
+        return self.cpu.register(SP) or RAM.end
+
     def enter(self, routine: str, *arguments: int) -> None:
         """Set up a call as the AAPCS says. `run` then stops with EXITED when it returns."""
+        self.cpu.set_register(SP, self._stack_pointer())
         if len(arguments) > 4:
             self.push(b"".join((a & 0xFFFFFFFF).to_bytes(4, "little") for a in arguments[4:]))
         for register, value in enumerate(arguments[:4]):

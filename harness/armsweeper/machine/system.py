@@ -5,8 +5,9 @@ from enum import Enum, auto
 from typing import Protocol
 
 from armsweeper.assembler.image import PAGE
+from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine.cpu import Cpu, Event
-from armsweeper.machine.memory import Region
+from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.streams import Streams
 
 # A routine that Python calls returns here, to a `bkpt` of ours.
@@ -25,6 +26,10 @@ class Stop(Enum):
 class System(Protocol):
     regions: list[Region]
     entry: int
+    warnings: list[Diagnostic]
+
+    def make_cpu(self, memory: Memory) -> Cpu:
+        """The processor, once the program is in memory."""
 
     def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
         """Set the registers, and the stack if there is one, for the first instruction."""

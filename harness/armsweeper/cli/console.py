@@ -1,0 +1,145 @@
+"""Standard input and output, as a program under `armsweeper run` gets them."""
+
+import contextlib
+import os
+import signal
+import sys
+import termios
+from types import FrameType
+from typing import Any, Self
+
+from armsweeper.diagnostics import Diagnostic
+from armsweeper.machine.terminal import Window, as_keys, without_escapes
+
+_END_OF_INPUT = b"\x04"
+_LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6
+_LEAVING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
+
+
+class Console:
+    """The streams just as they are, as on Linux."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout.flush()
+
+    def read(self) -> bytes | None:
+        """None if the program would wait for ever."""
+        return os.read(sys.stdin.fileno(), 1 << 16)
+
+    def write(self, descriptor: int, data: bytes) -> None:
+        if descriptor == 1:
+            sys.stdout.buffer.write(data)
+        else:
+            sys.stdout.flush()  # keep the two streams in order
+            sys.stderr.buffer.write(data)
+            sys.stderr.flush()
+
+    def flush(self) -> None:
+        sys.stdout.flush()
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        print(diagnostic, file=sys.stderr)
+
+
+class KomodoConsole(Console):
+    """On a terminal, keys come one by one and unechoed, and backspaces erase across lines."""
+
+    def __init__(self) -> None:
+        self._window = Window() if sys.stdout.isatty() else None
+        self._unshown = bytearray()
+        self._settings: list[Any] | None = None  # the keyboard's own, if input is one
+        self._handlers: dict[signal.Signals, Any] = {}
+        self._ended = self._after_return = False
+
+    def __enter__(self) -> Self:
+        if sys.stdin.isatty():
+            self._settings = termios.tcgetattr(sys.stdin)
+            for number in _LEAVING_SIGNALS:
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    self._handlers[number] = signal.signal(number, self._on_signal)
+            self._take_keyboard()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._return_keyboard()
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+        self.flush()
+        self._end_line()
+
+    def _take_keyboard(self) -> None:
+        settings = termios.tcgetattr(sys.stdin)
+        settings[_LOCAL_FLAGS] &= ~(termios.ICANON | termios.ECHO)
+        settings[_CONTROL_CHARACTERS][termios.VMIN] = 1
+        settings[_CONTROL_CHARACTERS][termios.VTIME] = 0
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, settings)
+
+    def _return_keyboard(self) -> None:
+        if self._settings is not None:
+            with contextlib.suppress(termios.error):  # the terminal has gone
+                termios.tcsetattr(sys.stdin, termios.TCSANOW, self._settings)
+
+    def _on_signal(self, number: int, _frame: FrameType | None) -> None:
+        self._return_keyboard()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        signal.signal(number, self._on_signal)  # continued after Ctrl-Z
+        self._take_keyboard()
+
+    def read(self) -> bytes | None:
+        keys = b""
+        while not keys and not self._ended:
+            typed = super().read() or b""
+            self._ended = not typed
+            keys = typed.removeprefix(b"\n") if self._after_return else typed  # a CRLF in two reads
+            self._after_return = typed.endswith(b"\r")
+            if self._settings is not None:
+                keys, end, _ = without_escapes(keys).partition(_END_OF_INPUT)
+                self._ended |= bool(end)
+        return as_keys(keys) or None
+
+    def write(self, descriptor: int, data: bytes) -> None:
+        if self._window is None:
+            sys.stdout.buffer.write(data)
+        else:
+            self._unshown += data
+            if len(self._unshown) >= 1 << 12:
+                self.flush()
+
+    def flush(self) -> None:
+        if self._window is not None and self._unshown:
+            deleted, added = self._window.write(bytes(self._unshown))
+            self._unshown.clear()
+            if deleted:
+                sys.stdout.write(_redraw(self._window, deleted, added))
+            else:
+                sys.stdout.write(added)
+        sys.stdout.flush()
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        if sys.stderr.isatty():
+            self._end_line()
+        super().report(diagnostic)
+
+    def _end_line(self) -> None:
+        """Others write next: backspaces must not reach back over their text."""
+        if self._window is not None:
+            if self._window.last_lines(1) != [""]:
+                print(flush=True)
+            self._window = Window()
+
+
+def _redraw(window: Window, deleted: str, added: str) -> str:
+    """Go up to the first line that changed, clear from there down, and write what now stands."""
+    columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    columns, rows = columns or 80, rows or 24
+    changed = "\n".join(window.last_lines(added.count("\n") + 1))
+    before = changed.removesuffix(added) + deleted
+    # A line that just fills its row leaves the cursor on that row.
+    up = sum(max(len(line.expandtabs()) - 1, 0) // columns + 1 for line in before.split("\n")) - 1
+    if up >= rows:  # it has scrolled off, so show what came before it too
+        changed = "\n".join(window.last_lines(max(rows, added.count("\n") + 1)))
+    return "\r" + (f"\x1b[{min(up, rows)}A" if up else "") + "\x1b[J" + changed
