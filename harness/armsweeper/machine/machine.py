@@ -166,8 +166,7 @@ class Machine:
 
     def clone(self, snapshot: Snapshot) -> "Machine":
         """A silent twin at that moment, with no hooks, on which to try things out."""
-        twin = Machine(self.image, streams=Streams(sink=lambda descriptor, data: None))
-        twin.streams.chunks, twin.streams.entropy = list(self.streams.chunks), self.streams.entropy
+        twin = Machine(self.image, streams=self.streams.silent_copy())
         for region, buffer in self.memory.buffers.items():
             if not region.writable:  # it may have been patched
                 twin.memory.load(region.start, buffer[:])

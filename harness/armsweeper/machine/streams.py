@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from armsweeper.files import MEBIBYTE
 
@@ -58,6 +58,15 @@ class Streams:
 
         self._draws += 1
         return hashlib.shake_128(b"%b %d" % (self.entropy, self._draws)).digest(size)
+
+    def silent_copy(self) -> Self:
+        """Streams that answer a guest just as these do, and keep nothing that it writes."""
+        import copy
+
+        twin = copy.copy(self)
+        twin.chunks, twin.output, twin.errors = list(self.chunks), bytearray(), bytearray()
+        twin.sink = lambda descriptor, data: None
+        return twin
 
     def take_output(self) -> bytes:
         data = bytes(self.output)
