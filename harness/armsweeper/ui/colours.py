@@ -16,6 +16,7 @@ class Palette(NamedTuple):
     ink: dict[str, str]  # by symbol
     covered: tuple[str, str]  # the two grounds of a chequered board
     uncovered: tuple[str, str]
+    flagged: str  # a ground of its own keeps a flag apart from a red 3
     marks: dict[Mark, str]
 
 
@@ -27,10 +28,11 @@ PALETTES: dict[Scheme, Palette] = {
     "light": Palette(
         _ink(
             "#0000ff #007000 #d00000 #000080 #800000 #006e6e #000000 #606060 "
-            "#44546a #a00000 #000000 #a000a0"
+            "#3c4b60 #a00000 #000000 #800080"
         ),
         covered=("#c3d0e2", "#b6c5da"),
         uncovered=("#ffffff", "#f2f2f2"),
+        flagged="#f7c9a3",
         marks={
             "cursor": "#000000 on #ffd75f",
             "safe": "#ffffff on #007000",
@@ -41,10 +43,11 @@ PALETTES: dict[Scheme, Palette] = {
     "dark": Palette(
         _ink(
             "#6cb2ff #5fd75f #ff7b72 #c49bff #e0a060 #4fd6d6 #ffffff #b0b0b0 "
-            "#b4c0d2 #ffb3a8 #ffffff #ff87ff"
+            "#b8c4d6 #ffe7c2 #ffffff #ffb8ff"
         ),
         covered=("#414c5e", "#384252"),
         uncovered=("#1c1c1c", "#232323"),
+        flagged="#7a3e22",
         marks={
             "cursor": "#ffd75f on #000000",
             "safe": "#000000 on #5fd75f",
@@ -82,6 +85,7 @@ def square_style(symbol: str, scheme: Scheme, odd: bool = False, mark: Mark | No
     """Ink and ground. `odd` picks the ground's shade. A mark shows without colour too."""
     style = symbol_style(symbol, scheme)
     if palette := PALETTES.get(scheme):
-        style += Style(bgcolor=(palette.covered if symbol in "*F" else palette.uncovered)[odd])
+        ground = (palette.covered if symbol == "*" else palette.uncovered)[odd]
+        style += Style(bgcolor=palette.flagged if symbol in "FX" else ground)
         style += Style.parse(palette.marks[mark]) if mark else None
     return style + Style.parse(f"not dim {_EMPHASIS[mark]}") if mark else style

@@ -10,10 +10,10 @@ from armsweeper.game.session import Session
 
 MAX_LINE = 1000
 HELP = """\
-Reveal every square that is not a mine. A number counts the mines next to it.
+Reveal every square but the mines. A number counts the mines next to it.
   b1          reveal the square in row B, column 1
   flag b1     plant a flag there, or pull it up (f b1 for short)
-  chord b1    reveal around a number that has all its flags (c b1 for short)
+  chord b1    reveal around a number that has all its flags (c b1)
   hint        name a square that must be safe, and say why
   quit        leave the game
 """

@@ -25,7 +25,8 @@ class Picture(NamedTuple):
 
     board: Board
     marks: Marks
-    cursor: int | None
+    cursor: int
+    cursor_shows: bool  # after the game it only steers the scrolling
     scheme: Scheme
 
 
@@ -50,9 +51,8 @@ class BoardView(Widget):
 
     def show(self, picture: Picture) -> None:
         before, self._picture = self._picture, picture
-        if picture.cursor != before.cursor or picture.marks != before.marks:
-            self._follow_cursor()
         if picture != before:
+            self._follow_cursor()
             self._draw()
 
     def offset_of(self, square: int) -> Offset:
@@ -109,10 +109,8 @@ class BoardView(Widget):
 
     def _follow_cursor(self) -> None:
         """Keep the cursor in sight, and its neighbours too where there is room."""
-        board, marks, cursor, _ = self._picture
-        square = next(iter(marks), None) if cursor is None else cursor
-        if square is not None and board.cells and self._window.area:
-            row, column = divmod(square, board.cols)
+        if self._window.area:
+            row, column = divmod(self._picture.cursor, self._picture.board.cols)
             self._corner = Offset(*map(_covering, self._corner, self._window, (column, row)))
 
     def _draw(self) -> None:
@@ -132,8 +130,8 @@ class BoardView(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def _ruler(self, ruler: str, columns: range) -> list[Segment]:
-        board, _, cursor, _ = self._picture
-        current = cursor % board.cols if cursor is not None and board.cells else None
+        board, _, cursor, cursor_shows, _ = self._picture
+        current = cursor % board.cols if cursor_shows and board.cells else None
         digits = [
             Segment(" " + ruler[2 + 2 * column], _CURRENT_LABEL if column == current else _LABEL)
             for column in columns
@@ -142,14 +140,14 @@ class BoardView(Widget):
         return [Segment(left), *digits, Segment(right)]
 
     def _row(self, row: int, symbols: str, columns: range, arrow: str) -> list[Segment]:
-        board, marks, cursor, scheme = self._picture
+        board, marks, cursor, cursor_shows, scheme = self._picture
         first = row * board.cols
-        is_current = cursor in range(first, first + board.cols)
+        is_current = cursor_shows and first <= cursor < first + board.cols
         segments = [Segment(row_letter(row), _CURRENT_LABEL if is_current else _LABEL)]
         for column in columns:
             symbol, mark = symbols[column], marks.get(first + column)
             shown = SAFE_SYMBOL if mark == "safe" and symbol == "*" else symbol
-            if first + column == cursor:
+            if cursor_shows and first + column == cursor:
                 mark = "cursor"
             style = square_style(symbol, scheme, (row + column) % 2 == 1, mark)
             segments.append(Segment(" " + shown, style))

@@ -1,16 +1,19 @@
 """The words around the board."""
 
-from armsweeper.diagnostics import printable
+from textual.geometry import Size
+
+from armsweeper.diagnostics import Diagnostic, printable
 from armsweeper.game.best_times import Best
 from armsweeper.game.board import LOST
 from armsweeper.game.moves import square_name
 from armsweeper.game.session import Session
-from armsweeper.ui.play.marks import hit_mines
+from armsweeper.ui.play.marks import hit_marks
 
 MAX_MESSAGE = 1000  # characters; an edited guest may print megabytes
 WELCOME = "Type a square such as a1, or click one, or use the arrows.\nEnter reveals; Space flags."
+NEW_GAME = "F2 starts a new game."
 WORKING = "The ARM is still working on it... F2 gives up and starts a new game."
-HALTED = "The program has stopped, so this game cannot go on. F2 starts a new one."
+HALTED = f"The program has stopped, so this game cannot go on. {NEW_GAME}"
 
 
 def title(session: Session) -> str:
@@ -22,11 +25,17 @@ def title(session: Session) -> str:
     return ", ".join(words)
 
 
-def steps(count: int | None) -> str:
-    return "" if count is None else f"Last move: {count:,} ARM instructions"
+def too_small(needed: Size) -> str:
+    return f"Board needs {needed.width}×{needed.height}"
 
 
-def status(session: Session, best: Best | None) -> str:
+def steps(count: int | None, width: int) -> str:
+    if count is None:
+        return ""
+    return f"Last move: {count:,} ARM instructions" if width >= 80 else f"{count:,} instructions"
+
+
+def status(session: Session, best: Best | None, width: int) -> str:
     board, seconds = session.board, session.clock.seconds
     words = [
         f"Mines left: {board.mines - board.flags}",
@@ -35,7 +44,12 @@ def status(session: Session, best: Best | None) -> str:
     ]
     words += [f"Best: {best.seconds:.1f}"] if best else []
     words += ["Recording"] if session.recorder and not session.over else []
-    return "   ".join(words)
+    line = "   ".join(words)
+    return line if len(line) <= width else " ".join(words).replace(" left", "")
+
+
+def brief(diagnostic: Diagnostic) -> str:
+    return str(diagnostic._replace(source="", notes=()))
 
 
 def guest_text(text: str) -> str:
@@ -46,10 +60,10 @@ def ending(session: Session, last_words: str) -> str:
     """The guest's verdict, which is the last line that it printed, and what lies behind it."""
     verdict = guest_text(last_words.rstrip().rpartition("\n")[2])
     board = session.board
-    if board.state == LOST and (hit := [square_name(s, board.cols) for s in hit_mines(board)]):
+    if board.state == LOST and (hit := [square_name(s, board.cols) for s in hit_marks(board)]):
         verdict += f" {' and '.join(hit)} {'was a mine' if len(hit) == 1 else 'were mines'}."
         if "X" in "".join(board.view()):
             verdict += " X marks a wrong flag."
     if session.is_best_time:
         verdict += " That is your best time at this level."
-    return f"{verdict}\nF2 starts a new game."
+    return f"{verdict}\n{NEW_GAME}"

@@ -20,7 +20,7 @@ KEYS = """\
   Mouse       left reveals or chords; right, or Ctrl and left, flags
 
   F2  Ctrl-N  new game            F4  Ctrl-T  hint
-  F3  Ctrl-L  level, best times   F5  Ctrl-B  light or dark
+  F3  Ctrl-L  level, best times   F5  Ctrl-B  light or dark theme
   F1  Ctrl-G  this help               Ctrl-Q  quit
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
@@ -28,7 +28,7 @@ KEYS = """\
 _DIALOG_CSS = """
     ModalScreen { align: center middle; }
     VerticalScroll {
-        width: 76; max-width: 100%; height: auto; max-height: 100%;
+        width: 78; max-width: 100%; height: auto; max-height: 100%;
         padding: 0 1; border: round $foreground; background: $surface;
         scrollbar-size-vertical: 1;
     }

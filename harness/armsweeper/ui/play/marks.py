@@ -21,6 +21,6 @@ def hint_marks(hint: str, board: Board) -> Marks:
     return marks
 
 
-def hit_mines(board: Board) -> list[int]:
-    """A chord on wrong flags can hit several."""
-    return [square for square, cell in enumerate(board.cells) if cell & MINE and cell & OPEN]
+def hit_marks(board: Board) -> Marks:
+    """A chord on wrong flags can hit several mines."""
+    return {square: "hit" for square, cell in enumerate(board.cells) if cell & MINE and cell & OPEN}

@@ -1,0 +1,160 @@
+"""The games played between opening the screen and closing it. Nothing here draws."""
+
+import asyncio
+import functools
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+
+from armsweeper.diagnostics import Diagnostic, InputError, printable
+from armsweeper.game.best_times import Best, Category, read_times
+from armsweeper.game.moves import MoveError, parse_square
+from armsweeper.game.session import Session
+from armsweeper.game.settings import Settings, draw_seed
+from armsweeper.machine import GuestError
+from armsweeper.ui.play import captions
+from armsweeper.ui.play.guest_thread import GuestThread
+from armsweeper.ui.play.marks import Marks, hint_marks
+
+PATIENCE = 0.5  # seconds for which keys wait behind a move, before the screen goes on without it
+
+Turn = Callable[[], Awaitable[None]]
+
+
+class Sitting:
+    """`on_change` is called when there is news, with the square that it is about, if any."""
+
+    def __init__(
+        self, session: Session, on_change: Callable[[int | None], None], *, ranked: bool
+    ) -> None:
+        self.session = session
+        self.message = ""
+        self.steps: int | None = None  # of the last move
+        self.hint: Marks = {}
+        self.times: dict[Category, Best] = {}
+        self.faulted = False  # the guest went wrong in the game in hand
+        self.troubles: list[Diagnostic] = []  # every warning and fault so far
+        self._on_change = on_change
+        self._ranked = ranked
+        self._guest = GuestThread(session.engine)
+        self._turns: deque[Turn] = deque()
+        self._task: asyncio.Task[None] | None = None
+        self._halted = False  # the guest stopped in mid-move
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    @property
+    def best(self) -> Best | None:
+        category = Category.of(self.session.settings)
+        return self.times.get(category) if category else None
+
+    def open(self, words: str = captions.WELCOME, warnings: Iterable[Diagnostic] = ()) -> None:
+        """Present the game in hand. A resumed one may be over already."""
+        session = self.session
+        self.steps, self.hint, self.faulted, self._halted = None, {}, False, False
+        rows, cols = session.board.rows, session.board.cols
+        words = captions.ending(session, session.picture) if session.over else words
+        self._say(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
+
+    def refresh_times(self) -> None:
+        """Another copy may have set one."""
+        if warnings := self._load_times():
+            self._say(self.message, warnings=warnings)
+
+    async def enter(self, line: str) -> None:
+        """Play a typed move or a hint, after any that are still waiting."""
+        await self._take_turn(functools.partial(self._play, line))
+
+    async def new_game(self, settings: Settings | None = None) -> None:
+        """By default one like the last: with a new seed, or the same board if that was fixed."""
+        settings = settings or self.session.settings
+        if settings.seed is not None or settings.layout is None:
+            settings = settings._replace(seed=draw_seed(), layout=None)
+        self._abandon()
+        await self._take_turn(functools.partial(self._start, settings))
+
+    def close(self) -> None:
+        self._abandon()
+        self._guest.close()
+        self.session.close()
+        self.troubles += self.session.take_warnings()
+
+    async def _take_turn(self, turn: Turn) -> None:
+        self._turns.append(turn)
+        if not self.busy:
+            task = self._task = asyncio.create_task(self._work_through_turns())
+            await asyncio.wait([task], timeout=PATIENCE)
+            if not task.done():
+                self._say(captions.WORKING)
+            elif not task.cancelled():
+                task.result()
+
+    async def _work_through_turns(self) -> None:
+        while self._turns:
+            try:
+                await self._turns.popleft()()
+            except GuestError as fault:
+                self.faulted = self._halted = True
+                self._turns.clear()
+                self.session.clock.stop()
+                self.troubles += fault.diagnostics
+                self._say(f"{captions.brief(fault.diagnostics[0])}\n{captions.NEW_GAME}")
+            except (InputError, MoveError) as refusal:
+                self._say(str(refusal))
+
+    def _abandon(self) -> None:
+        self._turns.clear()
+        if self._task and self._task.cancel():
+            self._guest.interrupt()
+            self._task, self._halted = None, True
+
+    async def _play(self, line: str) -> None:
+        session = self.session
+        if session.over:
+            return
+        if self._halted:
+            raise MoveError(captions.HALTED)
+        move, moves_before = session.parse(line), len(session.moves)
+        answer = await self._guest.run(lambda: session.send(move))
+        self.steps, board = session.engine.last_steps, session.board
+        if len(session.moves) > moves_before:
+            self.hint, words = {}, ""
+        else:
+            words = captions.guest_text(answer.removesuffix(session.prompt))
+        if move == "hint":
+            self.hint = hint_marks(words, board)
+            square = next(iter(self.hint), None)
+        else:
+            square = parse_square(move.split()[-1], board.rows, board.cols)
+        warnings = self._load_times() if session.is_best_time else []
+        self._say(captions.ending(session, answer) if session.over else words, square, warnings)
+
+    async def _start(self, settings: Settings) -> None:
+        previous, words = self.session, captions.WELCOME
+        ranked = self._ranked and settings.layout is None
+        self.session = await self._guest.run(
+            lambda: Session(previous.engine, settings, ranked=ranked)
+        )
+        if previous.recorder:
+            words = f"{printable(previous.recorder.path)} keeps the last game, but not this one."
+        previous.close()
+        self.open(words, previous.take_warnings())
+
+    def _load_times(self) -> list[Diagnostic]:
+        try:
+            self.times = read_times()
+        except InputError as error:
+            return [trouble._replace(severity="warning") for trouble in error.diagnostics]
+        return []
+
+    def _say(
+        self, words: str, square: int | None = None, warnings: Iterable[Diagnostic] = ()
+    ) -> None:
+        """A warning is shown once, and in place of all but the first line of the words."""
+        warnings = [*warnings, *self.session.take_warnings()]
+        if news := [warning for warning in warnings if warning not in self.troubles]:
+            self.troubles += news
+            words = "\n".join([words.partition("\n")[0], *map(captions.brief, news)]).strip()
+        self.message = words
+        self._on_change(square)
