@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+from collections.abc import Iterable
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 
@@ -56,3 +57,21 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
     finally:
         with contextlib.suppress(OSError):
             os.unlink(temporary)
+
+
+def write_output(path: str, data: bytes, sources: Iterable[str], mode: int = 0o666) -> None:
+    """Write a file that the user named, unless it is one of those that it was made from."""
+    try:
+        target = os.path.realpath(path)  # through a link, not over it
+        if target in map(os.path.realpath, sources):
+            message = "this is a source file, which would be lost: choose another name"
+            raise InputError(Diagnostic(message, Location(path)))
+        if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/stdout or /dev/null
+            with open(path, "wb") as file:
+                file.write(data)
+        else:
+            write_atomically(target, data, mode)
+    except BrokenPipeError:
+        raise
+    except (OSError, ValueError) as error:
+        raise file_error(path, "write it", error) from None

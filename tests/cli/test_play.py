@@ -117,4 +117,4 @@ def test_the_executable_plays_the_same_games_under_qemu(tmp_path, engine):
 def test_gdb_finds_the_games_source_lines(tmp_path):
     armsweeper("build", "-o", tmp_path / "game")
     command = [judge("gdb-multiarch"), "-batch", "-ex", "list flood", tmp_path / "game"]
-    assert "flood_next_square:" in subprocess.run(command, capture_output=True, text=True).stdout
+    assert "mov     listed, #1" in subprocess.run(command, capture_output=True, text=True).stdout

@@ -7,8 +7,8 @@ from armsweeper.assembler import Image, assemble
 from armsweeper.assembler.elf import executable
 from armsweeper.assembler.listing import listing, memory_image
 from armsweeper.cli.options import add_asm_option, load_game, with_warnings
-from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import file_error, write_atomically
+from armsweeper.diagnostics import InputError
+from armsweeper.files import write_output
 from armsweeper.machine.linux import entry_label
 
 EXAMPLE = "armsweeper build -o game\narmsweeper build mine.s -o mine.bin --format bin"
@@ -32,23 +32,13 @@ def run(options: argparse.Namespace) -> int:
     else:
         image = with_warnings(assemble(options.program, options.dialect))
     if options.format == "bin":
-        outputs = [(options.output, memory_image(image), 0o666)]
+        write_output(options.output, memory_image(image), image.sources)
     else:
-        outputs = [(options.output, _executable(image), 0o777)]
+        write_output(options.output, _executable(image), image.sources, 0o777)
     if options.listing is not None:
         if os.path.realpath(options.listing) == os.path.realpath(options.output):
             raise InputError("-o and --listing name the same file")
-        outputs.append((options.listing, listing(image).encode(), 0o666))
-    sources = set(map(os.path.realpath, image.sources))
-    for path, _, _ in outputs:
-        if os.path.realpath(path) in sources:
-            message = "this is a source file, which would be lost: choose another name"
-            raise InputError(Diagnostic(message, Location(path)))
-    for path, data, mode in outputs:
-        try:
-            write_atomically(path, data, mode)
-        except OSError as error:
-            raise file_error(path, "write it", error) from None
+        write_output(options.listing, listing(image).encode(), image.sources)
     return 0
 
 

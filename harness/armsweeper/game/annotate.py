@@ -8,7 +8,14 @@ from armsweeper.game.source import require
 from armsweeper.machine import Machine
 
 _BAND_BYTES = 1 << 18  # a large board goes to the guest's stack a band of rows at a time
-_STEPS_A_SQUARE = 1000  # beyond this, an edited routine is taken to be in an endless loop
+STEPS_A_SQUARE = 1000  # beyond this, an edited routine is taken to be in an endless loop
+
+
+def band_text(rows: Sequence[str], top: int, height: int) -> bytes:
+    """Those rows as `annotate_text` takes them: between the rows next to them, or blank ones."""
+    blank, end = [" " * len(rows[0])], top + height
+    above, below = rows[top - 1 : top] or blank, rows[end : end + 1] or blank
+    return "\n".join([*above, *rows[top:end], *below, ""]).encode()
 
 
 class Annotator:
@@ -21,14 +28,13 @@ class Annotator:
         if not rows:
             return []
         stride = len(rows[0]) + 1
-        padded = [" " * len(rows[0]), *rows, " " * len(rows[0])]
         height = _BAND_BYTES // stride
         result = []
         for top in range(0, len(rows), height):
-            text = "\n".join([*padded[top : top + height + 2], ""]).encode()
+            text = band_text(rows, top, height)
             self.machine.memory.write(self._buffer, text)
             first, size = self._buffer + stride, len(text) - 2 * stride
-            limit = _STEPS_A_SQUARE * size
+            limit = STEPS_A_SQUARE * size
             self.machine.call("annotate_text", first, stride, first + size, limit=limit)
             band = self.machine.memory.read(first, size).decode("ascii", "replace")
             result += [band[start : start + stride - 1] for start in range(0, size, stride)]

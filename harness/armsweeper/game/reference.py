@@ -337,7 +337,7 @@ class Game:
             return self.hint(printed.removesuffix(PROMPT)) + PROMPT
         if self.no_guess and not self.mines_laid:
             laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & 0x10}
-            self.offered = laid or None
+            self.offered = laid if laid or self.mine_count == 0 else None
         match = re.fullmatch(r"(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)", line)
         square = (ord(match[2]) - ord("a"), int(match[3]) - 1) if match else None
         if match is None or square is None or square not in self.counts:

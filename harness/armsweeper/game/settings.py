@@ -39,7 +39,8 @@ class Settings(NamedTuple):
             return f"a board has 1 to {MAX_ROWS} rows, not {self.rows}"
         if not 1 <= self.cols <= MAX_COLS:
             return f"a board has 1 to {MAX_COLS} columns, not {self.cols}"
-        if not 0 <= self.mines < (squares := self.rows * self.cols):
+        squares = self.rows * self.cols
+        if not 0 <= self.mines < squares:
             return (
                 f"a board of {self.rows} by {self.cols} takes 0 to {squares - 1} mines, "
                 f"not {self.mines}: one square must be safe"

@@ -1,0 +1,139 @@
+"""Play the ARM game against the reference engine, and compare the two after every move.
+
+The first mismatch is shrunk, traced to an instruction, and saved for the debugger.
+"""
+
+import argparse
+import json
+import os
+import sys
+import time
+from typing import Any
+
+from armsweeper.cli.options import add_asm_option, load_game, number, seed_number
+from armsweeper.debugger.disassembly import instruction_text
+from armsweeper.diagnostics import InputError, printable
+from armsweeper.files import write_output
+from armsweeper.game.settings import LEVELS
+from armsweeper.ui.progress import progress_bar
+from armsweeper.verify.difftest import mutation, report
+from armsweeper.verify.difftest.blame import judge
+from armsweeper.verify.difftest.campaign import Plan, run_plan
+from armsweeper.verify.difftest.case import Finding
+from armsweeper.verify.difftest.coverage import Measured, line_of
+from armsweeper.verify.difftest.mutants import Mutant
+from armsweeper.verify.difftest.references import blaming, load_reference
+
+EXAMPLE = """\
+armsweeper difftest
+armsweeper difftest --asm mygame --reference mygame/reference.py
+armsweeper difftest --coverage lcov.info --mutate"""
+JSON_VERSION = 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add, games = parser.add_argument, Plan._field_defaults["games"]
+    add("--games", type=number(0, 10**9), default=games, metavar="N", help=f"default: {games}")
+    add("--seed", type=seed_number, default=0, metavar="N", help="picks the games (default: 0)")
+    add("--level", choices=LEVELS, metavar="NAME", help="only random games, all of this level")
+    add("--long", action="store_true", help="try every layout up to 4x4, not 3x4")
+    add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add_asm_option(parser)
+    add("--reference", metavar="FILE", help="an edited copy of the reference engine")
+    add("--out", default="difftest-failures", metavar="DIR", help="where to save a failure")
+    add("--coverage", metavar="FILE", help="report coverage by routine, and write it as LCOV")
+    add("--mutate", action="store_true", help="count the one-instruction faults that are caught")
+    add("--json", action="store_true", help="print one JSON object instead")
+
+
+def run(options: argparse.Namespace) -> int:
+    started = time.perf_counter()
+    image = load_game(options)
+    plan = Plan(image, options.reference, options.seed, options.games, options.level, options.long)
+    jobs = options.jobs or _cores()
+    with progress_bar("Comparing") as progress:
+        tally = run_plan(plan, jobs, progress)
+    facts: dict[str, Any] = {"version": JSON_VERSION, **tally._asdict()}
+    facts |= {"mismatches": int(facts.pop("finding") is not None), "findings": []}
+    if tally.finding:
+        text = _failure(plan, tally.finding, options, facts)
+    else:
+        text = _measures(plan, jobs, options, facts)
+    facts["seconds"] = round(time.perf_counter() - started, 3)
+    if not tally.finding:
+        fixed = f" and {tally.fixed_cases:,} fixed cases" if tally.fixed_cases else ""
+        text.append(
+            f"No mismatches in {tally.games:,} random games{fixed}: "
+            f"{tally.moves:,} moves, {facts['seconds']:.1f} s."
+        )
+    print(json.dumps(facts) if options.json else "\n".join(text))
+    return 1 if tally.finding else 0
+
+
+def _cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)  # a container may have fewer than there are
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def _failure(
+    plan: Plan, finding: Finding, options: argparse.Namespace, facts: dict[str, Any]
+) -> list[str]:
+    with blaming(plan.reference):
+        verdict = judge(plan.image, load_reference(plan.reference), finding)
+    try:
+        record = report.save(plan.image, verdict, options.out)
+    except InputError as error:  # the finding matters more than its record
+        print(error, file=sys.stderr)
+        record = None
+    command = report.next_command(verdict, options.asm, record)
+    facts["findings"] = [
+        report.as_json(plan.image, verdict) | {"record": record, "command": command}
+    ]
+    text = list(report.as_text(verdict))
+    if command:
+        saved = f"Saved as {printable(record)}. " if record else ""
+        text += ["", f"{saved}To see it happen:", f"  {command}"]
+    return text
+
+
+def _measures(
+    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
+) -> list[str]:
+    if options.coverage is None and not options.mutate:
+        return []
+    with progress_bar("Measuring coverage") as progress, blaming(plan.reference):
+        measured = Measured(plan, progress)
+    text = []
+    if options.coverage is not None:
+        lcov = "".join(f"{line}\n" for line in measured.lcov())
+        sources = [*plan.image.sources, *filter(None, [plan.reference])]
+        write_output(options.coverage, os.fsencode(lcov), sources)
+        facts["coverage"] = measured.totals()._asdict()
+        text += [*measured.table(), ""]
+    if options.mutate:
+        with progress_bar("Mutating") as progress:
+            game, solver = mutation.score(plan, measured.reaches, jobs, progress)
+        summaries = []
+        for prefix, title, score in (("solver_", "solver", solver), ("", "game", game)):
+            survivors = [_survivor(plan, mutant) for mutant in score.survivors]
+            facts |= {f"{prefix}mutants": score.mutants, f"{prefix}killed": score.killed}
+            facts[f"{prefix}survivors"] = survivors
+            shape = "{file}:{line}: survived ({change}): {original}  ->  {mutant}"
+            text += [printable(shape.format(**survivor)) for survivor in survivors]
+            share = score.killed / max(score.mutants, 1)
+            summaries.append(
+                f"The {title}: {score.killed:,} of {score.mutants:,} mutants caught ({share:.1%})."
+            )
+        text += ["", *summaries]
+    return text
+
+
+def _survivor(plan: Plan, mutant: Mutant) -> dict[str, object]:
+    span = plan.image.span_at(mutant.address)
+    assert span
+    return {
+        **line_of(span)._asdict(),
+        "change": mutant.change,
+        "original": " ".join(plan.image.text(span.location).partition("@")[0].split()),
+        "mutant": instruction_text(plan.image, mutant.address, mutant.word),
+    }

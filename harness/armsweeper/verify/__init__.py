@@ -1,0 +1,1 @@
+"""Testing assembly against the reference: our own game, and students' coursework."""

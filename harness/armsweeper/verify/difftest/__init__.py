@@ -1,0 +1,1 @@
+"""The ARM game against the reference engine."""

@@ -1,0 +1,134 @@
+"""A whole run: which cases, in which order, up to the first that fails."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from armsweeper.assembler import Image
+from armsweeper.verify.difftest import exhaustive
+from armsweeper.verify.difftest.case import Case, Finding
+from armsweeper.verify.difftest.comparer import Comparer
+from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.scripted import scripted_cases
+from armsweeper.verify.difftest.traced import TracedComparer
+from armsweeper.verify.workers import in_order
+
+TRACED_EVERY, TRACED_LINES = 500, 10  # the sample of random games that also runs traced
+TRACED_STEPS = 100_000  # a longer case only runs bare
+_GAMES_A_BATCH, _SCRIPTS_A_BATCH, _LAYOUTS_A_BATCH = 25, 8, 128
+
+
+class Plan(NamedTuple):
+    image: Image
+    reference: str | None = None
+    seed: int = 0
+    games: int = 300
+    level: str | None = None  # only random games, all of this level
+    long: bool = False  # every layout up to 4x4
+
+
+class Batch(NamedTuple):
+    suite: str  # scripted, random, neighbourhoods or layouts
+    numbers: range
+    size: tuple[int, int] = (0, 0)
+
+
+class Tally(NamedTuple):
+    games: int = 0  # random ones
+    fixed_cases: int = 0  # scripted and exhaustive ones
+    traced: int = 0
+    moves: int = 0
+    finding: Finding | None = None
+
+    def plus(self, other: "Tally") -> "Tally":
+        games, fixed, traced, moves = (a + b for a, b in zip(self[:4], other[:4], strict=True))
+        return Tally(games, fixed, traced, moves, other.finding)
+
+
+def _split(count: int, size: int) -> Iterator[range]:
+    return (range(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def _fixed_batches(plan: Plan) -> tuple[list[Batch], list[Batch]]:
+    """Those that come before the random games, and those that come after."""
+    if plan.level:
+        return [], []
+    before = [Batch("scripted", part) for part in _split(len(scripted_cases()), _SCRIPTS_A_BATCH)]
+    after = [Batch("neighbourhoods", range(0), phase) for phase in product(range(3), range(3))]
+    for rows, cols in exhaustive.small_sizes(plan.long):
+        layouts = _split(2 ** (rows * cols) - 1, _LAYOUTS_A_BATCH)
+        after += [Batch("layouts", part, (rows, cols)) for part in layouts]
+    return before, after
+
+
+def run_plan(plan: Plan, jobs: int, progress: Callable[[int, int], None]) -> Tally:
+    """Batches are taken in one order whoever runs them, so `jobs` cannot change the result."""
+    load_reference(plan.reference)  # a broken one is reported once, from here
+    before, after = _fixed_batches(plan)
+    total = len(before) + -(-plan.games // _GAMES_A_BATCH) + len(after)
+
+    def batches() -> Iterator[Batch]:
+        yield from before
+        yield from (Batch("random", part) for part in _split(plan.games, _GAMES_A_BATCH))
+        yield from after
+
+    tally = Tally()
+    with closing(in_order(partial(_Worker, plan), batches(), min(jobs, total))) as results:
+        for done, result in enumerate(results, 1):
+            tally = tally.plus(result)
+            progress(done, total)
+            if tally.finding:
+                break
+    return tally
+
+
+class _Worker:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.traced_cases = plan, 0
+        rules = load_reference(plan.reference)
+        self.bare, self.traced = Comparer(plan.image, rules), TracedComparer(plan.image, rules)
+
+    def __call__(self, batch: Batch) -> Tally:
+        self.bare.moves = self.traced_cases = 0
+        with blaming(self.plan.reference):
+            if batch.suite == "random":
+                tally = self._random(batch.numbers)
+            elif batch.suite == "scripted":
+                tally = self._fixed(
+                    scripted_cases()[batch.numbers.start : batch.numbers.stop], trace=True
+                )
+            elif batch.suite == "neighbourhoods":
+                tally = self._fixed(exhaustive.neighbourhoods(*batch.size), trace=False)
+            else:
+                tally = self._fixed(exhaustive.first_moves(*batch.size, batch.numbers), trace=False)
+        return tally._replace(moves=self.bare.moves, traced=self.traced_cases)
+
+    def _random(self, numbers: range) -> Tally:
+        games = 0
+        for number in numbers:
+            games += 1
+            outcome = self.bare.random_game(self.plan.seed, number, self.plan.level)
+            if isinstance(outcome, Finding):
+                return Tally(games, finding=outcome)
+            if number % TRACED_EVERY == 0:
+                start = outcome._replace(lines=outcome.lines[:TRACED_LINES])
+                if found := self._compare(start, trace=True):
+                    return Tally(games, finding=found)
+        return Tally(games)
+
+    def _fixed(self, cases: Iterable[Case], *, trace: bool) -> Tally:
+        count, found = 0, None
+        for case in cases:
+            count += 1
+            if found := self._compare(case, trace=trace):
+                break
+        return Tally(fixed_cases=count, finding=found)
+
+    def _compare(self, case: Case, *, trace: bool) -> Finding | None:
+        found = self.bare.compare(case, resume=not trace)
+        if found or not trace or self.bare.machine.steps > TRACED_STEPS:
+            return found
+        self.traced_cases += 1
+        return self.traced.compare(case)

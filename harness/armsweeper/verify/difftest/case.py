@@ -1,0 +1,39 @@
+"""What is tried, and what is found."""
+
+from typing import NamedTuple
+
+from armsweeper.game.board import Board
+from armsweeper.game.settings import Settings
+
+
+class Case(NamedTuple):
+    settings: Settings
+    lines: tuple[str, ...] = ()  # sent straight to the guest, good or bad
+    arguments: tuple[str, ...] | None = None  # another spelling of the settings
+    refused: bool = False  # the guest must refuse those arguments
+    piped: bool = False  # the lines come all at once, the last with no newline
+    write_size: int | None = None  # the most that a write takes; with 0 the disk is full
+    annotate: bool = False  # no game: the layout goes to annotate_text
+
+
+def on_layout(rows: str, *lines: str, rules: str = "modern") -> Case:
+    """A game on a layout with `/` between its rows."""
+    return Case(Settings(rules=rules).with_layout(tuple(rows.split("/"))), lines)
+
+
+class Wrong(NamedTuple):
+    """Bits of the guest's memory that should be otherwise."""
+
+    address: int
+    bits: int  # of the little-endian word or byte there
+    name: str
+
+
+class Finding(NamedTuple):
+    kind: str  # state, output, exit, fault, endless loop, stray write, or a check of the tracer
+    message: str
+    case: Case  # its lines end with the one that went wrong
+    wrong: tuple[Wrong, ...] = ()
+    boards: tuple[Board, Board] | None = None  # the ARM's, then the reference's
+    texts: tuple[str, str] | None = None  # what each printed
+    traced: bool = False  # only a traced run sees it

@@ -1,0 +1,235 @@
+"""Playing one case on both engines, and comparing them after every line."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from random import Random
+from types import ModuleType
+from typing import Any
+
+from armsweeper.assembler import Image
+from armsweeper.game import reference
+from armsweeper.game.annotate import STEPS_A_SQUARE, band_text
+from armsweeper.game.board import COUNT, MINE, VARIABLES, Board, read_board
+from armsweeper.game.engine import MOVE_LIMIT
+from armsweeper.game.moves import square_name
+from armsweeper.game.settings import Settings
+from armsweeper.machine import Machine, Snapshot, Stop, Streams
+from armsweeper.verify.difftest.case import Case, Finding, Wrong
+from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
+
+_SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
+STATES = ("playing", "won", "lost")
+_WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
+
+
+class FoundError(Exception):
+    """Ends a case. The comparer adds the case to the finding."""
+
+    def __init__(self, kind: str, message: str, **details: Any) -> None:
+        self.finding = Finding(kind, message, Case(Settings()), **details)
+
+
+class _Host(Streams):
+    """The shims, with the failures that no real game meets on request."""
+
+    case = Case(Settings())
+    on_output: Callable[[int], object] | None = None  # is told how many bytes a write took
+
+    def write(self, descriptor: int, data: bytes) -> int:
+        taken = super().write(descriptor, data[: self.case.write_size])
+        if self.on_output and descriptor == 1 and not self.sink:
+            self.on_output(taken)
+        return taken
+
+    def random(self, size: int) -> bytes:
+        """A guest that is given no seed should draw the case's, and any other should not draw."""
+        seed = self.case.settings.seed or 0
+        given = any(word.startswith("seed=") for word in arguments_of(self.case))
+        return ((seed ^ 0xFFFFFFFF * given).to_bytes(4, "little") + b"\xff" * size)[:size]
+
+
+def arguments_of(case: Case) -> list[str]:
+    return case.settings.arguments() if case.arguments is None else list(case.arguments)
+
+
+def step_limit(settings: Settings) -> int:
+    """For one line. It allows a rewrite that looks at every square once for each square."""
+    return 1_000_000 + 50 * (settings.rows * settings.cols) ** 2
+
+
+class Comparer:
+    def __init__(self, image: Image, rules: ModuleType) -> None:
+        self.host = _Host()
+        self.machine = Machine(image, streams=self.host)
+        self.rules = rules
+        self.ceiling = MOVE_LIMIT  # no line may take more steps
+        self.moves = self.steps = 0  # in all cases so far
+        self.line_began = 0  # the step at which the latest line came
+        self._sent: list[str] = []
+        self._started: tuple[Settings, Snapshot] | None = None
+        # The rest of `cells`, and of the last page of variables, belongs to nobody.
+        cells = image.span_at(image.labels["cells"])
+        self._cells = range(image.labels["cells"], cells.address + cells.size if cells else 0)
+        end = image.sections[-1].end
+        self._unowned = range(end, end + self.machine.memory.extent(end))
+
+    def compare(self, case: Case, *, resume: bool = False) -> Finding | None:
+        """With `resume`, a case on the last one's settings skips the start that they share."""
+        return self._finding(case, lambda game: case.lines, resume)
+
+    def random_game(self, seed: int, number: int, level: str | None) -> Case | Finding:
+        """Make up a game while playing it. The seed and number alone decide it."""
+        draw = Random(f"{seed} {number}")
+        case = Case(random_settings(draw, level))
+        found = self._finding(case, lambda game: islice(random_lines(game, draw), MAX_LINES), False)
+        return found or case._replace(lines=tuple(self._sent))
+
+    def _finding(
+        self, case: Case, lines: Callable[[reference.Game], Iterable[str]], resume: bool
+    ) -> Finding | None:
+        self._sent, self.host.case, self.line_began = [], case, 0
+        try:
+            if case.annotate:
+                self._annotation(case)
+            elif case.refused or case.write_size == 0:
+                self._refusal(case)
+            else:
+                self._game(case, lines, resume)
+            self._check_zero(self._unowned, "past the last variable")
+        except FoundError as found:
+            self._started = None
+            return found.finding._replace(case=case._replace(lines=tuple(self._sent)))
+        finally:
+            self.steps += self.machine.steps
+        return None
+
+    def _game(
+        self, case: Case, lines: Callable[[reference.Game], Iterable[str]], resume: bool
+    ) -> None:
+        settings, machine = case.settings, self.machine
+        game: reference.Game = self.rules.Game(**settings._asdict() | {"seed": settings.seed or 0})
+        limit = step_limit(settings)
+        if resume and self._started and self._started[0] == settings:
+            machine.restore(self._started[1])
+            del self.host.chunks[:]
+        else:
+            machine.restart(arguments_of(case))
+            self._check(game, self._advance(limit), game.screen(), read_board(machine))
+            self._started = (settings, machine.snapshot()) if resume else None
+        if case.piped:
+            self._piped(game, case, limit)
+            return
+        for line in lines(game):
+            self._sent.append(line)
+            self.moves += 1
+            self.host.feed(line.encode("utf-8", "surrogateescape") + b"\n")
+            searching = settings.no_guess and not game.mines_laid
+            printed = self._advance(_SEARCH_FACTOR * limit if searching else limit)
+            board = read_board(machine)
+            self._check(game, printed, game.play(line, printed, board.cells), board)
+            if machine.status is not None:
+                break
+
+    def _piped(self, game: reference.Game, case: Case, limit: int) -> None:
+        self._sent = list(case.lines)
+        if text := "\n".join(case.lines):
+            self.host.feed(text.encode("utf-8", "surrogateescape"))
+        self.host.feed(b"")
+        self.host.feed(b"")  # a last line with no newline uses up the first
+        expected = ""
+        for line in (*text.removesuffix("\n").split("\n")[: len(text)], "quit"):
+            if game.state == "playing" and not game.has_quit:
+                expected += game.play(line)
+                self.moves += 1
+        printed = self._advance(limit * (len(case.lines) + 1))
+        self._check(game, printed, expected, read_board(self.machine))
+
+    def _refusal(self, case: Case) -> None:
+        self.machine.restart(arguments_of(case))
+        printed, status = self._advance(step_limit(case.settings)), 2 if case.refused else 1
+        if printed or self.machine.status != status:
+            cause = "these arguments" if case.refused else "a write that fails"
+            raise FoundError("exit", f"{cause} should end the program with status {status}")
+        usage = bytes(self.host.errors)
+        if case.refused and not (
+            usage[:1].isupper() and usage.endswith(b"\n") and b"\0" not in usage
+        ):
+            raise FoundError("exit", "these arguments should get a message on standard error")
+
+    def _annotation(self, case: Case) -> None:
+        rows = list(case.settings.layout or ())
+        stride, text = len(rows[0]) + 1, band_text(rows, 0, len(rows))
+        self.machine.restart()
+        start = self.machine.push(text)
+        self.machine.enter("annotate_text", start + stride, stride, start + len(text) - stride)
+        self._advance(STEPS_A_SQUARE * len(text))
+        ours = self.machine.memory.read(start, len(text))
+        theirs = band_text(self.rules.annotate(rows), 0, len(rows))
+        if ours != theirs:
+            wrong = tuple(_wrong_bytes(start, ours, theirs, lambda index: "the text"))
+            texts = ours[stride:-stride].decode("latin-1"), theirs[stride:-stride].decode()
+            raise FoundError("state", "the annotated boards differ", wrong=wrong, texts=texts)
+
+    def _run(self, limit: int) -> Stop:
+        return self.machine.run(limit)
+
+    def _advance(self, limit: int) -> str:
+        self.line_began, limit = self.machine.steps, min(limit, self.ceiling)
+        stop = self._run(limit)
+        if stop is Stop.FAULT:
+            raise FoundError("fault", "the program faulted")
+        if stop is Stop.LIMIT:
+            raise FoundError("endless loop", f"it is still running after {limit:,} instructions")
+        return self.host.take_output().decode("latin-1")
+
+    def _check(self, game: reference.Game, printed: str, expected: str, board: Board) -> None:
+        ours = board._replace(cells=board.cells.translate(_WITHOUT_MINES_COUNTS))
+        state = STATES.index(game.state)
+        theirs = Board(
+            *(game.rows, game.cols, game.mine_count, state, game.mines_laid),
+            *(len(game.flags), game.squares_left, game.cells().translate(_WITHOUT_MINES_COUNTS)),
+        )
+        status = 0 if state or game.has_quit else None
+        same_text = printed == expected or printed == expected.encode().decode("latin-1")
+        if ours == theirs and same_text and self.machine.status == status and not self.host.errors:
+            self._check_zero(self._cells[len(ours.cells) :], "in `cells`, past the last square")
+            return
+        details: dict[str, Any] = {"boards": (ours, theirs), "texts": (printed, expected)}
+        if ours != theirs:
+            wrong = tuple(self._differences(ours, theirs))
+            raise FoundError(
+                "state", "the two games are not in the same state", wrong=wrong, **details
+            )
+        if not same_text:
+            raise FoundError("output", "the state is right, but not what is printed", **details)
+        if self.host.errors:
+            raise FoundError("exit", "the program should write nothing on standard error")
+        should = "wait for the next move" if status is None else "end with status 0"
+        raise FoundError("exit", f"the program should {should} here", **details)
+
+    def _differences(self, ours: Board, theirs: Board) -> Iterator[Wrong]:
+        labels = self.machine.image.labels
+        for name in VARIABLES:
+            if bits := (getattr(ours, name) ^ getattr(theirs, name)) & 0xFFFFFFFF:
+                yield Wrong(labels[name], bits, f"`{name}`")
+        if ours[:2] == theirs[:2]:
+            yield from _wrong_bytes(
+                labels["cells"], ours.cells, theirs.cells, lambda i: square_name(i, ours.cols)
+            )
+
+    def _check_zero(self, addresses: range, where: str) -> None:
+        data, zeros = (
+            self.machine.memory.read(addresses.start, len(addresses)),
+            bytes(len(addresses)),
+        )
+        if data != zeros:
+            wrong = tuple(_wrong_bytes(addresses.start, data, zeros, lambda i: "that byte"))
+            raise FoundError("stray write", f"a byte {where} was written", wrong=wrong)
+
+
+def _wrong_bytes(
+    start: int, ours: bytes, theirs: bytes, name: Callable[[int], str]
+) -> Iterator[Wrong]:
+    for index, (our, their) in enumerate(zip(ours, theirs, strict=False)):
+        if our != their:
+            yield Wrong(start + index, our ^ their, name(index))

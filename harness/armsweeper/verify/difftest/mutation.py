@@ -1,0 +1,77 @@
+"""Testing the tests: would the comparison notice if one instruction were wrong?"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from armsweeper.assembler import Image
+from armsweeper.verify.difftest.campaign import Plan
+from armsweeper.verify.difftest.comparer import Comparer
+from armsweeper.verify.difftest.coverage import Reach, line_of
+from armsweeper.verify.difftest.mutants import Mutant, instructions, mutants
+from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.traced import TracedComparer
+from armsweeper.verify.workers import in_order
+
+
+class Score(NamedTuple):
+    mutants: int
+    survivors: list[Mutant]
+
+    @property
+    def killed(self) -> int:
+        return self.mutants - len(self.survivors)
+
+
+def in_solver(image: Image, address: int) -> bool:
+    span = image.span_at(address)
+    folder = PurePath(image.path).parent / "solver"
+    return span is not None and PurePath(line_of(span).file).parent == folder
+
+
+def score(
+    plan: Plan, reaches: list[Reach], jobs: int, progress: Callable[[int, int], None]
+) -> tuple[Score, Score]:
+    """For the game, and for the solver, where many a change only finds another right answer."""
+    everyone = mutants(plan.image)
+    groups = [list(group) for _, group in groupby(everyone, lambda mutant: mutant.address)]
+    survivors = []
+    for done, alive in enumerate(in_order(partial(_Hunter, plan, reaches), groups, jobs), 1):
+        survivors += alive
+        progress(done, len(groups))
+
+    def part(solver: bool) -> Score:
+        members = {mutant for mutant in everyone if in_solver(plan.image, mutant.address) == solver}
+        return Score(len(members), [mutant for mutant in survivors if mutant in members])
+
+    return part(False), part(True)
+
+
+class _Hunter:
+    def __init__(self, plan: Plan, reaches: list[Reach]) -> None:
+        self.plan, self.rules = plan, load_reference(plan.reference)
+        self.reaches = sorted(reaches, key=lambda reach: reach.steps)
+        self.words = dict(instructions(plan.image))
+        self.bare = Comparer(plan.image, self.rules)
+
+    def __call__(self, group: list[Mutant]) -> list[Mutant]:
+        """The survivors among the mutants of one instruction."""
+        address = group[0].address
+        reaches = [reach for reach in self.reaches if address in reach.addresses]
+        with blaming(self.plan.reference):
+            alive = [mutant for mutant in group if self._survives(self.bare, mutant, reaches)]
+            self.bare.machine.cpu.patch(address, self.words[address].to_bytes(4, "little"))
+            # A mutant that plays correctly may still break a routine's header.
+            sample = reaches[:1] + reaches[len(reaches) // 4 :][:1]
+            return [
+                mutant
+                for mutant in alive
+                if self._survives(TracedComparer(self.plan.image, self.rules), mutant, sample)
+            ]
+
+    @staticmethod
+    def _survives(comparer: Comparer, mutant: Mutant, reaches: list[Reach]) -> bool:
+        comparer.machine.cpu.patch(mutant.address, mutant.word.to_bytes(4, "little"))
+        return not any(comparer.compare(reach.case) for reach in reaches)

@@ -1,0 +1,47 @@
+"""Loading a user's edited reference, and reporting its own errors as its own."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE, read_lines
+from armsweeper.game import reference
+
+
+def load_reference(path: str | None) -> ModuleType:
+    if path is None:
+        return reference
+    # Bytes that are not UTF-8 can stand only in comments and messages.
+    text = "\n".join(read_lines(path, MEBIBYTE)).encode("utf-8", "replace").decode()
+    module = sys.modules["edited_reference"] = ModuleType("edited_reference")
+    try:
+        code = compile(text, path, "exec")
+    except (SyntaxError, ValueError, RecursionError) as error:
+        location = Location(path, getattr(error, "lineno", 0) or 0)
+        message = f"this is not Python: {getattr(error, 'msg', error)}"
+        raise InputError(Diagnostic(message, location, getattr(error, "text", "") or "")) from None
+    with blaming(path):
+        exec(code, vars(module))
+    for name in ("Game", "annotate"):
+        if not callable(getattr(module, name, None)):
+            message = f"it has no `{name}`: start from the copy that `armsweeper init` makes"
+            raise InputError(Diagnostic(message, Location(path)))
+    return module
+
+
+@contextmanager
+def blaming(path: str | None) -> Iterator[None]:
+    """Turn an exception into a message about the edited reference's line, if there is one."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if path is None or isinstance(error, InputError):
+            raise
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+        where = Location(path, frames[-1].lineno or 0) if frames else Location(path)
+        verb = "raised" if frames else "does not have the original's interface:"
+        message = f"the reference {verb} {type(error).__name__}: {error}"
+        raise InputError(Diagnostic(message, where, (frames and frames[-1].line) or "")) from None

@@ -1,0 +1,139 @@
+"""Showing a failure, and saving it for the debugger."""
+
+import os
+import shlex
+import zlib
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from armsweeper.assembler import Image
+from armsweeper.assembler.routines import routines_of
+from armsweeper.diagnostics import printable
+from armsweeper.files import file_error, write_atomically
+from armsweeper.game.board import VARIABLES, Board
+from armsweeper.game.records import Record, fingerprint, record_text
+from armsweeper.verify.boards import side_by_side
+from armsweeper.verify.difftest.blame import Verdict
+from armsweeper.verify.difftest.case import Case
+from armsweeper.verify.difftest.comparer import STATES, arguments_of
+
+
+def save(image: Image, verdict: Verdict, folder: str) -> str | None:
+    """The record's path. Its name comes from its text, so it replaces nothing but its twin."""
+    case = verdict.finding.case
+    if case.annotate:
+        return None
+    settings = (
+        case.settings
+        if case.settings.layout
+        else case.settings._replace(seed=case.settings.seed or 0)
+    )
+    record = Record(
+        settings,
+        case.lines,
+        note=f"{verdict.finding.message}; {verdict.diagnostic.message}",
+        stop=None if verdict.step is None else (verdict.step, fingerprint(image)),
+        arguments=case.arguments,
+    )
+    data = record_text(record).encode()
+    path = os.path.join(folder, f"failure-{zlib.crc32(data):08x}.txt")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        write_atomically(path, data)
+    except (OSError, ValueError) as error:
+        raise file_error(path, "save the failure", error) from None
+    return path
+
+
+def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str | None:
+    copy = [] if asm is None else ["--asm", _not_an_option(asm)]
+    if verdict.finding.case.annotate:
+        words = ["annotate", *copy, *(verdict.finding.case.settings.layout or ())]
+    elif record:
+        words = ["debug", *copy, "--replay", _not_an_option(record)]
+    else:
+        return None
+    return printable(shlex.join(["armsweeper", *words]))
+
+
+def _not_an_option(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
+
+
+def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
+    case, address = verdict.finding.case, verdict.address
+    location = None if address is None else image.location_at(address)
+    routine = None if address is None else routines_of(image).at(address)
+    return {
+        "kind": verdict.finding.kind,
+        "message": verdict.finding.message,
+        "cause": verdict.diagnostic.message,
+        "routine": routine and routine.name,
+        "file": location and location.file,
+        "line": location and location.line,
+        "source": location and image.text(location).strip(),
+        "rows": case.settings.rows,
+        "cols": case.settings.cols,
+        "mines": case.settings.mines,
+        "arguments": arguments_of(case),
+        "moves": case.lines,
+    }
+
+
+def as_text(verdict: Verdict) -> Iterator[str]:
+    finding = verdict.finding
+    yield f"MISMATCH ({finding.kind}): {finding.message}"
+    yield ""
+    yield from _case(finding.case)
+    if finding.boards:
+        yield from _boards(*finding.boards, show_same=finding.kind != "output")
+    if finding.texts and finding.case.annotate:
+        ours, theirs = (text.split("\n")[:-1] for text in finding.texts)
+        yield from ("", *side_by_side("ARM", ours, "reference", theirs))
+    elif finding.texts:
+        both_are_boards = all(text.count("\n") > 1 for text in finding.texts)
+        if finding.kind == "output" or not both_are_boards:
+            yield from _texts(*finding.texts)
+    yield ""
+    yield str(verdict.diagnostic)
+
+
+def _case(case: Case) -> Iterator[str]:
+    settings = case.settings
+    if case.refused:
+        yield f"The arguments: {printable(shlex.join(arguments_of(case)))}"
+        return
+    mines = f"{settings.mines} mine{'s' * (settings.mines != 1)}"
+    facts = [f"{settings.rows} by {settings.cols} with {mines}"]
+    facts += [f"{settings.rules} rules"] * (not case.annotate)
+    facts += [f"layout {'/'.join(settings.layout)}" if settings.layout else f"seed {settings.seed}"]
+    facts += ["no-guess"] * settings.no_guess
+    facts += [f"started as `{shlex.join(arguments_of(case))}`"] * (case.arguments is not None)
+    facts += ["all input at once"] * case.piped
+    facts += [f"each write takes {case.write_size} bytes"] * (case.write_size is not None)
+    yield f"The smallest case found: {', '.join(facts)}"
+    if not case.annotate:
+        moves = ", ".join(f"`{printable(line)}`" for line in case.lines)
+        yield f"Moves: {moves or 'none; it is wrong from the start'}"
+
+
+def _boards(ours: Board, theirs: Board, *, show_same: bool) -> Iterator[str]:
+    if ours.view() != theirs.view() or (show_same and ours.truth() == theirs.truth()):
+        yield from ("", *side_by_side("ARM", ours.view(), "reference", theirs.view()))
+    if ours.truth() != theirs.truth():
+        yield from ("", *side_by_side("ARM, uncovered", ours.truth(), "reference", theirs.truth()))
+    for name in VARIABLES:
+        our, their = getattr(ours, name), int(getattr(theirs, name))
+        if our != their:
+            words = dict(enumerate(STATES)) if name == "state" else {}
+            our, their = words.get(our, our), words.get(their, their)
+            yield f"  {name}: {our} in ARM, {their} in the reference"
+
+
+def _texts(ours: str, theirs: str) -> Iterator[str]:
+    """The first line that differs."""
+    pairs = zip_longest(ours.split("\n"), theirs.split("\n"))
+    if pair := next((pair for pair in pairs if pair[0] != pair[1]), None):
+        yield ""
+        for title, line in zip(("ARM prints:", "reference: "), pair, strict=True):
+            yield f"  {title} " + ("(no line)" if line is None else f'"{printable(line[:300])}"')

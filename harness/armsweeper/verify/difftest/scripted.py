@@ -1,0 +1,106 @@
+"""A tour of small cases that between them reach every instruction, both ways."""
+
+from collections.abc import Iterator
+
+from armsweeper.game.settings import LEVELS, Settings
+from armsweeper.verify.difftest.case import Case, on_layout
+from armsweeper.verify.difftest.players import MALFORMED
+
+_REFUSED = (
+    "x", "", "rows", "rows=", "rows=0", "rows=27", "cols=0", "cols=31", "mines=64", "mines=1x",
+    "mines=a", "mines=:", "mines=/", "rows=-1", "seed=", "seed=0x", "seed=0xg", "seed=0x`",
+    "seed=4294967296", "seed=0x100000000", "seed=42949672950", "rules=", "rules=new",
+    "rules=moderns", "level=", "level=easy", "level=experts", "board=", "board=*", "board=../.",
+    "board=./..", "board=..x", "board=../", "board=" + "." * 31, "board=" + "/".join("." * 27),
+    "board=" + "." * 781, "no-guess=2", "no-guess=1 rules=original", "no-guess=1 board=.*",
+    "rows=0x80000001 cols=2 mines=1", "rows=2 cols=0x80000001 mines=1",
+)  # fmt: skip
+_SPELLINGS = {
+    "": Settings(seed=0x89ABCDEF),
+    "seed=4294967295 rows=3 cols=4 mines=2": Settings(3, 4, 2, seed=0xFFFFFFFF),
+    "mines=0X3 rows=0x3 seed=0xaFfA09 rules=original": Settings(3, 8, 3, "original", 0xAFFA09),
+    "rules=original rules=modern no-guess=no seed=0 cols=3": Settings(8, 3, 8, seed=0),
+    "no-guess=yes rows=3 mines=3 seed=5": Settings(3, 8, 3, seed=5, no_guess=True),
+    "board=.*/..": Settings(seed=1).with_layout((".*", "..")),
+}
+# Positions that between them need each rule of the solver, and each form of reason.
+_HINTS = (
+    ("..", "a2, f a1"),
+    ("***./*.*./***.", "b2"),
+    (".*..*/**.*.", "b3, a1"),
+    (".../.**/.**", "a1, b1, a3"),
+    (".../.**/.**", "c1, a3, a1"),
+    (".*./.*./.**", "b3, a1, c1"),
+    ("...../...../.....", "a2, f a1, f b5"),
+    ("...*./.....", "a3, a5, b5, f b2, f b4"),
+    ("*../.../...", "c2, a3, b1, a2, b3, f b2"),
+    ("...*/*...", "b3, a2, a1, a3"),
+    ("..", "a1"),
+)
+
+
+def scripted_cases() -> list[Case]:
+    return [*_rules(), *_dialogue(), *_arguments(), *_solver(), *_annotations()]
+
+
+def _rules() -> Iterator[Case]:
+    yield on_layout("*.", "a2")
+    yield on_layout("*.*.", "a2", "a1")  # a mine, with one safe square left
+    yield on_layout("..../..../...*", "f a2", "a2", "a1", "a1", "f a1", "f a2", "c a1")
+    yield on_layout("*../.../..*", "c b1", "b1", "c b1", "f a1", "f a2", "c b1", "f a2", "c b1",
+                    "c b1", "f c3", "chord b2")  # fmt: skip
+    yield on_layout("*../.../*.*", "b1", "flag a2", "f c1", "c b1")  # a wrong flag, and a right one
+    yield on_layout("...*.*", "a1", "f a2", "c a1", "f a6", "a4", rules="original")
+    yield on_layout(".*/..", "a1", "f a2", "b1", "b2", rules="original")
+    yield on_layout("***/*.*/***/...", "b2", "d1", "a1")
+    yield Case(Settings(4, 5, 6, seed=1), ("f a1", "f d5", "b3", "f a1", "a1", "d1", "a5"))
+    yield Case(Settings(3, 4, 8, seed=2), ("a1",))  # the clearing just fits,
+    yield Case(Settings(3, 4, 9, seed=2), ("a1", "b2"))  # and just does not
+    yield Case(Settings(3, 3, 4, "original", seed=3), ("a1", "b2", "c3"))
+    yield Case(Settings(1, 1, 0, seed=0), ("a1",))
+    yield Case(Settings(2, 9, 12, seed=4), ("b9",))
+    yield Case(Settings(2, 10, 1, seed=4), ("f a1", "f a2", "f b10", "b10"))
+    yield Case(Settings(26, 1, 2, seed=5), ("F Z1", "Z1", "A1"))
+    yield Case(Settings(26, 30, 100, seed=6), ("z30",))  # more than the output buffer holds
+
+
+def _dialogue() -> Iterator[Case]:
+    yield on_layout("*../...", *MALFORMED, "c1", "a4", "\t F \t A1\r", "CHORD  b3 ", "QUIT")
+    yield on_layout("*../...", *["f a1"] * 21, "", "a2")._replace(piped=True)
+    yield on_layout("*../...", "a2", "")._replace(piped=True)
+    yield on_layout("*.")._replace(piped=True)
+    yield on_layout("*..", "a2")._replace(write_size=7)
+    yield on_layout("*..", "a2")._replace(write_size=1)
+    yield on_layout("*..")._replace(write_size=0)
+
+
+def _arguments() -> Iterator[Case]:
+    for words in _REFUSED:
+        yield Case(Settings(), arguments=tuple(words.split(" ")), refused=True)
+    for words, settings in _SPELLINGS.items():
+        yield Case(settings, ("b2",), tuple(words.split()))
+    for level, size in LEVELS.items():
+        yield Case(Settings(*size, seed=7), arguments=(f"level={level}", "seed=7"))
+    yield on_layout("/".join(["." * 29 + "*"] * 26))
+
+
+def _solver() -> Iterator[Case]:
+    yield Case(Settings(4, 4, 3, seed=1, no_guess=True), ("hint", "f d4", "a1", "hint"))
+    yield Case(Settings(2, 3, 1, seed=1, no_guess=True), ("a1", "a2"))
+    yield Case(Settings(2, 5, 2, seed=2, no_guess=True), ("b4",))  # these two need mines moved
+    yield Case(Settings(3, 5, 6, seed=5, no_guess=True), ("a5",))
+    for rows, moves in _HINTS:
+        yield on_layout(rows, *moves.split(", "), "hint", rules="original")
+
+
+def _annotations() -> Iterator[Case]:
+    for rows in (
+        "*",
+        ".",
+        "*.../..../...*",
+        ".*./*.*/.*.",
+        "***/*.*/***",
+        "./*/././*",
+        "*..*/*..*",
+    ):
+        yield on_layout(rows)._replace(annotate=True)

@@ -1,0 +1,42 @@
+"""The comparison with the tracer on: each call is held to its header and to the AAPCS."""
+
+from collections.abc import Iterable
+from types import ModuleType
+
+from armsweeper.assembler import Image
+from armsweeper.debugger.checks import CHECKS, HEADER
+from armsweeper.debugger.tracer import Tracer
+from armsweeper.machine import Stop
+from armsweeper.verify.difftest.comparer import Comparer, FoundError
+
+ALL_CHECKS = (*CHECKS, HEADER)
+
+
+class TracedComparer(Comparer):
+    def __init__(
+        self,
+        image: Image,
+        rules: ModuleType,
+        checks: Iterable[str] = ALL_CHECKS,
+        *,
+        coverage: bool = False,
+    ) -> None:
+        super().__init__(image, rules)
+        self.tracer = Tracer(self.machine, checks, coverage=coverage)
+        self.written: list[
+            tuple[int, range]
+        ] = []  # for the latest line: each write's step and bytes
+        self.host.on_output = self._note_write
+
+    def _note_write(self, size: int) -> None:
+        address = self.machine.cpu.register(1)
+        self.written.append((self.machine.steps, range(address, address + size)))
+
+    def _run(self, limit: int) -> Stop:
+        if self.machine.steps == 0:
+            self.tracer.begin()
+        self.written.clear()
+        stop = self.tracer.run(limit)
+        if violation := self.tracer.violation:
+            raise FoundError(violation.kind, "a check of the traced run failed", traced=True)
+        return stop

@@ -1,0 +1,51 @@
+"""Doing many jobs on several cores, with the results in the order of the jobs."""
+
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from armsweeper.diagnostics import InputError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_worker: Callable[[Any], Any]
+
+
+def in_order(
+    make_worker: Callable[[], Callable[[Job], Result]], jobs: Iterable[Job], processes: int
+) -> Generator[Result, None, None]:
+    """Each process makes one worker. Closing the generator stops them all."""
+    if processes <= 1:
+        yield from map(make_worker(), jobs)
+        return
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(make_worker,))
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(pool.submit(_work, job))
+            if len(waiting) > 8 * processes:  # so memory does not grow with the run
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise InputError("a worker process was killed: is memory short? Try --jobs 1") from None
+    finally:
+        for process in set(multiprocessing.active_children()) - others:
+            process.terminate()  # the pool itself would wait for jobs that are under way
+        pool.shutdown()
+
+
+def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:
+    global _worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends us
+    _worker = make_worker()
+
+
+def _work(job: object) -> Any:
+    return _worker(job)
