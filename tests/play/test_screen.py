@@ -163,6 +163,11 @@ async def test_help_the_theme_and_damaged_best_times(engine, times_file):
         assert style(app, "a1").bgcolor != dark and app.game.session.moves == []
         await pilot.click("KeyLabel")
         assert "chord b1" in text(app)
+        help_screen = app.screen
+        help_screen.action_close()
+        help_screen.action_close()
+        await pilot.pause()
+        assert app.screen is app.game
 
 
 @synchronous

@@ -1,5 +1,6 @@
 """The full screen on a pseudo-terminal, and the state in which it leaves that."""
 
+import os
 import re
 import signal
 import termios
@@ -61,6 +62,16 @@ def test_a_signal_restores_the_terminal(number):
         terminal.child.kill(number)
         assert terminal.exit_status() == 128 + number
         assert_restored(terminal)
+
+
+def test_the_board_is_drawn_again_after_a_suspension(board):
+    with Terminal("--board", board) as terminal:
+        terminal.wait_for(PROMPT)
+        terminal.send("\x1a")
+        os.waitpid(terminal.child.pid, os.WUNTRACED)
+        terminal.screen.reset()
+        terminal.child.kill(signal.SIGCONT)
+        terminal.wait_for("C * * * *")
 
 
 def test_ctrl_c_ends_an_endless_loop_and_a_fault_is_told_again(broken_copy):

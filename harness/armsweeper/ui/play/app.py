@@ -32,5 +32,9 @@ class PlayApp(App[None]):
     def get_default_screen(self) -> GameScreen:
         return self.game
 
+    def on_mount(self) -> None:
+        # After Ctrl-Z and `fg` the terminal is blank, and Textual would draw only what changes.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
+
     def action_interrupt(self) -> None:
         self.exit(return_code=128 + signal.SIGINT)

@@ -1,6 +1,6 @@
 """The screens that open over the game: help, and the choice of level."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -25,40 +25,42 @@ KEYS = """\
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
 
-_DIALOG_CSS = """
-    ModalScreen { align: center middle; }
-    VerticalScroll {
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T]):
+    DEFAULT_CSS = """
+    Dialog { align: center middle; }
+    Dialog > VerticalScroll {
         width: 78; max-width: 100%; height: auto; max-height: 100%;
         padding: 0 1; border: round $foreground; background: $surface;
         scrollbar-size-vertical: 1;
     }
-"""
+    """
+
+    def action_close(self, result: T | None = None) -> None:
+        if self.is_active:  # a second key may be on its way already, and would close the game
+            self.dismiss(result)
 
 
-class HelpScreen(ModalScreen[None]):
-    SCOPED_CSS = False
-    CSS = _DIALOG_CSS
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,space,q,f1,ctrl+g", "dismiss")]
+class HelpScreen(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,space,q,f1,ctrl+g", "close")]
 
     def compose(self) -> ComposeResult:
         with VerticalScroll() as frame:
             frame.border_title, frame.border_subtitle = "Help", "Esc closes"
             yield Static(f"{HELP}\n{KEYS}", markup=False)
 
-    def on_click(self) -> None:
-        self.dismiss()
 
-
-class LevelScreen(ModalScreen[Category]):
+class LevelScreen(Dialog[Category]):
     """The table of best times, in which each cell starts that kind of game."""
 
-    SCOPED_CSS = False
     AUTO_FOCUS = "DataTable"
-    CSS = f"""{_DIALOG_CSS}
-    LevelScreen DataTable {{ margin: 1 0; height: auto; max-height: 7; }}
-    LevelScreen:nocolor DataTable > .datatable--cursor {{ text-style: bold reverse; }}
+    CSS = """
+    LevelScreen DataTable { margin: 1 0; height: auto; max-height: 7; }
+    LevelScreen:nocolor DataTable > .datatable--cursor { text-style: bold reverse; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,f3,ctrl+l", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,f3,ctrl+l", "close")]
 
     def __init__(self, current: Category | None, times: dict[Category, Best]) -> None:
         super().__init__()
@@ -88,6 +90,5 @@ class LevelScreen(ModalScreen[Category]):
             table.cursor_coordinate = Coordinate(list(LEVELS).index(level), VARIANTS.index(variant))
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
-        if self.is_active:  # a second Enter may be on its way already
-            row, column = event.coordinate
-            self.dismiss(Category(list(LEVELS)[row], VARIANTS[column]))
+        row, column = event.coordinate
+        self.action_close(Category(list(LEVELS)[row], VARIANTS[column]))

@@ -98,7 +98,7 @@ class GameScreen(Screen[None]):
 
     async def on_key(self, event: events.Key) -> None:
         event.stop()
-        if not self.is_active:  # it was typed as a dialog opened, and is not meant for the board
+        if not self._has_the_input:
             return
         key, prompt = event.key, self._prompt
         if key in _ACTIONS:
@@ -121,15 +121,22 @@ class GameScreen(Screen[None]):
     async def on_paste(self, event: events.Paste) -> None:
         *lines, rest = (self._prompt.take() + event.text).replace("\r", "\n").split("\n")
         for line in filter(str.strip, lines):
-            if self.app.return_code is None:  # or Ctrl-C would have to wait for them all
+            if self._has_the_input:
                 await self._enter(line)
         self._prompt.typed = rest
 
     async def on_board_view_pressed(self, event: BoardView.Pressed) -> None:
-        await self._act_on(event.square, flagging=event.flagging)
+        if self._has_the_input:
+            await self._act_on(event.square, flagging=event.flagging)
 
     async def on_key_label_clicked(self, event: KeyLabel.Clicked) -> None:
-        await self.run_action(_ACTIONS[event.key])
+        if self._has_the_input:
+            await self.run_action(_ACTIONS[event.key])
+
+    @property
+    def _has_the_input(self) -> bool:
+        """Input that queued up behind a dialog's key, or behind quitting, is not for the board."""
+        return self.is_active and self.app.return_code is None
 
     def action_help(self) -> None:
         self.app.push_screen(HelpScreen())
