@@ -9,7 +9,7 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 _LINES_READ = 2000
 _COLUMNS_READ = 200
 _STRONG = 4
-_MOST_PER_HABIT = 3  # a habit such as `;` comments may be carried over to every line of a file
+_MOST_PER_HABIT = 3  # a habit such as `@` comments may be carried over to every line of a file
 
 _LABEL = r"\s*+(?:\w++(?:\s*:)?\s*+)??"
 _GNU_SIGN = re.compile(r"\s*+(?:[\w.$]++:\s*+)?\.[a-z]|\s*_start:|\s*\w+\s+\.req\b", re.I)
@@ -37,7 +37,7 @@ def detect(path: str, lines: list[str]) -> Dialect:
     gnu = _STRONG * _count(_GNU_SIGN, code)
     gnu += sum(min(_count(habit, code), _MOST_PER_HABIT) for habit in _GNU_HABITS)
     komodo = _STRONG * _count(_KOMODO_SIGN, code)
-    komodo += min(_count(_SEMICOLON_COMMENT, code), _MOST_PER_HABIT)
+    komodo += any(map(_SEMICOLON_COMMENT.match, code))
     if komodo <= gnu <= komodo + _MOST_PER_HABIT:  # only a close call is worth parsing for
         parsed = list(map(split_line, code))
         komodo += min(sum(bool(line.label and line.operation) for line in parsed), _MOST_PER_HABIT)

@@ -42,7 +42,9 @@ def _komodo_fault(machine: "Machine") -> Diagnostic:
         return image.diagnostic(pc, "this instruction is undefined on Komodo's processor")
     source, target, _ = _departure(machine)
     if not _in_code(machine, source):
-        message = "the program starts at address 0, and no instruction is there: put `B main` first"
+        message = "the program ran into memory that holds no instructions: is `SWI 2` missing?"
+        if not _in_code(machine, 0):
+            message = "the program starts at address 0, which holds no code: put `B main` first"
     elif target == source + 4:
         message = (
             "the program ran on past this, the last of its instructions here: end a routine with "

@@ -166,9 +166,11 @@ class KomodoCpu(Cpu):
         if self._sprinting:
             return self._sprint(count)
         self._interception = None
-        event = super().run(_WARM_UP if may_sprint else count)
+        try:
+            event = super().run(_WARM_UP if may_sprint else count)
+        finally:  # after Ctrl-C too, or the instruction would stay half done
+            self._undo_intercepted_access()
         self._warm = may_sprint and event is Event.COUNTED
-        self._undo_intercepted_access()
         return event
 
     def _set_sprinting(self, sprinting: bool) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.assembler.komodo.syntax import NAME, Line
@@ -26,6 +27,7 @@ _INSTEAD = {
     "movw": "LDR R0, =NUMBER",
     "space": "DEFS",
 }
+_BARE = ("ret", "rts", "halt", "hlt")
 _RUN_TOGETHER = re.compile(r"(swi|svc)_?([0-9]+)", re.IGNORECASE)
 
 
@@ -37,6 +39,7 @@ def leftover(text: str) -> str:
     return f"unexpected {quoted(text)} after the operands; is a comma or a `;` missing?"
 
 
+@lru_cache(maxsize=64)  # every pass meets the line again
 def unknown_operation(line: Line) -> str:
     """For a line with text after its label, if any, that is no operation."""
     label, rest = line.label, line.operands
@@ -91,14 +94,17 @@ def reserved_label(line: Line) -> str | None:
     following = re.match(NAME, line.operands)
     if line.label or (line.operands and not (following and is_operation(following[0]))):
         return None
+    if line.operation.lower() in ("else", "endif", "fi", "thumb"):  # these stand alone
+        return None
     start = f"{quoted(line.operation)} is an operation, so it cannot be a label"
     return start if line.operands else f"{start}; as an operation it needs operands"
 
 
-def slip(label: str) -> str | None:
-    """For a label that stands alone on its line, and that nothing refers to."""
+def slip(label: str, text: str) -> str | None:
+    """For a label that stands alone on the line `text`, and that nothing refers to."""
     instead = _instead_of(label)
-    if instead is None or label.lower() in ("space", "or", "not", "neg", "inc", "dec", "call"):
+    written_as_operation = label.isupper() or not text.startswith(label)
+    if not (_RUN_TOGETHER.fullmatch(label) or (label.lower() in _BARE and written_as_operation)):
         return None
     return f"{quoted(label)} is read as a label, and emits nothing; did you mean `{instead}`?"
 

@@ -16,7 +16,7 @@ def build(reader: SourceReader) -> Image:
     problems = Problems(reader.sources)
     passes = Passes(reader, problems)
     layout = passes.settle()
-    _report(layout, passes, problems)
+    _report(layout, passes, reader.sources, problems)
     data = _fill_in([item for item in layout.items if item.content != _RESERVED], problems)
     problems.check()
     spans = _spans(layout.items, problems)
@@ -33,7 +33,9 @@ def build(reader: SourceReader) -> Image:
     )
 
 
-def _report(layout: Layout, passes: Passes, problems: Problems) -> None:
+def _report(
+    layout: Layout, passes: Passes, sources: dict[str, list[str]], problems: Problems
+) -> None:
     for origin, error in layout.errors:
         problems.report(origin, error)
     for origin, name in dict.fromkeys(layout.undefined):
@@ -41,7 +43,8 @@ def _report(layout: Layout, passes: Passes, problems: Problems) -> None:
     for lines in passes.files.values():
         for origin, line in lines:
             unused = line.label in layout.labels and line.label not in layout.used
-            if unused and not line.operation and (message := advice.slip(line.label)):
+            text = sources[origin.location.file][origin.location.line - 1]
+            if unused and not line.operation and (message := advice.slip(line.label, text)):
                 problems.warn(origin, message)
     for origin, message in layout.warnings:
         problems.warn(origin, message)

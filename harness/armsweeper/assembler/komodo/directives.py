@@ -15,7 +15,7 @@ _UNITS = {1: "byte", 2: "halfword", 4: "word"}
 def _data(size: int, label: str, cursor: Cursor, layout: Layout) -> None:
     layout.define_label(label)
     start, data = layout.address, bytearray()
-    if start % size:
+    if layout.starts_misaligned(size):
         layout.warn(
             f"this {_UNITS[size]} is at {start:#x}, not a multiple of {size}, so it will not load "
             "as written: put ALIGN above it"
@@ -37,6 +37,8 @@ def _data(size: int, label: str, cursor: Cursor, layout: Layout) -> None:
     finally:
         layout.address = start
         layout.emit(bytes(data), len(data))
+    if size == 4:
+        layout.checked_up_to = layout.address
 
 
 def _fitted(value: int, size: int, layout: Layout) -> int:

@@ -39,6 +39,7 @@ class Layout:
     def __init__(self, origin: Origin, previous: Decisions, *, may_shrink: bool) -> None:
         self.origin = origin  # of the line being read
         self.address = 0
+        self.checked_up_to = 0  # the end of the last word or instruction
         self.previous = previous
         self.decisions = Decisions()
         self.items: list[Item] = []
@@ -60,6 +61,10 @@ class Layout:
 
     def warn(self, message: str) -> None:
         self.warnings.append((self.origin, message))
+
+    def starts_misaligned(self, size: int) -> bool:
+        """Of a row of misaligned lines, only the first deserves a warning."""
+        return bool(self.address % size) and self.address != self.checked_up_to
 
     def emit(self, content: Instruction | bytes | Fill, size: int = 4) -> None:
         if size:

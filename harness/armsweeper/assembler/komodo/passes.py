@@ -16,8 +16,8 @@ from armsweeper.diagnostics import Location
 LINE_LENGTH = 256
 LAST_SHRINKING_PASS = 20
 MAX_PASSES = 30
-MAX_STATEMENTS = 20_000  # in one pass, where each item of a list counts as one
-MAX_STATEMENTS_IN_ALL = 6 * MAX_STATEMENTS
+MAX_CHARACTERS = 256 * 1024  # of statements in one pass; comments are free
+MAX_CHARACTERS_IN_ALL = 8 * MAX_CHARACTERS
 _CONDITIONALS = ("if", "else", "endif", "fi")
 
 
@@ -26,7 +26,7 @@ class Passes:
         self._reader = reader
         self._problems = problems
         self._start = Origin(Location(reader.path))
-        self._statements_in_all = 0
+        self._characters_in_all = 0
         self.files: dict[str, list[tuple[Origin, Line]]] = {}
 
     def settle(self) -> Layout:
@@ -37,7 +37,7 @@ class Passes:
             before, decisions = decisions, self._layout.decisions
             if decisions.same_as(before):
                 return self._layout
-            if self._statements_in_all > MAX_STATEMENTS_IN_ALL:
+            if self._characters_in_all > MAX_CHARACTERS_IN_ALL:
                 break
         moved = (
             name for name, value in decisions.symbols.items() if before.symbols.get(name) != value
@@ -48,14 +48,13 @@ class Passes:
         return self._layout
 
     def _read_program(self) -> None:
-        self._statements = 0
+        self._characters = 0
         self._conditions: list[tuple[bool, Origin]] = []
-        self._last_instruction_end = 0
         self._read_file([self._reader.path])
         for _, origin in self._conditions:
             self._layout.errors.append((origin, LineError("this IF has no ENDIF")))
         self._layout.write_pool()
-        self._statements_in_all += self._statements
+        self._characters_in_all += self._characters
 
     def _lines(self, path: str) -> list[tuple[Origin, Line]]:
         if path not in self.files:
@@ -88,12 +87,10 @@ class Passes:
                     layout.errors.append((origin, error))
 
     def _count(self, line: Line) -> None:
-        is_list = line.operation.lower().startswith(("def", "dc"))
-        self._statements += 1 + (line.operands.count(",") if is_list else 0)
-        if self._statements > MAX_STATEMENTS:
-            raise FatalError(
-                f"the program has more than the limit of {MAX_STATEMENTS:,} statements and items"
-            )
+        self._characters += len(line.label) + len(line.operation) + len(line.operands) + 2
+        if self._characters > MAX_CHARACTERS:
+            limit = MAX_CHARACTERS // 1024
+            raise FatalError(f"without its comments the program is over the limit of {limit} KiB")
 
     def _read_line(self, line: Line, open_files: list[str]) -> None:
         layout, name = self._layout, line.operation.lower()
@@ -147,7 +144,7 @@ class Passes:
 
     def _instruction(self, name: str, cursor: Cursor) -> None:
         layout = self._layout
-        if layout.address % 4 and layout.address != self._last_instruction_end:
+        if layout.starts_misaligned(4):
             layout.warn(
                 f"the code from here on starts at {layout.address:#x}, not a multiple of 4, so it "
                 "cannot run: put ALIGN above it"
@@ -162,4 +159,4 @@ class Passes:
                 layout.emit(instruction)
             if not instructions:  # it may be in reach in the next pass, so it keeps its room
                 layout.skip(4 * int(mnemonic.name[3]) if mnemonic.name[3:].isdigit() else 4)
-            self._last_instruction_end = layout.address
+            layout.checked_up_to = layout.address
