@@ -70,6 +70,7 @@ def _in_code(machine: "Machine", address: int) -> bool:
 def _departure(machine: "Machine") -> tuple[int, int, bool]:
     """The last real instruction that ran, where it went, and whether that was into Thumb."""
     twin = machine.clone(machine.origin)
+    twin.run(max(machine.steps - twin.steps - _REPLAYED, 0))
     source = twin.cpu.register(PC)
     departure: tuple[int, bool] | None = None
 
@@ -80,7 +81,6 @@ def _departure(machine: "Machine") -> tuple[int, int, bool]:
         elif departure is None:
             departure = address, bool(twin.cpu.register(CPSR) & THUMB_BIT)
 
-    twin.run(max(machine.steps - twin.steps - _REPLAYED, 0))
     twin.cpu.add_hook("code", note)
     twin.run(machine.steps - twin.steps + 1)
     thumb = bool(machine.cpu.register(CPSR) & THUMB_BIT)

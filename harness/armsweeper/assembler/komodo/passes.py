@@ -17,7 +17,7 @@ LINE_LENGTH = 256
 LAST_SHRINKING_PASS = 20
 MAX_PASSES = 30
 MAX_CHARACTERS = 256 * 1024  # of statements in one pass; comments are free
-MAX_CHARACTERS_IN_ALL = 8 * MAX_CHARACTERS
+MAX_CHARACTERS_IN_ALL = 4 * MAX_CHARACTERS
 _CONDITIONALS = ("if", "else", "endif", "fi")
 
 
