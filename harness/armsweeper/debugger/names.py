@@ -1,0 +1,37 @@
+"""What to call a register or a value when showing it."""
+
+from armsweeper.assembler.image import Image
+
+MASK = 0xFFFF_FFFF
+_SMALL = 100_000  # beyond it a number is more often an address or a pattern of bits
+_LEAST_KOMODO_POINTER = 0x100  # its programs start at 0, and smaller values are mostly counts
+
+
+def signed(value: int, bits: int = 32) -> int:
+    value &= (1 << bits) - 1
+    return value - (value >> bits - 1 << bits)
+
+
+def is_small(value: int) -> bool:
+    return abs(signed(value)) < _SMALL
+
+
+def number(value: int) -> str:
+    return str(signed(value)) if is_small(value) else f"{value & MASK:#x}"
+
+
+def character(value: int) -> str | None:
+    """`'A'`, for the values that a program would mean as text."""
+    return repr(chr(value)) if 32 <= value < 127 or value == 10 else None
+
+
+def aliases_at(image: Image, address: int) -> dict[int, str]:
+    """The names that `.req` gives to registers at this instruction."""
+    return {a.register: a.name for a in image.aliases if a.start <= address < a.end}
+
+
+def pointer_name(image: Image, value: int) -> str | None:
+    """`cells+9`, if the value points into the program."""
+    if value < _LEAST_KOMODO_POINTER or image.label_before(value) is None:
+        return None
+    return image.symbolic(value)
