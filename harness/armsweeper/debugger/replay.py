@@ -1,7 +1,7 @@
 """Questions about the past, answered by running it again on a twin of the machine."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from armsweeper.debugger.calls import CallStack, Frame, Registers
@@ -105,27 +105,31 @@ class Replay:
 
     def last_write(self, address: int, size: int, before: int) -> Work[Moment | None]:
         """The last instruction or system call to store to any of these bytes, before a step."""
-        twin, steps = self.twin, []
+        for start, end in self.stretches(0, before):
+            step = yield from self.last_write_between(address, size, start, end)
+            if step is not None:
+                return (yield from self.moment(step))
+        return None
+
+    def last_write_between(self, address: int, size: int, first: int, end: int) -> Work[int | None]:
+        twin, step = self.twin, None
 
         def note(start: int, length: int) -> None:
+            nonlocal step
             if start < address + size and address < start + length:
-                steps.append(twin.cpu.steps_begun - 1)
-                del steps[:-1]
+                step = twin.cpu.steps_begun - 1
 
         def on_write(_uc: int, _access: int, start: int, length: int, *_: object) -> None:
             note(start, length)
 
-        with ExitStack() as cleanup:
-            lowest = max(address - _WIDEST_STORE + 1, 0)
-            cleanup.enter_context(self.hook("write", on_write, lowest, address + size - 1))
-            cleanup.callback(setattr, twin.memory, "on_write", None)
+        yield from self.go_to(first)
+        with self.hook("write", on_write, max(address - _WIDEST_STORE + 1, 0), address + size - 1):
             twin.memory.on_write = note
-            for start, end in self.stretches(0, before):
-                yield from self.go_to(start)
-                yield from self.play(end, 10 * _HOOKED_SLICE)
-                if steps:
-                    break
-        return (yield from self.moment(steps[0])) if steps else None
+            try:
+                yield from self.play(end, 5 * _HOOKED_SLICE)
+            finally:
+                twin.memory.on_write = None
+        return step
 
     def changes(self, register: int, first: int, end: int) -> Work[list[Change]]:
         """Each change to a register in these steps, but for those that a call put right again."""

@@ -1,0 +1,111 @@
+"""Step through the game, or a program of your own, forwards and backwards.
+
+It starts stopped at the first instruction. Commands have gdb's names, and `help` lists them.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+from armsweeper.cli.options import (
+    GAME_OPTIONS,
+    add_game_options,
+    game_settings,
+    load_game,
+    refuse_together,
+    show_drawn_seed,
+    with_warnings,
+)
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE, read_bytes, read_lines
+from armsweeper.game.moves import MoveError, parse_move
+from armsweeper.game.records import read_record
+from armsweeper.game.settings import Settings
+from armsweeper.ui import batch, sessions
+
+EXAMPLE = """\
+armsweeper debug --seed 7
+armsweeper debug hello.s --batch -ex 'break loop' -ex continue -ex 'info registers'
+armsweeper debug --asm mine --replay failure.record"""
+TAKES_ARGUMENTS = True
+MAX_INPUT = 16 * MEBIBYTE
+MAX_SCRIPT = MEBIBYTE
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] [PROGRAM] [-- ARG...]"
+    add = parser.add_argument
+    add("program", nargs="?", metavar="PROGRAM", help="a source file (default: the game)")
+    add("--dialect", choices=("gnu", "komodo"), help="of PROGRAM (default: detected)")
+    add("--input", metavar="FILE", help="what the program reads: for the game, a move a line")
+    add("--replay", metavar="FILE", help="a recorded game, or a failure that difftest saved")
+    script = partial(add, dest="scripts", action="append", default=[])
+    script("-ex", type=_one_command, metavar="COMMAND", help="run a command first")
+    script("-x", type=_read_script, metavar="FILE", help="run a file of commands first")
+    add(
+        "--batch", action="store_true", help="no screen: run the commands and exit, 1 if one failed"
+    )
+    add_game_options(parser)
+
+
+def _one_command(line: str) -> batch.Script:
+    return [(None, line)]
+
+
+def _read_script(path: str) -> batch.Script:
+    lines = enumerate(read_lines(path, MAX_SCRIPT), 1)
+    return [(Location(path, number), line) for number, line in lines if line.strip()]
+
+
+def run(options: argparse.Namespace) -> int:
+    session = _game(options) if options.program is None else _program(options)
+    if options.batch:
+        return 0 if batch.run(session, options.scripts) else 1
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("the debugger's screen needs a terminal: add --batch, with -ex COMMAND")
+    session.startup += [line for script in options.scripts for _, line in script]
+    from armsweeper.ui.debugger import app  # Textual is slow to import
+
+    app.run(session)
+    return 0
+
+
+def _program(options: argparse.Namespace) -> Session:
+    for name in (*GAME_OPTIONS, "asm", "replay"):
+        if getattr(options, name) is not None:
+            option = name.replace("_", "-")
+            raise InputError(f"--{option} is for the game, so it cannot go with a PROGRAM")
+    input = b"" if options.input is None else read_bytes(options.input, MAX_INPUT)
+    session = sessions.program_session(options.program, options.arguments, input, options.dialect)
+    with_warnings(session.image)
+    return session
+
+
+def _game(options: argparse.Namespace) -> Session:
+    if options.arguments or options.dialect:
+        what = "--dialect is" if options.dialect else "arguments after `--` are"
+        raise InputError(f"{what} for a PROGRAM: the game takes the game options")
+    refuse_together(options, "replay", *GAME_OPTIONS)
+    if options.replay is not None:
+        record = read_record(options.replay)
+        return sessions.replay_session(load_game(options), record, _moves(options, record.settings))
+    settings = game_settings(options)
+    session = sessions.game_session(load_game(options), settings, _moves(options, settings))
+    show_drawn_seed(options, settings)
+    return session
+
+
+def _moves(options: argparse.Namespace, settings: Settings) -> Iterator[str]:
+    """As in play, the guest sees only clean moves."""
+    lines = [] if options.input is None else read_lines(options.input, MAX_INPUT)
+    for number, line in enumerate(lines, 1):
+        try:
+            if (move := parse_move(line, settings.rows, settings.cols)) != "help":
+                yield move
+        except MoveError as complaint:
+            where = Location(options.input, number)
+            print(
+                Diagnostic(f"{complaint} It is left out.", where, line, "warning"), file=sys.stderr
+            )

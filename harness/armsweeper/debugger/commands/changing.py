@@ -1,0 +1,65 @@
+"""Commands that change the program, its state or its input."""
+
+import re
+
+from armsweeper.debugger.commands.moving import report
+from armsweeper.debugger.commands.table import Context, command
+from armsweeper.diagnostics import InputError
+
+MAX_ARGUMENTS = 16
+
+_ASSIGNMENT = re.compile(r"(.*?)(<<|>>|[-+*/%&|^]|(?<![=!<>]))=(?!=)(.*)", re.DOTALL)
+_CALL = re.compile(r"([\w.$]+)\s*(?:\((.*)\))?", re.DOTALL)
+
+
+@command("set TARGET = EXPR")
+def set_(context: Context, text: str) -> None:
+    """Change a register or memory: `set $r0 = 5`, `set *flags += 1`, `set {char}cells = 0`.
+
+    Done in the past, it replaces the future.
+    """
+    session = context.session
+    match = _ASSIGNMENT.fullmatch(re.sub(r"^var(iable)?\s+(?!=)", "", text))
+    if match is None:
+        raise InputError("say what to set, and to what: `set $r0 = 5`")
+    target, sign, value = match.groups()
+    compiled = session.compile(target)
+    session.assign(
+        compiled, session.evaluate(f"({target}) {sign} ({value})" if sign else value).number
+    )
+
+
+@command("call ROUTINE(ARG, ...)")
+def call(context: Context, text: str) -> None:
+    """Enter a routine, stopped at its first instruction. The program ends when it returns."""
+    match = _CALL.fullmatch(text)
+    if match is None:
+        raise InputError("say which routine to call, and with what: `call divide(17, 5)`")
+    texts = re.split(r"(?<!'),|,(?!')", match[2]) if (match[2] or "").strip() else []
+    if len(texts) > MAX_ARGUMENTS:
+        raise InputError(f"the limit is {MAX_ARGUMENTS} arguments")
+    context.session.enter(match[1], [context.session.evaluate(text).number for text in texts])
+    report(context)
+
+
+@command("input [TEXT]")
+def input_(context: Context, text: str) -> None:
+    """Type a line for the program, which reads it after any other that is waiting."""
+    context.session.type_line(text)
+
+
+@command("discard")
+def discard(context: Context, _text: str) -> None:
+    """Forget the future, and the input that has not been read yet, to try another."""
+    context.session.discard_future()
+
+
+@command("reload")
+def reload(context: Context, _text: str) -> None:
+    """Assemble the source again and start again, keeping breakpoints and input."""
+    losses = context.session.reload()
+    context.next_listed = None
+    for warning in context.session.image.warnings:
+        context.say(*str(warning).split("\n"))
+    context.say(*losses)
+    report(context)

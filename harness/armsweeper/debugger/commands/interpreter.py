@@ -1,0 +1,104 @@
+"""From a line to its command, and from the start of a line to what could follow."""
+
+import os
+import re
+
+from armsweeper.debugger.commands import changing, moving, showing, stopping
+from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
+from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.debugger.session import Session
+from armsweeper.debugger.work import Work, complete
+from armsweeper.diagnostics import InputError
+
+MAX_LINE = 10_000
+
+_TOPICS = {moving: "Moving", stopping: "Stopping", showing: "Looking", changing: "Changing"}
+_FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
+
+
+class Interpreter:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._context = Context(session)
+        self._repeat = ""
+
+    @property
+    def has_quit(self) -> bool:
+        return self._context.has_quit
+
+    def start(self, line: str) -> Work[str]:
+        """Run a command a little at a time, and give its output, safe for a terminal.
+
+        Raises InputError. If it is closed early, the session is left at some step on the way.
+        An empty line repeats a step, and `#` starts a line of comment.
+        """
+        line = line.strip() or self._repeat
+        if len(line) > MAX_LINE:
+            raise InputError(f"this line is longer than the limit of {MAX_LINE:,} characters")
+        match = _FIRST_WORD.fullmatch(line)
+        if match is None or line.startswith("#"):
+            return ""
+        self._repeat, self._context.output = "", []
+        found, text = find_command(match[1]), match[2]
+        required = re.sub(r"\[.*?\]+", "", found.arguments).strip() and found.name != "print"
+        if (required and not text) or (text and not found.arguments):
+            raise InputError(f"the way to say it is `{found.usage}`")
+        yield from found.handler(self._context, text) or ()
+        if found.repeats:
+            self._repeat = found.name if found.name in ("x", "list") else line
+        return "\n".join(self._context.output)
+
+    def execute(self, line: str) -> str:
+        """Run a command to its end."""
+        return complete(self.start(line))
+
+    def completions(self, line: str) -> list[str]:
+        """The whole lines that this one could become if its last word were finished."""
+        stem = re.sub(r"[\w.$]*$" if " " in line.lstrip() else r"\S*$", "", line, count=1)
+        words = self._words_after(stem.split())
+        return sorted({stem + word for word in words if (stem + word).startswith(line)})
+
+    def _words_after(self, words: list[str]) -> list[str]:
+        image = self.session.image
+        try:
+            name = find_command(words[0].partition("/")[0]).name if words else "help"
+        except InputError:
+            return []
+        if name == "help":
+            return list(COMMANDS)
+        if name == "check":
+            return list(stopping.CHECK_NAMES if len(words) == 1 else ("on", "off"))
+        if name == "info":
+            return list(showing.TOPICS if len(words) == 1 else REGISTER_NAMES)
+        if name in ("break", "tbreak", "clear", "list", "call") and len(words) == 1:
+            files = [] if name == "call" else [f"{os.path.basename(f)}:" for f in image.sources]
+            code = self.session.tracer.calls.code
+            return files + [label for label, address in image.labels.items() if address in code]
+        keywords = self.session.plugin.keywords if name in ("watch", "who") else ()
+        aliases = [a.name for a in image.aliases if a.start <= self.session.pc < a.end]
+        registers = [f"${register}" for register in (*REGISTER_NAMES, "steps")]
+        names = [*keywords, *image.labels, *image.constants, *aliases, *registers]
+        return names if COMMANDS[name].arguments else []
+
+
+@command("help [COMMAND]", "h")
+def help_(context: Context, text: str) -> None:
+    """List the commands, or explain one."""
+    if text:
+        found = find_command(text.split()[0])
+        short = f"  (or {', '.join(found.abbreviations)})" if found.abbreviations else ""
+        context.say(found.usage + short, *found.help.split("\n"))
+        return
+    for module, title in _TOPICS.items():
+        context.say(f"{title}:")
+        for entry in COMMANDS.values():
+            if entry.handler.__module__ == module.__name__:
+                summary = re.split(r"(?<=[a-z`N])[.:](?:\s|$)", entry.help)[0]
+                context.say(f"  {entry.name:17}{summary}")
+    context.say("`help COMMAND` says more, and `quit` leaves.")
+
+
+@command("quit", "q", "exit")
+def quit_(context: Context, _text: str) -> None:
+    """Leave the debugger."""
+    context.has_quit = True

@@ -1,0 +1,223 @@
+"""Commands that look at the program and leave it as it is."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
+
+from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.assembler.routines import routines_of
+from armsweeper.debugger import formats, reports
+from armsweeper.debugger.commands.stopping import numbered
+from armsweeper.debugger.commands.table import Context, choose, command, count_of
+from armsweeper.debugger.coverage import Coverage
+from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.debugger.expressions import REGISTERS
+from armsweeper.debugger.formats import Format, split_format, value_text
+from armsweeper.debugger.work import Work
+from armsweeper.diagnostics import InputError, Location
+from armsweeper.machine.cpu import CPSR, LR, PC, SP
+
+BACKTRACE_LENGTH = 50
+LISTED_LINES = 10
+
+
+@command("print [/F] EXPR", "p", "inspect")
+def print_(context: Context, text: str) -> None:
+    """Print a value: /x hex, /d signed, /u unsigned, /t binary, /o octal, /c character, /a address.
+
+    An expression has registers (`$r0` or `r0`), labels, constants, `*ADDRESS` for the word there,
+    `{char}ADDRESS` for the byte, and C's operators. A label is its address, and sums are in bytes.
+    """
+    session, (form, text) = context.session, split_format(text)
+    if form.units is not None or form.size or form.letter in ("s", "i"):
+        raise InputError("`print` shows one number: `x` takes counts, sizes, /s and /i")
+    value = session.evaluate(text or "$")
+    session.values.append(value)
+    context.say(f"${len(session.values)} = {value_text(session, value, form.letter)}")
+
+
+@command("x [/NFU] [ADDRESS]", repeats=True)
+def examine(context: Context, text: str) -> None:
+    """Show N units of memory in format F: `x/8xb cells`, `x/s prompt`, `x/4i $pc`.
+
+    F is one of `print`'s, /s for strings or /i for instructions.
+    U is b, h, w or g: 1, 2, 4 or 8 bytes. Without an address, it goes on from where it left off.
+    """
+    (count, letter, size), text = split_format(text)
+    session, last = context.session, context.examined
+    address = session.address(text) if text else context.next_examined
+    if address is None:
+        raise InputError("say where to look: x ADDRESS")
+    letter = letter or (last.letter if size is None or last.letter not in "si" else "x")
+    size = size or {"c": 1, "s": 1, "a": 4, "i": 4}.get(letter) or last.size or 4
+    count = (1 if text else last.units or 1) if count is None else count
+    context.examined = Format(count, letter, size)
+    for line, end in formats.examine(session, address, count, letter, size):
+        context.say(line)
+        context.next_examined = end
+
+
+def _displayed(context: Context, text: str) -> list[str]:
+    session, ((count, letter, size), expression) = context.session, split_format(text)
+    if count is None and size is None and letter not in ("s", "i"):
+        return [f"{text} = {value_text(session, session.evaluate(expression), letter)}"]
+    address = session.address(expression)
+    lines = formats.examine(session, address, count or 1, letter or "x", size or 4)
+    return [f"x{text}", *(line for line, _ in lines)]
+
+
+def show_displays(context: Context, numbers: Iterable[int]) -> None:
+    for number in numbers:
+        text = context.displays[number]
+        try:
+            first, *rest = _displayed(context, text)
+        except InputError as error:
+            first, rest = f"{text} = <{error.diagnostics[0].message}>", []
+        context.say(f"{number}: {first}", *rest)
+
+
+@command("display [/F] [EXPR]", "disp")
+def display(context: Context, text: str) -> None:
+    """Print a value at every stop. With a count, a size, /s or /i, show memory as `x` does."""
+    if text:
+        context.session.compile(split_format(text)[1])
+        context.last_display += 1
+        context.displays[context.last_display] = text
+    show_displays(context, [context.last_display] if text else context.displays)
+
+
+@command("undisplay [N...]")
+def undisplay(context: Context, text: str) -> None:
+    """Stop printing these values, or all."""
+    for number in numbered(text, context.displays, "display"):
+        context.displays.pop(number, None)
+
+
+@command("backtrace [N]", "bt", "where")
+def backtrace(context: Context, text: str) -> None:
+    """List the calls in progress, innermost first."""
+    calls = context.session.backtrace(count_of(context, text, BACKTRACE_LENGTH))
+    for depth, call in enumerate(calls):
+        context.say(f"#{depth:<2} {call.pc:#010x} in {reports.call_text(call)}")
+    if more := context.session.tracer.frame.depth + 1 - len(calls):
+        context.say(f"({more:,} more: `backtrace N` lists N)")
+
+
+@command("frame", "f")
+def frame(context: Context, _text: str) -> None:
+    """Show where the program is, and the header of that routine."""
+    routine = context.session.routine
+    context.say(*reports.position(context.session), *(routine.header if routine else ()))
+
+
+def _info_registers(context: Context, text: str) -> None:
+    session = context.session
+    for name in text.split() or REGISTER_NAMES:
+        number = session.compile(name).register
+        if number is None:
+            raise InputError(f"{quoted(name)} is not a register{did_you_mean(name, REGISTERS)}")
+        value = session.machine.cpu.register(number)
+        meaning = str(value - (value >> 31 << 32))
+        if number in (SP, LR, PC):
+            meaning = formats.address_text(session, value)
+        elif number == CPSR:
+            meaning = " ".join(f"{flag}={value >> 31 - bit & 1}" for bit, flag in enumerate("NZCV"))
+        context.say(f"{name.removeprefix('$'):14} {value:<#19x} {meaning}")
+
+
+def _info_breakpoints(context: Context, text: str) -> None:
+    points = context.session.points
+    if not points:
+        context.say("No breakpoints or watchpoints.")
+    for number in numbered(text, points, "breakpoint"):
+        point = points[number]
+        where = context.session.image.location_at(point.addresses[0]) if point.addresses else None
+        line = f"{number:<3} {reports.kind_of(point).lower()} {point.text}"
+        line += f" at {where}" if where and not point.line else ""
+        line += f" if {point.condition_text}" if point.condition_text else ""
+        line += f", hit {point.hits} time{'s' * (point.hits > 1)}" if point.hits else ""
+        line += f", ignoring the next {point.ignored}" if point.ignored else ""
+        context.say(line + ("" if point.enabled else " (disabled)"))
+
+
+def _info_display(context: Context, _text: str) -> None:
+    lines = [f"{number}: {text}" for number, text in context.displays.items()]
+    context.say(*lines or ["Nothing is displayed."])
+
+
+TOPICS = {
+    "registers": _info_registers,
+    "breakpoints": _info_breakpoints,
+    "watchpoints": _info_breakpoints,
+    "display": _info_display,
+}
+
+
+@command("info TOPIC", "i", "inf")
+def info(context: Context, text: str) -> None:
+    """`info registers [NAME...]`, `info breakpoints` or `info display`."""
+    topic, *rest = text.split(None, 1)
+    TOPICS[choose(topic, TOPICS, "topic")](context, "".join(rest))
+
+
+def _line(context: Context, text: str) -> Location:
+    session = context.session
+    line = session.line_named(text) or session.image.location_at(session.address(text.lstrip("*")))
+    if line is None:
+        raise InputError(f"no line of the source is at {quoted(text)}")
+    return line
+
+
+@command("list [WHERE[,LAST]]", "l", repeats=True)
+def list_(context: Context, text: str) -> None:
+    """Show the source around a place, or around here, or the next lines."""
+    session = context.session
+    where, _, last_text = (part.strip() for part in text.partition(","))
+    if where or context.next_listed is None:
+        file, first = _line(context, where or "$pc")
+        first = first if last_text else max(first - LISTED_LINES // 2, 1)
+    else:
+        file, first = context.next_listed
+    lines = session.image.sources[file]
+    if first > len(lines):
+        raise InputError(f"{file} has only {len(lines)} lines")
+    last = min(count_of(context, last_text, first + LISTED_LINES - 1), len(lines))
+    context.say(*(f"{number}\t{lines[number - 1]}" for number in range(first, last + 1)))
+    context.next_listed = Location(file, last + 1)
+
+
+@command("disassemble [ADDRESS[,END|,+LENGTH]]", "disas")
+def disassemble(context: Context, text: str) -> None:
+    """Show the instructions of this routine, of another, or of a range."""
+    session = context.session
+    first_text, _, end_text = (part.strip() for part in text.partition(","))
+    start = session.address(first_text or "$pc")
+    if end_text:
+        end = session.address(end_text) + (start if end_text.startswith("+") else 0)
+    elif routine := routines_of(session.image).at(start):
+        start, end = routine.start, routine.end
+    else:
+        raise InputError(f"no routine is at {start:#x}: give a range, as in `disassemble $pc,+16`")
+    addresses = range(start, end, 4)
+    context.say(
+        *(formats.instruction_line(session, at)[0] for at in addresses[: formats.MAX_UNITS])
+    )
+    if len(addresses) > formats.MAX_UNITS:
+        context.say(f"(the limit is {formats.MAX_UNITS:,} at a time)")
+
+
+@command("profile")
+def profile(context: Context, _text: str) -> Work[None]:
+    """Count the instructions that each routine has run, from the start up to here."""
+    session, replay = context.session, context.session.tracer.replay
+    yield from replay.go_to(0)
+    with closing(Coverage(replay.twin, conditions=False)) as coverage:
+        yield from replay.play(session.steps, after_run=coverage.settle)
+    totals = Counter[str]()
+    for address, count in coverage.counts().items():
+        routine = routines_of(session.image).at(address)
+        totals[routine.name if routine else "(outside the code)"] += count
+    total = totals.total()
+    context.say(f"{'instructions':>14}  share  routine")
+    context.say(*(f"{n:14,} {n / total:6.1%}  {name}" for name, n in totals.most_common()))
+    context.say(f"{total:14,}         in all")

@@ -1,0 +1,137 @@
+"""Commands that decide what stops the program: breakpoints, watchpoints and checks."""
+
+import re
+from collections.abc import Collection
+
+from armsweeper.assembler.errors import quoted
+from armsweeper.debugger.checks import CHECKS, HEADER
+from armsweeper.debugger.commands.table import Context, choose, command, count_of
+from armsweeper.debugger.points import Point
+from armsweeper.debugger.reports import kind_of
+from armsweeper.diagnostics import InputError
+
+CHECK_NAMES = (*CHECKS, HEADER, "all")
+
+
+def _split_condition(text: str) -> tuple[str, str]:
+    subject, *condition = re.split(r"(?:^|\s)if\b", text, maxsplit=1)
+    if condition and not condition[0].strip():
+        raise InputError("a condition is missing after `if`")
+    return subject.strip(), "".join(condition).strip()
+
+
+def _break(context: Context, text: str, *, temporary: bool) -> None:
+    session, (where, condition) = context.session, _split_condition(text)
+    point = session.add_point(where or f"*{session.pc:#x}", condition, temporary=temporary)
+    first, *others = point.addresses
+    line = point.line or session.image.location_at(first)
+    more = f" ({len(point.addresses)} places)" if others else ""
+    context.say(f"{kind_of(point)} {point.number} at {first:#x}: {line or point.text}{more}")
+
+
+@command("break [WHERE] [if EXPR]", "b", "br")
+def break_(context: Context, text: str) -> None:
+    """Stop at a LABEL, LINE, FILE:LINE or *ADDRESS, or else here."""
+    _break(context, text, temporary=False)
+
+
+@command("tbreak [WHERE] [if EXPR]")
+def tbreak(context: Context, text: str) -> None:
+    """Like `break`, but only once."""
+    _break(context, text, temporary=True)
+
+
+@command("watch EXPR [if EXPR]", "wa")
+def watch(context: Context, text: str) -> None:
+    """Stop when a value changes: `watch *flags`, `watch $r4`, `watch square b1`."""
+    point = context.session.add_point(*_split_condition(text), watch=True)
+    context.say(f"Watchpoint {point.number}: {point.text}")
+
+
+def numbered(text: str, known: Collection[int], what: str) -> list[int]:
+    """The numbers in `1 3-5`, or all that there are if the text is empty."""
+    numbers = [] if text else list(known)
+    for word in text.split():
+        match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", word)
+        found = [n for n in known if match and int(match[1]) <= n <= int(match[2] or match[1])]
+        if not found:
+            raise InputError(f"there is no {what} number {quoted(word)}")
+        numbers += found
+    return numbers
+
+
+def _points(context: Context, text: str) -> list[Point]:
+    points, text = context.session.points, re.sub(r"^br[a-z]*\s*", "", text)
+    return [points[number] for number in numbered(text, points, "breakpoint")]
+
+
+@command("delete [N...]", "d", "del")
+def delete(context: Context, text: str) -> None:
+    """Delete these breakpoints and watchpoints, or all."""
+    context.session.delete_points(_points(context, text))
+
+
+@command("clear [WHERE]")
+def clear(context: Context, text: str) -> None:
+    """Delete the breakpoints at a place, or here."""
+    session = context.session
+    addresses = set(session.addresses_named(text) if text else [session.pc])
+    points = [point for point in session.points.values() if addresses & set(point.addresses)]
+    if not points:
+        raise InputError("there is no breakpoint there")
+    session.delete_points(points)
+    context.say(*(f"Deleted breakpoint {point.number}" for point in points))
+
+
+def _switch(context: Context, text: str, *, enabled: bool) -> None:
+    for point in _points(context, text):
+        point.enabled = enabled
+    context.session.refresh_points()
+
+
+@command("disable [N...]", "dis", "disa")
+def disable(context: Context, text: str) -> None:
+    """Switch off these breakpoints and watchpoints, or all."""
+    _switch(context, text, enabled=False)
+
+
+@command("enable [N...]")
+def enable(context: Context, text: str) -> None:
+    """Switch them on again."""
+    _switch(context, text, enabled=True)
+
+
+@command("condition N [EXPR]", "cond")
+def condition(context: Context, text: str) -> None:
+    """Give a breakpoint a new condition, or none."""
+    number, *rest = text.split(None, 1)
+    for point in _points(context, number):
+        context.session.set_condition(point, "".join(rest))
+
+
+@command("ignore N COUNT")
+def ignore(context: Context, text: str) -> None:
+    """Pass over the next COUNT hits of a breakpoint."""
+    number, *rest = text.split(None, 1)
+    if not rest:
+        raise InputError("say how many hits to ignore: ignore N COUNT")
+    for point in _points(context, number):
+        point.ignored = count_of(context, rest[0])
+
+
+@command("check [NAME on|off]")
+def check(context: Context, text: str) -> None:
+    """Switch a check on or off, or `all` of them. Alone, list them."""
+    checks, words = context.session.tracer.checks, text.split()
+    if not words:
+        headers = {HEADER: "a call breaks its routine's header, or sp is not a multiple of 8"}
+        for name, purpose in (CHECKS | headers).items():
+            context.say(f"{name:10} {'on ' if name in checks.enabled else 'off'}  {purpose}")
+        return
+    name = choose(words[0], CHECK_NAMES, "check")
+    if words[1:] == ["on"]:
+        checks.enable(checks.enabled | (CHECKS.keys() if name == "all" else {name}))
+    elif words[1:] == ["off"]:
+        checks.enable(() if name == "all" else checks.enabled - {name})
+    else:
+        raise InputError(f"say `check {name} on` or `check {name} off`")

@@ -1,0 +1,88 @@
+"""What a command is, and how a word finds it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.debugger.formats import Format
+from armsweeper.debugger.session import Session
+from armsweeper.debugger.work import Work
+from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
+
+
+@dataclass
+class Context:
+    """The session, and what commands remember from one line to the next."""
+
+    session: Session
+    output: list[str] = field(default_factory=list)
+    displays: dict[int, str] = field(default_factory=dict)
+    last_display: int = 0
+    next_examined: int | None = None
+    examined: Format = field(default_factory=lambda: Format(1, "x", 4))
+    next_listed: Location | None = None
+    warned: set[Diagnostic] = field(default_factory=set)
+    has_quit: bool = False
+
+    def say(self, *lines: str) -> None:
+        self.output.extend(map(printable, lines))
+
+
+Handler = TypeVar("Handler", bound=Callable[[Context, str], Work[None] | None])
+
+
+class Command(NamedTuple):
+    name: str
+    arguments: str
+    abbreviations: tuple[str, ...]  # besides any start of its name that no other shares
+    handler: Callable[[Context, str], Work[None] | None]
+    help: str  # the first line is a summary
+    repeats: bool  # an empty line runs it again
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name}{' ' * (not self.arguments.startswith('[/'))}{self.arguments}".strip()
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(usage: str, *abbreviations: str, repeats: bool = False) -> Callable[[Handler], Handler]:
+    """Make a function a command, with its docstring as the help."""
+
+    def register(handler: Handler) -> Handler:
+        name, _, arguments = usage.partition(" ")
+        text = "\n".join(line.strip() for line in (handler.__doc__ or "").strip().split("\n"))
+        COMMANDS[name] = Command(name, arguments, abbreviations, handler, text, repeats)
+        return handler
+
+    return register
+
+
+def find_command(word: str) -> Command:
+    for candidate in COMMANDS.values():
+        if word == candidate.name or word in candidate.abbreviations:
+            return candidate
+    return COMMANDS[choose(word, COMMANDS, "command")]
+
+
+def choose(word: str, names: Iterable[str], what: str) -> str:
+    """The one name that starts with `word`."""
+    names = list(names)
+    found = [word] if word in names else [name for name in names if name.startswith(word)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{f'{quoted(word)} could be' if word else 'say'} {' or '.join(found)}")
+    advice = did_you_mean(word, names) or (
+        "; `help` lists them" if what == "command" else f"; say {' or '.join(names)}"
+    )
+    raise InputError(f"there is no {what} {quoted(word)}{advice}")
+
+
+def count_of(context: Context, text: str, default: int = 1) -> int:
+    count = context.session.evaluate(text).number if text else default
+    if count < 0:
+        raise InputError(f"a count cannot be negative, and this is {count}")
+    return count

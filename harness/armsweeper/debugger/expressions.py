@@ -1,0 +1,289 @@
+"""C's expressions over registers, labels and memory, compiled to closures.
+
+A breakpoint's condition runs at every hit, so names and types are settled once, beforehand. Types
+are gdb's: r0-r12 are unsigned, and numbers and `*ADDR` are signed.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from armsweeper.assembler.errors import LineError, did_you_mean, quoted
+from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
+from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.diagnostics import InputError
+from armsweeper.machine import Machine
+from armsweeper.machine.cpu import LR, PC, SP
+from armsweeper.machine.memory import UnmappedError
+
+
+class Type(NamedTuple):
+    size: int
+    signed: bool
+    is_address: bool = False
+
+    def wrap(self, number: int) -> int:
+        sign = self.signed << 8 * self.size - 1
+        return (number + sign & (1 << 8 * self.size) - 1) - sign
+
+
+INT, UNSIGNED, ADDRESS = Type(4, True), Type(4, False), Type(4, False, is_address=True)
+TYPES = {
+    "int": INT,
+    "long": INT,
+    "unsigned": UNSIGNED,
+    "unsigned int": UNSIGNED,
+    "short": Type(2, True),
+    "unsigned short": Type(2, False),
+    "char": Type(1, False),  # as on every ARM
+    "unsigned char": Type(1, False),
+    "signed char": Type(1, True),
+}
+REGISTERS = {name: number for number, name in enumerate(REGISTER_NAMES)}
+REGISTERS |= {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "r13": SP, "r14": LR, "r15": PC}
+
+Evaluate = Callable[[Machine], int]
+
+
+class Value(NamedTuple):
+    number: int
+    type: Type
+
+
+class Compiled(NamedTuple):
+    evaluate: Evaluate  # raises InputError
+    type: Type
+    reads: tuple[tuple[int, int], ...] | None = ()  # the only memory that it depends on, if fixed
+    register: int | None = None  # where an assignment to it would go,
+    address: Evaluate | None = None  # or here
+
+
+class Scope(NamedTuple):
+    machine: Machine
+    pc: int  # decides which `.req` names hold
+    values: Sequence[Value] = ()  # $1, $2, ...
+
+
+def compile_expression(text: str, scope: Scope) -> Compiled:
+    try:
+        return _compile(parse(_CAST.sub(_plain_cast, text), _GRAMMAR), scope)
+    except LineError as error:
+        raise InputError(str(error)) from None
+
+
+def read_memory(machine: Machine, address: int, size: int) -> bytes:
+    try:
+        return machine.memory.read(address, size)
+    except UnmappedError as error:
+        raise InputError(f"cannot access memory at address {error.address:#x}") from None
+
+
+def memory_at(machine: Machine, address: int, kind: Type) -> Compiled:
+    return _load(_constant(address, ADDRESS), kind, machine)
+
+
+_ESCAPES = {"n": 10, "t": 9, "r": 13, "b": 8, "0": 0, "\\": 92, "'": 39}
+_NUMBER = re.compile(r"0x([0-9a-f]{1,16})|0b([01]{1,64})|(0[0-7]{0,22})|([1-9][0-9]{0,19})")
+
+
+def _read_atom(text: str) -> Expression:
+    if text[0] == "'":
+        if len(text) == 4 and text[2] not in _ESCAPES:
+            raise LineError(f"{quoted(text)} is not a character that can be written here")
+        return _ESCAPES[text[2]] if len(text) == 4 else ord(text[1])
+    if not text[0].isdigit():
+        return text
+    match = _NUMBER.fullmatch(text.lower())
+    if not match or not match.lastindex:
+        raise LineError(f"{quoted(text)} is not a number")
+    number = int(match[match.lastindex], (16, 2, 8, 10)[match.lastindex - 1])
+    if number >> 32:
+        raise LineError(f"{quoted(text)} does not fit in 32 bits")
+    return number
+
+
+# Casts are unary operators to the parser, once their spacing is made regular.
+_NAMES = "|".join(name.replace(" ", r"\s+") for name in TYPES)
+_CAST = re.compile(rf"(?:\*\s*)?\(\s*(?:{_NAMES})\s*\*\s*\)|[({{]\s*(?:{_NAMES})\s*[)}}]")
+_LEVELS = ("* / %", "+ -", "<< >>", "< <= > >=", "== !=", "&", "^", "|", "&&", "||", "?", ":")
+_GRAMMAR = Grammar(
+    levels=[level.split() for level in _LEVELS],
+    unary=[*"-+~!*&", *(form % name for name in TYPES for form in ("(%s)", "{%s}", "(%s*)"))],
+    atom=r"'(?:\\.|[^\\])'|\$\w*|[0-9A-Za-z_.][\w.$]*",
+    read_atom=_read_atom,
+)
+
+
+def _plain_cast(match: re.Match[str]) -> str:
+    name = " ".join(re.findall(r"\w+", match[0]))
+    if match[0][0] in "*{":
+        return f"{{{name}}}"
+    return f"({name}*)" if "*" in match[0] else f"({name})"
+
+
+def _constant(number: int, kind: Type) -> Compiled:
+    return Compiled(lambda _: number, kind)
+
+
+def _compile(tree: Expression, scope: Scope) -> Compiled:
+    if isinstance(tree, int):
+        return _constant(tree, UNSIGNED if tree >> 31 else INT)
+    if isinstance(tree, str):
+        return _name(tree, scope)
+    if isinstance(tree, Unary):
+        if tree.operator == "&" and tree.operand in scope.machine.image.labels:
+            return _constant(scope.machine.image.labels[str(tree.operand)], ADDRESS)
+        return _unary(tree.operator, _compile(tree.operand, scope), scope)
+    if tree.operator in ("?", ":"):
+        return _choice(tree, scope)
+    return _binary(tree.operator, _compile(tree.left, scope), _compile(tree.right, scope))
+
+
+def _name(name: str, scope: Scope) -> Compiled:
+    image, bare = scope.machine.image, name.removeprefix("$")
+    aliases = {a.name: a.register for a in image.aliases if a.start <= scope.pc < a.end}
+    if bare.lower() in REGISTERS:
+        return _register(REGISTERS[bare.lower()])
+    if name in image.labels:
+        return _constant(image.labels[name], ADDRESS)
+    if name in image.constants:
+        number = image.constants[name]
+        kind = UNSIGNED if number > 0x7FFFFFFF else INT
+        return _constant(kind.wrap(number), kind)
+    if bare in aliases:
+        return _register(aliases[bare])
+    if name == "$steps":
+        return Compiled(lambda machine: machine.steps, INT, None)
+    if re.fullmatch(r"\$[0-9]{0,9}", name):
+        index = int(bare or len(scope.values))
+        if not 1 <= index <= len(scope.values):
+            raise LineError(f"no value `{name}` has been printed yet")
+        return _constant(*scope.values[index - 1])
+    if any(alias.name == bare for alias in image.aliases):
+        raise LineError(f"{quoted(name)} names a register only in other code than this")
+    known = [*image.labels, *image.constants, *aliases, *(f"${r}" for r in REGISTER_NAMES)]
+    raise LineError(f"there is no register or symbol {quoted(name)}{did_you_mean(name, known)}")
+
+
+def _register(number: int) -> Compiled:
+    kind = ADDRESS if number in (SP, PC) else UNSIGNED
+    return Compiled(lambda machine: machine.cpu.register(number), kind, None, number)
+
+
+def _load(place: Compiled, kind: Type, machine: Machine) -> Compiled:
+    locate, size, signed = place.evaluate, kind.size, kind.signed
+
+    def address(machine: Machine) -> int:
+        return locate(machine) & 0xFFFFFFFF
+
+    def load(machine: Machine) -> int:
+        return int.from_bytes(read_memory(machine, address(machine), size), "little", signed=signed)
+
+    reads = ((address(machine), size),) if place.reads == () else None
+    return Compiled(load, kind, reads, address=address)
+
+
+def _promoted(kind: Type) -> Type:
+    return kind if kind.size == 4 else INT
+
+
+_SIGNS: dict[str, Callable[[int], int]] = {"-": operator.neg, "~": operator.invert}
+
+
+def _unary(sign: str, operand: Compiled, scope: Scope) -> Compiled:
+    evaluate = operand.evaluate
+    if sign == "*" or sign[0] == "{":
+        return _load(operand, TYPES.get(sign[1:-1], INT), scope.machine)
+    if sign == "&":
+        if operand.address is None:
+            raise LineError("`&` needs a label, or something in memory")
+        return Compiled(operand.address, ADDRESS, None)
+    if sign == "!":
+        return Compiled(lambda machine: int(not evaluate(machine)), INT, operand.reads)
+    kind = TYPES.get(sign[1:-1], ADDRESS) if sign[0] == "(" else _promoted(operand.type)
+    apply = _SIGNS.get(sign, int)
+    return Compiled(lambda machine: kind.wrap(apply(evaluate(machine))), kind, operand.reads)
+
+
+def _divide(left: int, right: int) -> int:
+    if right == 0:
+        raise InputError("division by zero")
+    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+
+
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "*": operator.mul,
+    "/": _divide,
+    "%": lambda left, right: left - right * _divide(left, right),
+    "+": operator.add,
+    "-": operator.sub,
+    "<<": lambda left, right: left << right if 0 <= right < 32 else 0,
+    ">>": lambda left, right: left >> right if 0 <= right < 32 else 0,
+    "&": operator.and_,
+    "^": operator.xor,
+    "|": operator.or_,
+}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def _reads(*parts: Compiled) -> tuple[tuple[int, int], ...] | None:
+    if any(part.reads is None for part in parts):
+        return None
+    return tuple(read for part in parts for read in part.reads or ())
+
+
+def _common_type(sign: str, left: Type, right: Type) -> Type:
+    if sign in ("<<", ">>"):
+        return INT if _promoted(left).signed else UNSIGNED
+    if sign == "-" and left.is_address and right.is_address:
+        return INT
+    if sign in ("+", "-") and left.is_address != right.is_address:
+        return ADDRESS
+    return INT if _promoted(left).signed and _promoted(right).signed else UNSIGNED
+
+
+def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
+    first, second, reads = left.evaluate, right.evaluate, _reads(left, right)
+    if sign == "&&":
+        return Compiled(lambda m: 1 if first(m) and second(m) else 0, INT, reads)
+    if sign == "||":
+        return Compiled(lambda m: 1 if first(m) or second(m) else 0, INT, reads)
+    kind = _common_type(sign, left.type, right.type)
+    wrap, mask = kind.wrap, -1 if kind.signed else 0xFFFFFFFF
+    if compare := _COMPARISONS.get(sign):
+        return Compiled(lambda m: int(compare(first(m) & mask, second(m) & mask)), INT, reads)
+    apply = _ARITHMETIC[sign]
+    return Compiled(lambda m: wrap(apply(first(m) & mask, second(m) & mask)), kind, reads)
+
+
+def _choice(tree: Binary, scope: Scope) -> Compiled:
+    """The parser reads `a ? b : c ? d : e` as `((a ? b) : (c ? d)) : e`."""
+    links: list[Expression] = [tree]
+    while isinstance(links[0], Binary) and links[0].operator == ":":
+        links[:1] = links[0].left, links[0].right
+    if len(links) == 1:
+        raise LineError("a `?` needs its `:`")
+    result = _compile(links.pop(), scope)
+    for link in reversed(links):
+        if not isinstance(link, Binary) or link.operator != "?":
+            raise LineError("a `:` needs its `?`")
+        result = _either(_compile(link.left, scope), _compile(link.right, scope), result)
+    return result
+
+
+def _either(test: Compiled, then: Compiled, otherwise: Compiled) -> Compiled:
+    def choose(machine: Machine) -> int:
+        return kind.wrap((then if test.evaluate(machine) else otherwise).evaluate(machine))
+
+    kind = (
+        then.type if then.type == otherwise.type else _common_type("?", then.type, otherwise.type)
+    )
+    return Compiled(choose, kind, _reads(test, then, otherwise))

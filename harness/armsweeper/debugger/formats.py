@@ -1,0 +1,111 @@
+"""Values and memory in gdb's formats."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from armsweeper.assembler.errors import quoted
+from armsweeper.debugger.disassembly import instruction_text
+from armsweeper.debugger.expressions import Type, Value, read_memory
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError
+
+MAX_UNITS = 10_000  # in one `x`
+MAX_STRING = 200
+SIZES = {"b": 1, "h": 2, "w": 4, "g": 8}
+LETTERS = "xduotzcasi"
+_ESCAPES = {7: "a", 8: "b", 9: "t", 10: "n", 11: "v", 12: "f", 13: "r", 92: "\\"}
+
+
+class Format(NamedTuple):
+    units: int | None = None
+    letter: str = ""
+    size: int | None = None
+
+
+def split_format(text: str) -> tuple[Format, str]:
+    """`/4xb cells` as its format and the rest."""
+    match = re.match(r"/([0-9]*)([a-zA-Z]*)\s*", text)
+    if match is None:
+        return Format(), text
+    if wrong := set(match[2]) - {*LETTERS, *SIZES}:
+        raise InputError(
+            f"there is no format {quoted(min(wrong))}: the formats are {' '.join(LETTERS)}, "
+            f"and the sizes {' '.join(SIZES)}"
+        )
+    if len(match[1]) > 9 or int(match[1] or 0) > MAX_UNITS:
+        raise InputError(f"the limit is {MAX_UNITS:,} at a time")
+    letter = next((char for char in reversed(match[2]) if char in LETTERS), "")
+    size = next((SIZES[char] for char in reversed(match[2]) if char in SIZES), None)
+    return Format(int(match[1]) if match[1] else None, letter, size), text[match.end() :]
+
+
+def _character(code: int, quote: str) -> str:
+    if code in _ESCAPES or chr(code) == quote:
+        return "\\" + _ESCAPES.get(code, quote)
+    return chr(code) if 32 <= code < 127 else f"\\{code:03o}"
+
+
+def address_text(session: Session, address: int) -> str:
+    named = session.image.label_before(address)
+    return f"{address:#x} <{session.describe(address)}>" if named else f"{address:#x}"
+
+
+def value_text(session: Session, value: Value, letter: str = "", *, padded: bool = False) -> str:
+    size = value.type.size
+    bits = value.number & (1 << 8 * size) - 1
+    match letter or ("a" if value.type.is_address else "c" if size == 1 else ""):
+        case "x" | "z":
+            return f"0x{bits:0{2 * size if padded or letter == 'z' else 1}x}"
+        case "t":
+            return f"{bits:0{8 * size if padded else 1}b}"
+        case "o":
+            return f"0{bits:o}" if bits else "0"
+        case "d":
+            return str(Type(size, signed=True).wrap(bits))
+        case "u":
+            return str(bits)
+        case "c":
+            quote = "'"
+            return f"{Type(1, value.type.signed).wrap(bits)} '{_character(bits & 0xFF, quote)}'"
+        case "a":
+            return address_text(session, bits)
+    return str(value.number)
+
+
+def examine(
+    session: Session, address: int, count: int, letter: str, size: int
+) -> Iterator[tuple[str, int]]:
+    """The lines of `x`, each with the address that follows it."""
+    if letter in "si":
+        for _ in range(count):
+            line, address = (_string if letter == "s" else instruction_line)(session, address)
+            yield line, address
+        return
+    across = 8 if size <= 2 else 16 // size
+    for first in range(0, count, across):
+        data = read_memory(session.machine, address, size * min(across, count - first))
+        numbers = (
+            int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)
+        )
+        values = (Value(number, Type(size, signed=False)) for number in numbers)
+        texts = (value_text(session, value, letter, padded=True) for value in values)
+        yield "\t".join([address_text(session, address) + ":", *texts]), address + len(data)
+        address += len(data)
+
+
+def _string(session: Session, address: int) -> tuple[str, int]:
+    room = max(min(MAX_STRING, session.machine.memory.extent(address)), 1)
+    data, end, _ = read_memory(session.machine, address, room).partition(b"\0")
+    text = "".join(_character(code, '"') for code in data)
+    line = f'{address_text(session, address)}:\t"{text}"{"" if end else "..."}'
+    return line, address + len(data) + len(end)
+
+
+def instruction_line(session: Session, address: int) -> tuple[str, int]:
+    word = int.from_bytes(read_memory(session.machine, address, 4), "little")
+    span = session.image.span_at(address)
+    is_data = span is not None and not span.is_code
+    text = f".word {word:#010x}" if is_data else instruction_text(session.image, address, word)
+    mark = "=>" if address == session.pc else "  "
+    return f"{mark} {address_text(session, address)}:\t{text}", address + 4

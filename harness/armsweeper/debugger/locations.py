@@ -1,0 +1,64 @@
+"""From the ways in which people name a line to the line, and to its instructions."""
+
+import os
+import re
+from difflib import SequenceMatcher
+
+from armsweeper.assembler import Image
+from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.diagnostics import InputError, Location
+
+_LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})")
+
+
+def parse_line(image: Image, text: str, current_file: str) -> Location | None:
+    """`moves.s:12` or `12`, if that is what the text is."""
+    match = _LINE.fullmatch(text)
+    if match is None:
+        return None
+    file, line = find_file(image, match[1]) if match[1] else current_file, int(match[2])
+    if not 1 <= line <= len(image.sources[file]):
+        raise InputError(f"{file} has no line {line}: it has {len(image.sources[file])}")
+    return Location(file, line)
+
+
+def find_file(image: Image, name: str) -> str:
+    """A source file, by its path or by the end of that."""
+    paths = {os.path.abspath(file): file for file in image.sources}
+    if exact := paths.get(os.path.abspath(name)):
+        return exact
+    found = [file for path, file in paths.items() if path.endswith(os.sep + os.path.normpath(name))]
+    if len(found) > 1:
+        raise InputError(f"{quoted(name)} could be {' or '.join(found)}")
+    if not found:
+        names = (os.path.basename(file) for file in image.sources)
+        raise InputError(f"there is no source file {quoted(name)}{did_you_mean(name, names)}")
+    return found[0]
+
+
+def instructions_at(image: Image, location: Location) -> tuple[Location, list[int]]:
+    """The first line from here on that has code, and where that starts: in a macro, at each use."""
+    starts: dict[int, list[int]] = {}
+    before: set[tuple[Location, ...]] = set()
+    for span in image.spans:
+        origin = (span.location, *span.callers) if span.is_code else ()
+        chains = {origin[depth:] for depth in range(len(origin))}
+        for (file, line), *_ in chains - before:
+            if file == location.file and line >= location.line:
+                starts.setdefault(line, []).append(span.address)
+        before = chains
+    if not starts:
+        raise InputError(f"there is no instruction at or after {location}")
+    return Location(location.file, min(starts)), starts[min(starts)]
+
+
+def follow_edit(location: Location, old: Image, new: Image) -> Location:
+    """Where a line has gone now that its file has been edited."""
+    before, after = old.sources[location.file], new.sources.get(location.file)
+    if after is None:
+        raise InputError(f"{location.file} is no longer part of the program")
+    for _, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if start < location.line <= end:
+            line = min(new_start + location.line - start, max(new_end, new_start + 1))
+            return Location(location.file, line)
+    return location

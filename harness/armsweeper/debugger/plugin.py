@@ -1,0 +1,30 @@
+"""What someone who knows the program can teach the debugger about it."""
+
+from typing import NamedTuple
+
+from armsweeper.diagnostics import InputError
+from armsweeper.machine import Machine
+
+
+class Place(NamedTuple):
+    name: str
+    address: int
+    size: int
+
+
+class Plugin:
+    """This one knows nothing."""
+
+    keywords: tuple[str, ...] = ()  # what may follow `watch` or `who` in place of an expression
+
+    def places(self, machine: Machine, keyword: str, name: str) -> list[Place]:
+        """The memory that `square b1` stands for, say. Raises InputError."""
+        raise InputError(f"this program has no {keyword}")
+
+    def name_of(self, machine: Machine, address: int) -> str | None:
+        """A second name for an address, to go after its label: `cells+9 (B2)`."""
+        return None
+
+    def check_line(self, machine: Machine, line: str) -> str:
+        """What the program should read for a typed line. Raises InputError to refuse it."""
+        return line

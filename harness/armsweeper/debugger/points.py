@@ -1,0 +1,113 @@
+"""Breakpoints and watchpoints, and the hooks that make a machine notice them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from armsweeper.debugger.expressions import Compiled, Evaluate
+from armsweeper.diagnostics import InputError, Location
+from armsweeper.machine import Machine
+from armsweeper.machine.cpu import PC
+
+Reading = tuple[int | None, ...]  # of each thing that a watchpoint watches; None if unreadable
+
+
+@dataclass(eq=False)
+class Point:
+    """A breakpoint has `addresses`, and a watchpoint has `watched`."""
+
+    number: int
+    text: str  # as it was asked for, so that it can be found again after a reload
+    line: Location | None = None  # if it was asked for by line
+    addresses: tuple[int, ...] = ()
+    watched: tuple[tuple[str, Compiled], ...] = ()  # with a name for each
+    condition_text: str = ""
+    condition: Evaluate | None = None
+    temporary: bool = False
+    enabled: bool = True
+    hits: int = 0
+    ignored: int = 0  # hits still to pass over, going forwards
+
+    def applies(self, machine: Machine) -> bool:
+        """A condition that cannot be evaluated stops the program, so that it is seen."""
+        try:
+            return self.condition is None or self.condition(machine) != 0
+        except InputError:
+            return True
+
+    def read(self, machine: Machine) -> Reading:
+        return tuple([_value(compiled, machine) for _, compiled in self.watched])
+
+
+def _value(compiled: Compiled, machine: Machine) -> int | None:
+    try:
+        return compiled.evaluate(machine)
+    except InputError:
+        return None
+
+
+class Hit(NamedTuple):
+    point: Point
+    old: Reading = ()
+    new: Reading = ()
+
+
+class Triggers:
+    """Tells `on_hit` of each hit and its step, from a hook before the instruction of that step.
+
+    A change is seen at the step after the instruction that made it.
+    """
+
+    def __init__(
+        self, machine: Machine, points: Iterable[Point], on_hit: Callable[[int, Hit], object]
+    ) -> None:
+        self._machine, self._cpu, self._on_hit = machine, machine.cpu, on_hit
+        enabled = [point for point in points if point.enabled]
+        self._readings = {point: point.read(machine) for point in enabled if point.watched}
+        self._breakpoints: dict[int, list[Point]] = {}
+        for point in enabled:
+            for address in point.addresses:
+                self._breakpoints.setdefault(address, []).append(point)
+        self.live = False
+        self._hooks = [
+            self._cpu.add_hook("code", self._on_breakpoint, address, address)
+            for address in self._breakpoints
+        ]
+        if self._readings:
+            self._hooks.append(self._cpu.add_hook("code", self._on_instruction))
+
+    def close(self) -> None:
+        for hook in self._hooks:
+            self._cpu.remove_hook(hook)
+
+    def sample(self) -> None:
+        """Take what is watched as it is now, after the machine has been moved or changed."""
+        for point in self._readings:
+            self._readings[point] = point.read(self._machine)
+
+    def changed(self) -> list[Hit]:
+        hits = []
+        for point, old in self._readings.items():
+            new = point.read(self._machine)
+            if new != old:
+                self._readings[point] = new
+                if point.applies(self._machine):
+                    hits.append(Hit(point, old, new))
+        return hits
+
+    def reached(self) -> list[Hit]:
+        if not self._breakpoints:
+            return []
+        here = self._breakpoints.get(self._cpu.register(PC), ())
+        return [Hit(point) for point in here if point.applies(self._machine)]
+
+    def _on_breakpoint(self, _uc: int, address: int, _size: int, _data: None) -> None:
+        if self.live:
+            for point in self._breakpoints[address]:
+                if point.applies(self._machine):
+                    self._on_hit(self._cpu.steps_begun - 1, Hit(point))
+
+    def _on_instruction(self, _uc: int, _address: int, _size: int, _data: None) -> None:
+        if self.live:
+            for hit in self.changed():
+                self._on_hit(self._cpu.steps_begun - 1, hit)

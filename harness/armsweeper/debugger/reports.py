@@ -1,0 +1,77 @@
+"""Saying where the program has stopped, and why."""
+
+from collections.abc import Iterator
+
+from armsweeper.debugger.expressions import Value
+from armsweeper.debugger.formats import value_text
+from armsweeper.debugger.motion import Reason
+from armsweeper.debugger.points import Hit, Point
+from armsweeper.debugger.session import Call, Session
+from armsweeper.diagnostics import InputError
+from armsweeper.machine.system import HOST_RETURN
+
+
+def kind_of(point: Point) -> str:
+    if point.watched:
+        return "Watchpoint"
+    return "Temporary breakpoint" if point.temporary else "Breakpoint"
+
+
+def call_text(call: Call) -> str:
+    return f"{call.name} at {call.location}" if call.location else call.name
+
+
+def position(session: Session, *, with_routine: bool = True, prefix: str = "") -> Iterator[str]:
+    location = session.location
+    if with_routine or location is None:
+        yield prefix + call_text(session.backtrace(1)[0])
+    if location:
+        yield f"{location.line}\t{session.image.text(location)}"
+
+
+def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
+    reason, hits, finding, fault = session.outcome
+    for hit in hits:
+        yield from _hit(session, hit)
+    if reason is Reason.EXITED:
+        yield _ending(session)
+        return
+    if finding or fault:
+        yield from str(finding or fault).split("\n")
+        if finding and finding.damage.step not in (None, session.steps):
+            yield "`damage` goes back to that instruction, and `continue` goes on regardless."
+    elif reason is Reason.START:
+        yield "This is the start: there is no earlier step."
+    elif reason is Reason.WAITING:
+        ended = session.motion.input_ends
+        yield "The program waits for input" + (", which has ended." if ended else ".")
+    points = [hit.point for hit in hits if not hit.point.watched]
+    prefix = f"{kind_of(points[0])} {points[0].number}, " if points else ""
+    with_routine = not (same_routine and session.outcome.is_plain)
+    yield from position(session, with_routine=with_routine, prefix=prefix)
+
+
+def _ending(session: Session) -> str:
+    if session.pc == HOST_RETURN:
+        name, result = session.image.symbolic(session.tracer.frame.entry), session.address("$r0")
+        return f"`{name}` returned with r0 = {result} ({result:#x}), and the program has ended."
+    if session.image.dialect == "komodo":
+        return "The program has halted."
+    return f"The program exited with status {session.machine.status}."
+
+
+def _hit(session: Session, hit: Hit) -> Iterator[str]:
+    point = hit.point
+    try:
+        if point.condition:
+            point.condition(session.machine)
+    except InputError as error:
+        yield f"The condition of {point.number} failed: {error.diagnostics[0].message}"
+    for (name, compiled), old, new in zip(point.watched, hit.old, hit.new, strict=True):
+        if old != new:
+            yield f"Watchpoint {point.number}: {name}"
+            letter = "z" if compiled.type.size == 1 and name != point.text else ""
+            for when, number in (("Old", old), ("New", new)):
+                value = None if number is None else Value(number, compiled.type)
+                text = value_text(session, value, letter) if value else "<unreadable>"
+                yield f"{when} value = {text}"

@@ -1,0 +1,65 @@
+"""Opening the debugger on a game, a record or a program."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from armsweeper.assembler import Dialect, Image, assemble
+from armsweeper.debugger.checks import CHECKS, HEADER
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import printable
+from armsweeper.game.records import Record, fingerprint
+from armsweeper.game.settings import Settings
+from armsweeper.game.source import game_image, require
+from armsweeper.machine.terminal import as_keys
+from armsweeper.ui.squares import GameSquares, squares_of
+
+
+def game_session(
+    image: Image,
+    settings: Settings,
+    moves: Iterable[str] = (),
+    arguments: Sequence[str] | None = None,
+) -> Session:
+    """At the first instruction, with the moves waiting to be read: `continue` plays them."""
+    if settings.no_guess and not settings.layout:
+        require(image, "--no-guess", "no_guess")
+    return Session(
+        image,
+        settings.arguments() if arguments is None else arguments,
+        [move.encode("utf-8", "surrogateescape") + b"\n" for move in moves],
+        plugin=GameSquares(settings if arguments is None else None),
+        reassemble=lambda: game_image(os.path.dirname(image.path) or os.curdir),
+    )
+
+
+def replay_session(image: Image, record: Record, more_moves: Iterable[str] = ()) -> Session:
+    """The record of a failure opens with the guilty instruction next."""
+    session = game_session(image, record.settings, [*record.moves, *more_moves], record.arguments)
+    if record.cut_short:
+        session.notices.append(str(record.cut_short))
+    session.notices += [printable(line) for line in record.note.splitlines()]
+    if record.stop:
+        steps, made_by = record.stop
+        session.tracer.checks.enable([*CHECKS, HEADER])  # as when it was found
+        if made_by == fingerprint(image):
+            session.startup.append(f"goto {steps}")
+        else:
+            session.notices.append(
+                "The assembly has changed since this was recorded, so the guilty instruction "
+                "cannot be found again. `continue` plays the same moves."
+            )
+    return session
+
+
+def program_session(
+    path: str, arguments: Sequence[str] = (), input: bytes = b"", dialect: Dialect | None = None
+) -> Session:
+    image = assemble(path, dialect)
+    input = as_keys(input) if image.dialect == "komodo" else input
+    return Session(
+        image,
+        arguments,
+        [input] if input else [],
+        plugin=squares_of(image),
+        reassemble=lambda: assemble(path, dialect),
+    )
