@@ -1,11 +1,13 @@
 """Run an assembly program on standard input and output.
 
 The exit status is the program's own, or else: 122 it could not be read or assembled,
-123 it waited for a key after the input ended, 124 the step limit, 125 a fault.
+123 it waited for a key after the input ended, 124 the step limit, 125 a fault
+or a failed --check.
 """
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from armsweeper.assembler import assemble
 from armsweeper.cli.console import Console, KomodoConsole
@@ -14,6 +16,9 @@ from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.machine import Machine, Stop, Streams
 from armsweeper.machine.cpu import PC
 from armsweeper.machine.machine import SLICE
+
+if TYPE_CHECKING:
+    from armsweeper.debugger.tracer import Tracer
 
 EXAMPLE = "armsweeper run hello.s\narmsweeper run --max-steps 1000000 echo.s -- one two"
 TAKES_ARGUMENTS = True
@@ -27,6 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-steps", type=number(0, 10**18), metavar="N", help="stop after N instructions"
     )
+    parser.add_argument(
+        "--check", action="store_true", help="stop at a lost register, a bad return and the like"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -38,15 +46,19 @@ def run(options: argparse.Namespace) -> int:
         print(error, file=sys.stderr)
         return UNREADABLE
     with console:
-        return _execute(machine, console, options.max_steps)
+        return _execute(machine, console, options.max_steps, check=options.check)
 
 
-def _execute(machine: Machine, console: Console, max_steps: int | None) -> int:
+def _execute(machine: Machine, console: Console, max_steps: int | None, *, check: bool) -> int:
+    tracer = _checking(machine) if check else None
     limit = sys.maxsize if max_steps is None else max_steps
     warned = 0
     while True:
-        stop = machine.run(min(SLICE, limit - machine.steps))
+        stop = (tracer or machine).run(min(SLICE, limit - machine.steps))
         console.flush()
+        if tracer and (finding := tracer.finding()):
+            console.report(finding.diagnostic)
+            return FAULT
         for warning in machine.warnings[warned:]:
             console.report(warning)
         warned = len(machine.warnings)
@@ -65,6 +77,13 @@ def _execute(machine: Machine, console: Console, max_steps: int | None) -> int:
             message = f"stopped here after {limit:,} instructions (--max-steps)"
             console.report(_here(machine, message))
             return STEP_LIMIT
+
+
+def _checking(machine: Machine) -> "Tracer":
+    from armsweeper.debugger.checks import CHECKS  # imported late: most runs need none of this
+    from armsweeper.debugger.tracer import Tracer
+
+    return Tracer(machine, CHECKS)
 
 
 def _here(machine: Machine, message: str) -> Diagnostic:
