@@ -11,12 +11,12 @@ import pyte
 ARMSWEEPER = [sys.executable, "-m", "armsweeper"]
 
 
-def armsweeper(*arguments, input="", **options):
+def armsweeper(*arguments, input="", timeout=100, **options):
     """The finished process. Its streams are bytes if `input` is, and otherwise text."""
     text = {} if isinstance(input, bytes) else {"encoding": "utf-8", "errors": "replace"}
     command = [*ARMSWEEPER, *map(str, arguments)]
     result = subprocess.run(
-        command, input=input, capture_output=True, timeout=100, **text, **options
+        command, input=input, capture_output=True, timeout=timeout, **text, **options
     )
     assert "Traceback" not in str(result.stderr), result.stderr
     return result

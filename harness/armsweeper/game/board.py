@@ -1,6 +1,7 @@
 """The board as it lies in the guest's memory. The cell byte is laid down in asm/board.s."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from armsweeper.game.moves import row_letter
@@ -12,6 +13,7 @@ PLAYING, WON, LOST = 0, 1, 2
 NO_SQUARE = 0xFFFFFFFF
 
 VARIABLES = ("rows", "cols", "mines", "state", "mines_laid", "flags", "squares_left")
+_WORDS = struct.Struct(f"<{len(VARIABLES)}I")
 
 
 class Board(NamedTuple):
@@ -38,14 +40,24 @@ class Board(NamedTuple):
         return tuple(self.split("".join("*" if cell & MINE else "." for cell in self.cells)))
 
 
-def read_board(machine: Machine) -> Board:
+def board_reader(machine: Machine) -> Callable[[], Board]:
     """The size is kept within bounds, whatever an edited or half-started guest holds."""
-    word, labels = machine.memory.word, machine.image.labels
-    rows, cols, mines, state, laid, flags, left = (word(labels[name]) for name in VARIABLES)
-    rows, cols = min(rows, MAX_ROWS), min(cols, MAX_COLS)
-    size = min(rows * cols, machine.memory.extent(labels["cells"]))
-    cells = machine.memory.read(labels["cells"], size).ljust(rows * cols, b"\0")
-    return Board(rows, cols, mines, state, laid, flags, left, cells)
+    view, labels = machine.memory.view, machine.image.labels
+    words = [view(labels[name], 4) for name in VARIABLES]
+    cells = view(labels["cells"], MAX_ROWS * MAX_COLS)
+
+    def read() -> Board:
+        rows, cols, *others = _WORDS.unpack(b"".join(words).ljust(_WORDS.size, b"\0"))
+        rows, cols = min(rows, MAX_ROWS), min(cols, MAX_COLS)
+        return Board._make(
+            (rows, cols, *others, bytes(cells[: rows * cols]).ljust(rows * cols, b"\0"))
+        )
+
+    return read
+
+
+def read_board(machine: Machine) -> Board:
+    return board_reader(machine)()
 
 
 def symbol(cell: int) -> str:

@@ -55,6 +55,13 @@ class Memory:
             raise UnmappedError(address)
         return b""
 
+    def view(self, address: int, size: int) -> memoryview:
+        """A window that follows the guest's changes. It stops short at the end of a region."""
+        region = self.region_at(address)
+        if region is None:
+            return memoryview(b"")
+        return memoryview(self.buffers[region])[address - region.start :][:size]
+
     def word(self, address: int) -> int:
         return int.from_bytes(self.read(address, 4), "little")
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from random import Random
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from armsweeper.assembler import Image
 from armsweeper.game import reference
 from armsweeper.game.annotate import STEPS_A_SQUARE, band_text
-from armsweeper.game.board import COUNT, MINE, VARIABLES, Board, read_board
+from armsweeper.game.board import COUNT, MINE, VARIABLES, Board, board_reader
 from armsweeper.game.engine import MOVE_LIMIT
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
@@ -18,6 +18,7 @@ from armsweeper.verify.difftest.case import Case, Finding, Wrong
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
 
 _SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
+_ROOMY = 256  # bytes: less than this is a message in pieces, not a buffer
 STATES = ("playing", "won", "lost")
 _WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
 
@@ -27,6 +28,11 @@ class FoundError(Exception):
 
     def __init__(self, kind: str, message: str, **details: Any) -> None:
         self.finding = Finding(kind, message, Case(Settings()), **details)
+
+
+class Write(NamedTuple):
+    step: int
+    addresses: range
 
 
 class _Host(Streams):
@@ -43,9 +49,9 @@ class _Host(Streams):
 
     def random(self, size: int) -> bytes:
         """A guest that is given no seed should draw the case's, and any other should not draw."""
-        seed = self.case.settings.seed or 0
-        given = any(word.startswith("seed=") for word in arguments_of(self.case))
-        return ((seed ^ 0xFFFFFFFF * given).to_bytes(4, "little") + b"\xff" * size)[:size]
+        if size != 4 or any(word.startswith("seed=") for word in arguments_of(self.case)):
+            return b"\xa5" * size
+        return (self.case.settings.seed or 0).to_bytes(4, "little")
 
 
 def arguments_of(case: Case) -> list[str]:
@@ -61,7 +67,10 @@ class Comparer:
     def __init__(self, image: Image, rules: ModuleType) -> None:
         self.host = _Host()
         self.machine = Machine(image, streams=self.host)
+        self.host.on_output = self._note_write
         self.rules = rules
+        self.written: list[Write] = []  # since the latest line came
+        self._read_board = board_reader(self.machine)
         self.ceiling = MOVE_LIMIT  # no line may take more steps
         self.moves = self.steps = 0  # in all cases so far
         self.line_began = 0  # the step at which the latest line came
@@ -114,7 +123,7 @@ class Comparer:
             del self.host.chunks[:]
         else:
             machine.restart(arguments_of(case))
-            self._check(game, self._advance(limit), game.screen(), read_board(machine))
+            self._check(game, self._advance(limit), game.screen(), self._read_board())
             self._started = (settings, machine.snapshot()) if resume else None
         if case.piped:
             self._piped(game, case, limit)
@@ -125,7 +134,7 @@ class Comparer:
             self.host.feed(line.encode("utf-8", "surrogateescape") + b"\n")
             searching = settings.no_guess and not game.mines_laid
             printed = self._advance(_SEARCH_FACTOR * limit if searching else limit)
-            board = read_board(machine)
+            board = self._read_board()
             self._check(game, printed, game.play(line, printed, board.cells), board)
             if machine.status is not None:
                 break
@@ -142,12 +151,12 @@ class Comparer:
                 expected += game.play(line)
                 self.moves += 1
         printed = self._advance(limit * (len(case.lines) + 1))
-        self._check(game, printed, expected, read_board(self.machine))
+        self._check(game, printed, expected, self._read_board())
 
     def _refusal(self, case: Case) -> None:
         self.machine.restart(arguments_of(case))
         printed, status = self._advance(step_limit(case.settings)), 2 if case.refused else 1
-        if printed or self.machine.status != status:
+        if printed or self.machine.status != status or len(self.written) > 1:
             cause = "these arguments" if case.refused else "a write that fails"
             raise FoundError("exit", f"{cause} should end the program with status {status}")
         usage = bytes(self.host.errors)
@@ -161,6 +170,8 @@ class Comparer:
         stride, text = len(rows[0]) + 1, band_text(rows, 0, len(rows))
         self.machine.restart()
         start = self.machine.push(text)
+        for register in range(3, 13):  # no register may be taken to hold 0
+            self.machine.cpu.set_register(register, 0x01010101 * register)
         self.machine.enter("annotate_text", start + stride, stride, start + len(text) - stride)
         self._advance(STEPS_A_SQUARE * len(text))
         ours = self.machine.memory.read(start, len(text))
@@ -170,16 +181,30 @@ class Comparer:
             texts = ours[stride:-stride].decode("latin-1"), theirs[stride:-stride].decode()
             raise FoundError("state", "the annotated boards differ", wrong=wrong, texts=texts)
 
+    def _note_write(self, size: int) -> None:
+        address = self.machine.cpu.register(1)
+        self.written.append(Write(self.machine.steps, range(address, address + size)))
+
     def _run(self, limit: int) -> Stop:
         return self.machine.run(limit)
 
     def _advance(self, limit: int) -> str:
         self.line_began, limit = self.machine.steps, min(limit, self.ceiling)
+        self.written.clear()
         stop = self._run(limit)
         if stop is Stop.FAULT:
             raise FoundError("fault", "the program faulted")
         if stop is Stop.LIMIT:
             raise FoundError("endless loop", f"it is still running after {limit:,} instructions")
+        for _, addresses in self.written:
+            buffer = len(addresses) > _ROOMY and self.machine.image.span_at(addresses[0])
+            if (
+                buffer
+                and buffer.size > _ROOMY
+                and (end := buffer.address + buffer.size) in addresses
+            ):
+                wrong = (Wrong(end, 0xFF, "the byte after it"),)
+                raise FoundError("stray write", "the output overran its buffer", wrong=wrong)
         return self.host.take_output().decode("latin-1")
 
     def _check(self, game: reference.Game, printed: str, expected: str, board: Board) -> None:

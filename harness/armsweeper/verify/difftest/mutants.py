@@ -71,10 +71,13 @@ def _operand_changes(word: int) -> dict[str, int]:
     if _TST <= operation <= _CMN and not word & 1 << 20:  # these encodings hold bx, clz, movw...
         return {"immediate": word ^ 1} if group else {"register": _swap(word, _RM)}
     has_first = operation not in (_MOV, _MVN)
+    other = _OTHER_OPERATION[operation]
+    if other == _CMN and group and not word & 0xFF:  # `cmn r0, #0` would be the very same test
+        other = _TST
     return {
         **({"immediate": _bump(word, 0xFF, 1)} if group else _shift(word)),
         "register": _swap(word, _RN if has_first else _RD if group else _RM),
-        "operation": word & ~(0xF << 21) | _OTHER_OPERATION[operation] << 21,
+        "operation": word & ~(0xF << 21) | other << 21,
     }
 
 

@@ -15,6 +15,8 @@ from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
 
+_LONG_CASE = 200_000  # instructions; such a case is used only where no other reaches
+
 
 class Score(NamedTuple):
     mutants: int
@@ -60,6 +62,7 @@ class _Hunter:
         """The survivors among the mutants of one instruction."""
         address = group[0].address
         reaches = [reach for reach in self.reaches if address in reach.addresses]
+        reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
         with blaming(self.plan.reference):
             alive = [mutant for mutant in group if self._survives(self.bare, mutant, reaches)]
             self.bare.machine.cpu.patch(address, self.words[address].to_bytes(4, "little"))
@@ -74,4 +77,8 @@ class _Hunter:
     @staticmethod
     def _survives(comparer: Comparer, mutant: Mutant, reaches: list[Reach]) -> bool:
         comparer.machine.cpu.patch(mutant.address, mutant.word.to_bytes(4, "little"))
-        return not any(comparer.compare(reach.case) for reach in reaches)
+        for reach in reaches:
+            comparer.ceiling = 100_000 + 10 * reach.steps  # endless loops are common here
+            if comparer.compare(reach.case):
+                return False
+        return True

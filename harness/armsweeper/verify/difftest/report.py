@@ -126,8 +126,8 @@ def _boards(ours: Board, theirs: Board, *, show_same: bool) -> Iterator[str]:
         our, their = getattr(ours, name), int(getattr(theirs, name))
         if our != their:
             words = dict(enumerate(STATES)) if name == "state" else {}
-            our, their = words.get(our, our), words.get(their, their)
-            yield f"  {name}: {our} in ARM, {their} in the reference"
+            in_arm, in_reference = words.get(our, our), words.get(their, their)
+            yield f"  {name}: {in_arm} in ARM, {in_reference} in the reference"
 
 
 def _texts(ours: str, theirs: str) -> Iterator[str]:

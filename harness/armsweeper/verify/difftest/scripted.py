@@ -12,7 +12,8 @@ _REFUSED = (
     "seed=4294967296", "seed=0x100000000", "seed=42949672950", "rules=", "rules=new",
     "rules=moderns", "level=", "level=easy", "level=experts", "board=", "board=*", "board=../.",
     "board=./..", "board=..x", "board=../", "board=" + "." * 31, "board=" + "/".join("." * 27),
-    "board=" + "." * 781, "no-guess=2", "no-guess=1 rules=original", "no-guess=1 board=.*",
+    "board=" + "*" * 781, "board=" + "/".join(["*" * 30] * 300),
+    "no-guess=2", "no-guess=1 rules=original", "no-guess=1 board=.*",
     "rows=0x80000001 cols=2 mines=1", "rows=2 cols=0x80000001 mines=1",
 )  # fmt: skip
 _SPELLINGS = {
@@ -66,7 +67,7 @@ def _rules() -> Iterator[Case]:
 
 def _dialogue() -> Iterator[Case]:
     yield on_layout("*../...", *MALFORMED, "c1", "a4", "\t F \t A1\r", "CHORD  b3 ", "QUIT")
-    yield on_layout("*../...", *["f a1"] * 21, "", "a2")._replace(piped=True)
+    yield on_layout("*../...", " ", *["f a1"] * 21, "", "a2")._replace(piped=True)
     yield on_layout("*../...", "a2", "")._replace(piped=True)
     yield on_layout("*.")._replace(piped=True)
     yield on_layout("*..", "a2")._replace(write_size=7)

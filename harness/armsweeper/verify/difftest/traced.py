@@ -23,19 +23,10 @@ class TracedComparer(Comparer):
     ) -> None:
         super().__init__(image, rules)
         self.tracer = Tracer(self.machine, checks, coverage=coverage)
-        self.written: list[
-            tuple[int, range]
-        ] = []  # for the latest line: each write's step and bytes
-        self.host.on_output = self._note_write
-
-    def _note_write(self, size: int) -> None:
-        address = self.machine.cpu.register(1)
-        self.written.append((self.machine.steps, range(address, address + size)))
 
     def _run(self, limit: int) -> Stop:
         if self.machine.steps == 0:
             self.tracer.begin()
-        self.written.clear()
         stop = self.tracer.run(limit)
         if violation := self.tracer.violation:
             raise FoundError(violation.kind, "a check of the traced run failed", traced=True)

@@ -1,0 +1,152 @@
+"""Bugs as learners write them: each must be found, shrunk and placed."""
+
+import json
+import shlex
+
+import pytest
+
+from armsweeper.cli import main
+from armsweeper.game.records import read_record
+from commands import armsweeper
+
+WIN_FIRST = """\
+        ldr     r1, =squares_left
+        ldr     r0, [r1]
+        cmp     r0, #1
+        moveq   r0, #STATE_WON
+        streq   r0, [r3]                @ planted
+        bne     open_check_mine
+        tst     cell, #CELL_MINE
+        bne     open_no_zero
+open_check_mine:
+        tst     cell, #CELL_MINE
+        movne   r0, #STATE_LOST
+"""
+
+# The edit; then the kind of finding, its routine, a piece of its line, and the most squares.
+BUGS = {
+    "wrap-around": (
+        ("board.s", "cmplo   r2, width ", "cmplo   r2, #MAX_COLS "),
+        ("state", "list_neighbours", "strlo", 4),
+    ),
+    "win before mine": (
+        (
+            "moves.s",
+            "        tst     cell, #CELL_MINE\n        movne   r0, #STATE_LOST\n",
+            WIN_FIRST,
+        ),
+        ("state", "open_square", "planted", 2),
+    ),
+    "flood through flags": (
+        ("moves.s", "tst     cell, #CELL_OPEN | CELL_FLAG", "tst     cell, #CELL_OPEN"),
+        ("state", "open_square", "strb", 3),
+    ),
+    "clobbered r4": (
+        ("moves.s", "eor     r2, r2, #CELL_FLAG", "eor     r2, r2, #CELL_FLAG\nmov r4, #7"),
+        ("registers", "toggle_flag", "mov r4, #7", 1),
+    ),
+    "endless loop": (
+        ("moves.s", "ldrh    r0, [waiting, #-2]!", "ldrh    r0, [waiting, #-2]"),
+        ("endless loop", "flood", "flood_next_square", 1),
+    ),
+    "untrue header": (
+        ("moves.s", "eor     r2, r2, #CELL_FLAG", "eor     r2, r2, #CELL_FLAG\nmov r3, #7"),
+        ("header", "toggle_flag", "mov r3, #7", 1),
+    ),
+    "fault": (
+        ("moves.s", "eor     r2, r2, #CELL_FLAG", "ldr r2, [r0]"),
+        ("fault", "toggle_flag", "ldr r2, [r0]", 1),
+    ),
+    "stray write": (
+        (
+            "moves.s",
+            "eor     r2, r2, #CELL_FLAG",
+            "eor     r2, r2, #CELL_FLAG\nstrb r2, [r1, #700]",
+        ),
+        ("stray write", "toggle_flag", "#700", 1),
+    ),
+    "wrong symbol": (
+        ("display.s", "movne   r0, #'F'", "movne   r0, #'P'"),
+        ("output", "print_row", "put_char", 1),
+    ),
+    "wrong generator": (
+        ("mines.s", "bhs     scatter_next", "bhi     scatter_next"),
+        ("state", "scatter_mines", "strb", 6),
+    ),
+    "wrong annotation": (
+        ("annotate.s", "addne   left, left, #'0'", "addne   left, left, #'1'"),
+        ("state", "annotate_text", "strbne", 2),
+    ),
+}
+
+
+def difftest(capsys, *options):
+    status = main(["difftest", "--jobs", "1", *map(str, options)])
+    return status, capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("edit", "expected"), BUGS.values(), ids=BUGS)
+def test_a_planted_bug_is_found_shrunk_and_placed(edit, expected, edited_game, tmp_path, capsys):
+    status, output = difftest(capsys, "--asm", edited_game(*edit), "--out", tmp_path, "--json")
+    result = json.loads(output)
+    [finding] = result["findings"]
+    kind, routine, source, squares = expected
+    assert (status, result["mismatches"]) == (1, 1)
+    assert (finding["kind"], finding["routine"]) == (kind, routine)
+    assert source in finding["source"]
+    assert finding["rows"] * finding["cols"] <= squares
+    assert len(finding["moves"]) <= 2
+    if finding["record"]:
+        assert read_record(finding["record"]).moves == tuple(finding["moves"])
+
+
+def test_the_report_shows_both_boards_and_opens_at_the_guilty_line(edited_game, tmp_path, capsys):
+    folder = edited_game(*BUGS["flood through flags"][0])
+    _, output = difftest(capsys, "--asm", folder, "--out", tmp_path / "a b")
+    assert "ARM" in output.split("reference")[0]
+    assert "[F]" in output
+    command = shlex.split(output.splitlines()[-1])
+    assert "strb    cell, [r1, r0]" in armsweeper(*command[1:], "--batch").stdout
+
+
+def test_a_missing_store_is_said_to_be_missing(edited_game, tmp_path, capsys):
+    folder = edited_game("moves.s", "        str     r2, [r1]\n", "")
+    _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
+    assert "flags: 0 in ARM, 1 in the reference" in output
+    assert "nothing wrote `flags`" in output
+
+
+def test_findings_are_the_same_for_any_number_of_jobs(edited_game, tmp_path):
+    folder = edited_game("display.s", "cmp     r0, #10", "cmp     r0, #17")
+    options = "--asm", folder, "--out", tmp_path, "--json", "--level", "intermediate"
+    results = [json.loads(armsweeper("difftest", *options, "--jobs", n).stdout) for n in (1, 3)]
+    assert results[0].pop("seconds") > 0 < results[1].pop("seconds")
+    assert results[0] == results[1]
+    assert results[0]["mismatches"] == 1
+
+
+def test_a_rule_changed_in_both_engines_passes(tmp_path, capsys):
+    main(["init", str(tmp_path)])
+    display, reference = tmp_path / "display.s", tmp_path / "reference.py"
+    options = "--asm", tmp_path, "--reference", reference, "--out", tmp_path
+    display.write_text(display.read_text().replace("#'F'", "#'P'"))
+    assert difftest(capsys, *options, "--level", "classic", "--games", 20)[0] == 1
+    reference.write_text(reference.read_text().replace('self.flags, "F"', 'self.flags, "P"'))
+    assert difftest(capsys, *options, "--level", "classic", "--games", 20)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("x = (", "r.py:1: error: this is not Python"),
+        ("x = 1", "has no `Game`"),
+        ("\n1 / 0", "r.py:2: error: the reference raised ZeroDivisionError"),
+        ("annotate = len\ndef Game(**_): exit()", "r.py:2: error: the reference raised SystemExit"),
+        ("annotate = Game = dict", "does not have the original's interface"),
+    ],
+)
+def test_a_broken_reference_is_bad_input(text, words, tmp_path):
+    (tmp_path / "r.py").write_text(text)
+    result = armsweeper("difftest", "--reference", tmp_path / "r.py", "--jobs", 2)
+    assert result.returncode == 2
+    assert words in result.stderr
