@@ -131,7 +131,7 @@ def test_a_rule_changed_in_both_engines_passes(tmp_path, capsys):
     options = "--asm", tmp_path, "--reference", reference, "--out", tmp_path
     display.write_text(display.read_text().replace("#'F'", "#'P'"))
     assert difftest(capsys, *options, "--level", "classic", "--games", 20)[0] == 1
-    reference.write_text(reference.read_text().replace('self.flags, "F"', 'self.flags, "P"'))
+    reference.write_text(reference.read_text().replace('return "F"', 'return "P"'))
     assert difftest(capsys, *options, "--level", "classic", "--games", 20)[0] == 0
 
 

@@ -11,9 +11,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
+from string import ascii_uppercase
 
 Square = tuple[int, int]  # row and column, from 0
 Clue = tuple[frozenset[Square], int]  # some covered squares, and how many mines are among them
+
+COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80  # the parts of a square's byte
 
 PROMPT = "Enter square to reveal: "
 NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1, hint or quit.\n"
@@ -21,6 +24,8 @@ NO_BOARD = "cannot start this game: no board without guesses was found"
 ANY_SQUARE = "Hint: any square will do, as the first one is always safe.\n"
 NO_SAFE_SQUARE = "Hint: no safe square found\n"
 
+BLANKS = re.compile("[\0- ]+")
+MOVE = re.compile("(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)")
 NAME = "[A-Z][1-9][0-9]?"
 NUMBER = f"the [1-8] at {NAME}"
 KNOWN_MINE = rf"({NAME}) \(from ({NAME}|the mine count)(?: and ({NAME}))?\)"
@@ -48,6 +53,18 @@ def name(square: Square) -> str:
 
 def named(text: str) -> Square:
     return ord(text[0]) - ord("A"), int(text[1:]) - 1
+
+
+def symbol(cell: int) -> str:
+    """What the player sees of a square."""
+    if not cell & (OPEN | SHOWN):
+        return "F" if cell & FLAG else "*"
+    if cell & MINE:
+        return "M"
+    return "X" if cell & FLAG else str(cell & COUNT or " ")[0]
+
+
+SYMBOLS = "".join(map(symbol, range(256))).encode()
 
 
 def random_words(seed: int) -> Iterator[int]:
@@ -130,7 +147,10 @@ class Game:
 
     def set_mines(self, mines: set[Square]) -> None:
         self.mines, self.mines_laid = mines, True
-        self.counts = {square: len(self.around(square) & mines) for square in self.squares}
+        self.counts = dict.fromkeys(self.squares, 0)
+        for mine in mines:
+            for square in self.around(mine):
+                self.counts[square] += 1
 
     def clearing(self, first: Square) -> frozenset[Square]:
         """No mine lies on the first move, nor next to it if there is room elsewhere."""
@@ -196,7 +216,8 @@ class Game:
 
     @property
     def squares_left(self) -> int:
-        return len(self.squares) - self.mine_count - len(self.opened - self.mines)
+        safe_opened = len(self.opened) - len(self.opened & self.mines)
+        return len(self.squares) - self.mine_count - safe_opened
 
     @property
     def state(self) -> str:
@@ -206,18 +227,18 @@ class Game:
 
     def shown(self) -> set[Square]:
         """What the end gives away: after a win the mines, after a modern loss the mistakes."""
-        if self.state == "won":
+        if (state := self.state) == "won":
             return self.mines
-        return self.mines ^ self.flags if self.state == "lost" and self.modern else set()
+        return self.mines ^ self.flags if state == "lost" and self.modern else set()
 
     def cells(self) -> bytes:
         """The guest's byte for each square. The count in a mine's byte is not compared."""
-        cells = dict(self.counts)
-        bits = {0x10: self.mines, 0x20: self.opened, 0x40: self.flags, 0x80: self.shown()}
+        cells, cols = bytearray(self.counts.values()), self.cols
+        bits = {MINE: self.mines, OPEN: self.opened, FLAG: self.flags, SHOWN: self.shown()}
         for bit, squares in bits.items():
-            for square in squares:
-                cells[square] |= bit
-        return bytes(cells.values())
+            for row, col in squares:
+                cells[row * cols + col] |= bit
+        return bytes(cells)
 
     # Deduction. It sees the open numbers and the count of mines, and ignores flags.
 
@@ -300,25 +321,16 @@ class Game:
     # The dialogue.
 
     def symbols(self) -> str:
-        symbols = dict.fromkeys(self.squares, "*") | dict.fromkeys(self.flags, "F")
-        for square in self.opened | self.shown():
-            if square in self.mines:
-                symbols[square] = "M"
-            elif square in self.flags:
-                symbols[square] = "X"
-            else:
-                symbols[square] = " 12345678"[self.counts[square]]
-        return "".join(symbols.values())
+        return self.cells().translate(SYMBOLS).decode()
 
     def screen(self) -> str:
         """The board, and after it the prompt or the last word."""
         mines_left = self.mine_count - len(self.flags)
         lines = ["", f"Mines left: {mines_left}   Squares left: {self.squares_left}"]
         lines += rulers(self.cols)
-        symbols = self.symbols()
-        for row in range(self.rows):
-            letter = chr(ord("A") + row)
-            lines.append(" ".join(letter + symbols[row * self.cols : (row + 1) * self.cols]))
+        symbols, cols = self.symbols(), self.cols
+        for letter, start in zip(ascii_uppercase, range(0, len(symbols), cols), strict=False):
+            lines.append(" ".join(letter + symbols[start : start + cols]))
         ending = {"playing": PROMPT, "won": "You win!\n", "lost": "You lose...\n"}[self.state]
         return "\n".join([*lines, ending])
 
@@ -328,7 +340,7 @@ class Game:
         `printed` and `cells` are the assembly's text and board after the same line. They are read
         only for a hint and for the layout of a no-guess board.
         """
-        line = re.sub("[\0- ]+", " ", line).strip(" ")
+        line = BLANKS.sub(" ", line).strip(" ")
         line = line.lower() if line.isascii() else ""
         if line == "quit":
             self.has_quit = True
@@ -336,9 +348,9 @@ class Game:
         if line == "hint":
             return self.hint(printed.removesuffix(PROMPT)) + PROMPT
         if self.no_guess and not self.mines_laid:
-            laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & 0x10}
+            laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & MINE}
             self.offered = laid if laid or self.mine_count == 0 else None
-        match = re.fullmatch(r"(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)", line)
+        match = MOVE.fullmatch(line)
         square = (ord(match[2]) - ord("a"), int(match[3]) - 1) if match else None
         if match is None or square is None or square not in self.counts:
             return NOT_A_MOVE + PROMPT

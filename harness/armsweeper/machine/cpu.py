@@ -18,6 +18,10 @@ from armsweeper.assembler.image import PAGE
 from armsweeper.machine.interrupts import gate
 from armsweeper.machine.memory import Memory
 
+# The same library, for calls that return at once: to let go of the GIL and to check the arguments
+# would take three times as long as they do.
+_brief = ctypes.PyDLL(uclib._name, handle=uclib._handle)
+
 SP, LR, PC, CPSR = 13, 14, 15, 16
 THUMB_BIT = 1 << 5
 
@@ -58,6 +62,7 @@ class Event(Enum):
     INTERCEPTED = auto()  # a load or store that the system wants to carry out itself
 
 
+_AFTER_WHOLE_INSTRUCTIONS = (Event.SYSTEM_CALL, Event.COUNTED, Event.PAUSED, Event.BAD_FETCH)
 _INTERRUPTS = {2: Event.SYSTEM_CALL, 4: Event.MISALIGNED, 7: Event.BREAKPOINT}
 _ERRORS = {
     unicorn.UC_ERR_READ_UNMAPPED: Event.BAD_READ,
@@ -97,6 +102,7 @@ class Cpu:
         self._hook(unicorn.UC_HOOK_INTR, interrupt(self._on_interrupt), 1, 0)
         self._uc.reg_write(arm_const.UC_ARM_REG_FPEXC, 1 << 30)  # switch VFP on
         self.registers = self.register_reader(*range(17))
+        self.call_registers = self.register_reader(0, 1, 2, 7)  # all that a system call needs
         self._position = self.register_reader(PC, CPSR)
         gate.install()
 
@@ -123,8 +129,8 @@ class Cpu:
         return True
 
     def _on_interrupt(self, _uc: int, number: int, _data: None) -> None:
-        self._event = _INTERRUPTS.get(number, Event.UNDEFINED)
-        uclib.uc_emu_stop(self._handle)
+        self._event = _INTERRUPTS.get(number) or Event.UNDEFINED
+        _brief.uc_emu_stop(self._handle)
 
     def run(self, count: int) -> Event:
         """Run at most `count` instructions, at least 1. Ctrl-C waits for them, so keep it small."""
@@ -136,7 +142,7 @@ class Cpu:
             error = uclib.uc_emu_start(self._handle, pc | cpsr >> 5 & 1, _NEVER, 0, count)
             event = _ERRORS.get(error, Event.UNDEFINED) if error else self._event
             begun = self._counter.value  # counted as they begin, and one more at the limit
-            if event in (Event.COUNTED, Event.PAUSED, Event.SYSTEM_CALL, Event.BAD_FETCH):
+            if event in _AFTER_WHOLE_INSTRUCTIONS:
                 self.steps += min(begun - self._uncounted, count)
             else:
                 self.steps += max(begun - 1, 0)
@@ -153,19 +159,19 @@ class Cpu:
     def pause(self, *, in_code_hook: bool) -> None:
         """From a block or code hook, stop before its instruction. A data hook would tear one."""
         self._event, self._uncounted = Event.PAUSED, int(in_code_hook)
-        uclib.uc_emu_stop(self._handle)
+        _brief.uc_emu_stop(self._handle)
 
     def register(self, number: int) -> int:
-        uclib.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        _brief.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
         return self._value.value
 
     def set_register(self, number: int, value: int) -> None:
         self._value.value = value
-        uclib.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        _brief.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
 
     def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
         """A function that reads these registers (0-15, CPSR) in one call to Unicorn."""
-        count, handle, read = len(numbers), self._handle, uclib.uc_reg_read_batch
+        count, handle, read = len(numbers), self._handle, _brief.uc_reg_read_batch
         values = (c_uint32 * count)()
         ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
         start = ctypes.addressof(values)

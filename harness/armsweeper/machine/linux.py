@@ -76,7 +76,7 @@ class Linux:
     def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
         if event is not Event.SYSTEM_CALL:
             return Stop.FAULT
-        first, second, third, _, _, _, _, number, *_ = cpu.registers()
+        first, second, third, number = cpu.call_registers()
         if number in (EXIT, EXIT_GROUP):
             return first & 0xFF
         if number == WRITE:

@@ -26,6 +26,9 @@ class UnmappedError(Exception):
 class Memory:
     def __init__(self, regions: Iterable[Region]) -> None:
         self.buffers = {r: mmap.mmap(-1, r.end - r.start, access=mmap.ACCESS_COPY) for r in regions}
+        self._regions_by_page = {
+            page: r for r in self.buffers for page in range(r.start // PAGE, r.end // PAGE)
+        }
         # Only pages that were ever touched can differ, so snapshots cost what the program uses.
         self._touched: dict[int, tuple[mmap.mmap, slice, bytes]] = {}
         self._last_saved: Pages = {}
@@ -33,10 +36,7 @@ class Memory:
         self.on_write: Callable[[int, int], object] | None = None
 
     def region_at(self, address: int) -> Region | None:
-        for region in self.buffers:
-            if region.start <= address < region.end:
-                return region
-        return None
+        return self._regions_by_page.get(address // PAGE)
 
     def extent(self, address: int, *, writing: bool = False) -> int:
         """How many bytes in a row the guest could read, or write, from `address` on."""
