@@ -18,7 +18,7 @@ from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tb, uclib
 
 from armsweeper.assembler.image import PAGE, Image, Span
-from armsweeper.machine.cpu import PC, Cpu, Event, HookKind
+from armsweeper.machine.cpu import PC, WRITE_ACCESS, Cpu, Event, HookKind
 from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.system import HOST_RETURN
 
@@ -64,6 +64,7 @@ class KomodoCpu(Cpu):
         self._program_end = max((section.end for section in image.sections), default=0)
         self._code: dict[tuple[int, int], bytes] = {}  # as Unicorn last saw it
         self._code_hooks: dict[tuple[int, int], int] = {}
+        self._data_hooks: dict[int, tuple[HookKind, Callable[..., object], int, int]] = {}
         self._interception: Interception | None = None
         self._tried: set[int] = set()  # the instructions that were translated with hooks
         self._sprinting = self._warm = False
@@ -150,9 +151,14 @@ class KomodoCpu(Cpu):
         return not address % size or self._intercept(uc, access, address, size, value, data)
 
     def _intercept(
-        self, _uc: int, _access: int, address: int, size: int, _value: int, _data: None
+        self, uc: int, access: int, address: int, size: int, value: int, _data: None
     ) -> bool:
         if self._interception is None:
+            # Once it is told to stop, Unicorn calls no more hooks, and the checks would miss this.
+            direction = "write" if access == WRITE_ACCESS else "read"
+            for kind, callback, first, last in self._data_hooks.values():
+                if kind in (direction, "access") and (first <= address <= last or first > last):
+                    callback(uc, access, address, size, value, None)
             overwritten = self._ram[address : address + size]
             self._interception = Interception(self.registers(), address, overwritten)
             self._event = Event.INTERCEPTED
@@ -196,10 +202,14 @@ class KomodoCpu(Cpu):
         self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
     ) -> int:
         self._reasons_not_to_sprint += 1  # it must not see a stretch that is then taken back
-        return super().add_hook(kind, callback, first, last)
+        hook = super().add_hook(kind, callback, first, last)
+        if kind in ("read", "write", "access"):
+            self._data_hooks[hook] = kind, callback, first, last
+        return hook
 
     def remove_hook(self, hook: int) -> None:
         self._reasons_not_to_sprint -= 1
+        self._data_hooks.pop(hook, None)
         super().remove_hook(hook)
 
     def _forget_changed_code(self) -> None:
