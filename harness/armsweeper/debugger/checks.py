@@ -15,8 +15,8 @@ from armsweeper.debugger.encodings import (
     loads_several,
     word_at,
 )
-from armsweeper.debugger.stack_use import StackState, StackUse
-from armsweeper.machine import Machine
+from armsweeper.debugger.stack_use import StackState, StackUse, ran_out_of_stack
+from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import PC, SP, WRITE_ACCESS, Event
 
 CHECKS = {
@@ -33,6 +33,7 @@ HEADER = "header"
 
 CALLEE_SAVED = (SP, *range(4, 12))
 _SCRATCH = (0, 1, 2, 3, 12)
+_LOOK_AHEAD = 50_000_000  # instructions
 _MEMORY_CHECKS = {"alignment", "unwritten", "stack"}
 
 
@@ -51,11 +52,12 @@ class Checks:
 
     def __init__(self, machine: Machine, calls: CallStack, held: Container[int] | None) -> None:
         self._machine, self._cpu, self._calls, self._held = machine, machine.cpu, calls, held
+        self._routines = routines_of(machine.image)
         self._stack = StackUse(machine)
         self._preserved: dict[int, list[tuple[int, str]]] = {}
         self._pushes = {at for at in calls.code if is_push(word_at(machine.memory, at))}
         self._hooks: list[int] = []
-        self._follows_memory = False
+        self._follows_memory = self._holds_headers = False
         self.enabled: frozenset[str] = frozenset()
         self.violation: Violation | None = None
         self.excused: Container[int] = ()  # steps at which nothing is reported
@@ -67,6 +69,7 @@ class Checks:
         """Switch on these checks, and no others."""
         followed, self.enabled = self._follows_memory, frozenset(kinds)
         self._follows_memory = bool(self.enabled & _MEMORY_CHECKS)
+        self._holds_headers = HEADER in self.enabled
         self._preserved.clear()
         for hook in self._hooks:
             self._cpu.remove_hook(hook)
@@ -99,8 +102,20 @@ class Checks:
             self._report("data", step, pc)
         elif event is Event.MISALIGNED:
             self._report("alignment", step, pc, self._cpu.register(base_register(word)), size=4)
-        elif event in (Event.BAD_READ, Event.BAD_WRITE) and self._stack.is_exhausted(sp, word):
+        elif ran_out_of_stack(self._machine):
             self._report("stack", step, pc, sp)
+
+    def foresee_overflow(self, twin: Machine) -> None:
+        """Endless recursion takes millions of calls to fill the stack, and we would keep them all.
+
+        So a twin with no hooks runs ahead, to see whether that is what is going to happen.
+        """
+        frame = self._calls.frame
+        if "stack" not in self.enabled or frame.call_site is None or frame.step in self.excused:
+            return
+        twin.restore(self._machine.snapshot())
+        if twin.run(_LOOK_AHEAD) is Stop.FAULT and ran_out_of_stack(twin):
+            self._report("stack", frame.step - 1, frame.call_site, frame.sp)
 
     def _report(
         self,
@@ -122,7 +137,7 @@ class Checks:
 
     def _on_call(self, frame: Frame) -> None:
         self._stack.release(frame.sp)
-        if frame.sp & 7 and HEADER in self.enabled and frame.call_site is not None:
+        if frame.sp & 7 and self._holds_headers and frame.call_site is not None:
             site, caller = frame.call_site, frame.parent
             self._report(HEADER, frame.step - 1, site, frame.sp, frame=caller, register=SP)
 
@@ -132,6 +147,12 @@ class Checks:
         if preserved is None:
             preserved = self._preserved[frame.entry] = self._must_preserve(frame.entry)
         before = frame.registers if preserved else ()
+        if (
+            registers[4:12] == before[4:12]
+            and registers[SP] == frame.sp
+            and not self._holds_headers
+        ):
+            return  # the usual case, and a quicker test of it
         for number, kind in preserved:
             if registers[number] != before[number]:
                 step = self._cpu.steps_begun - 1
@@ -140,7 +161,7 @@ class Checks:
     def _must_preserve(self, entry: int) -> list[tuple[int, str]]:
         if self._held is not None and entry not in self._held:
             return []
-        routine = routines_of(self._machine.image).at(entry)
+        routine = self._routines.at(entry)
         declared = routine.may_change if routine and routine.start == entry else None
         preserved = [(number, "registers") for number in CALLEE_SAVED]
         if declared is not None:
@@ -161,11 +182,11 @@ class Checks:
                 self._report_access("unwritten", address, size)
         elif access == WRITE_ACCESS and self._cpu.register(PC) in self._pushes:
             sp = self._cpu.register(SP)
-            if sp == 0 or address < stack.floor <= sp <= stack.top:
-                self._report_access("stack", address, size)
-            else:  # the program has put its stack somewhere new
+            if not stack.floor <= sp <= stack.top:  # the program has put its stack somewhere new
                 stack.start_at(sp)
                 stack.note_write(address, size)
+            if sp == 0 or address < stack.floor:
+                self._report_access("stack", address, size)
 
     def _uses_what_it_reads(self, address: int) -> bool:
         word = word_at(self._machine.memory, self._cpu.register(PC))

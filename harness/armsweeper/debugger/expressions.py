@@ -1,7 +1,7 @@
 """C's expressions over registers, labels and memory, compiled to closures.
 
 A breakpoint's condition runs at every hit, so names and types are settled once, beforehand. Types
-are gdb's: r0-r12 are unsigned, and numbers and `*ADDR` are signed.
+are gdb's: registers and `*ADDR` are signed, but for sp and pc, which are addresses as labels are.
 """
 
 import operator
@@ -42,6 +42,8 @@ TYPES = {
 }
 REGISTERS = {name: number for number, name in enumerate(REGISTER_NAMES)}
 REGISTERS |= {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "r13": SP, "r14": LR, "r15": PC}
+
+_SIGN = 1 << 31
 
 Evaluate = Callable[[Machine], int]
 
@@ -154,7 +156,7 @@ def _name(name: str, scope: Scope) -> Compiled:
     if bare in aliases:
         return _register(aliases[bare])
     if name == "$steps":
-        return Compiled(lambda machine: machine.steps, INT, None)
+        return Compiled(_steps, INT, None)
     if re.fullmatch(r"\$[0-9]{0,9}", name):
         index = int(bare or len(scope.values))
         if not 1 <= index <= len(scope.values):
@@ -166,9 +168,14 @@ def _name(name: str, scope: Scope) -> Compiled:
     raise LineError(f"there is no register or symbol {quoted(name)}{did_you_mean(name, known)}")
 
 
+def _steps(machine: Machine) -> int:
+    return max(machine.steps, machine.cpu.steps_begun - 1)  # the second holds inside a hook
+
+
 def _register(number: int) -> Compiled:
-    kind = ADDRESS if number in (SP, PC) else UNSIGNED
-    return Compiled(lambda machine: machine.cpu.register(number), kind, None, number)
+    if number in (SP, PC):
+        return Compiled(lambda machine: machine.cpu.register(number), ADDRESS, None, number)
+    return Compiled(lambda m: (m.cpu.register(number) ^ _SIGN) - _SIGN, INT, None, number)
 
 
 def _load(place: Compiled, kind: Type, machine: Machine) -> Compiled:

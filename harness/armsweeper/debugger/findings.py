@@ -247,7 +247,9 @@ class _Case:
         site, calls = Counter(frame.call_site for frame in frames).most_common(1)[0]
         if site is not None and calls > 2:
             latest = next(frame for frame in frames if frame.call_site == site)
-            advice = f"this call recurs, {self.frame.depth:,} deep: check the case that ends it"
+            advice = (
+                f"this call recurs, already {self.frame.depth:,} deep: check the case that ends it"
+            )
             return message, Damage(site, latest.step - 1, advice)
         changes = yield from self._changes(SP, step - WINDOW, step)
         taken = Counter[int]()

@@ -88,7 +88,7 @@ def examine(
         numbers = (
             int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)
         )
-        values = (Value(number, Type(size, signed=False)) for number in numbers)
+        values = (Value(number, Type(size, signed=True)) for number in numbers)
         texts = (value_text(session, value, letter, padded=True) for value in values)
         yield "\t".join([address_text(session, address) + ":", *texts]), address + len(data)
         address += len(data)

@@ -89,11 +89,16 @@ class Motion:
                 return Outcome(Reason.EXITED, hits)
             if hits or machine.steps == end or tracer.frame.depth < leaving:
                 return Outcome(Reason.ARRIVED, hits)
-            if stop is Stop.WAITING:
-                if not self.input_ends or machine.image.dialect == "komodo":
-                    return Outcome(Reason.WAITING)
-                machine.streams.feed(b"")
+            if stop is Stop.WAITING and not self._end_input():
+                return Outcome(Reason.WAITING)
             yield
+
+    def _end_input(self) -> bool:
+        """Whether a waiting program can go on, having been told that there is no more."""
+        ends = self.input_ends and self._machine.image.dialect != "komodo"  # which knows no end
+        if ends:
+            self._machine.streams.feed(b"")
+        return ends
 
     def from_start(self) -> Work[Outcome]:
         """As `forward`, but a breakpoint on the first instruction counts."""
@@ -130,9 +135,11 @@ class Motion:
             while machine.steps < step and stop is Stop.LIMIT:
                 left = step - machine.steps
                 stop = tracer.run(min(STRIDE, left - _NEAR if left > 2 * _NEAR else left))
+                if stop is Stop.WAITING and self._end_input():
+                    stop = Stop.LIMIT
                 if step - machine.steps == _NEAR:
                     tracer.keep()
-                if left > STRIDE:
+                if machine.steps < step - _NEAR:
                     yield
         except (GeneratorExit, KeyboardInterrupt):
             if step < present.step:  # half-way there would be somewhere further back still

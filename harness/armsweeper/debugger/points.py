@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from armsweeper.debugger.expressions import Compiled, Evaluate
+from armsweeper.debugger.replay import WIDEST_STORE
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import PC
@@ -73,8 +74,14 @@ class Triggers:
             self._cpu.add_hook("code", self._on_breakpoint, address, address)
             for address in self._breakpoints
         ]
+        reads = [compiled.reads for point in self._readings for _, compiled in point.watched]
+        self._only_fixed_memory = None not in reads
+        self._clean_run: int | None = None  # the run in which nothing has stored to that since
         if self._readings:
             self._hooks.append(self._cpu.add_hook("code", self._on_instruction))
+        for address, size in (place for places in reads for place in places or ()):
+            first, last = max(address - WIDEST_STORE + 1, 0), address + size - 1
+            self._hooks.append(self._cpu.add_hook("write", self._on_write, first, last))
 
     def close(self) -> None:
         for hook in self._hooks:
@@ -107,7 +114,12 @@ class Triggers:
                 if point.applies(self._machine):
                     self._on_hit(self._cpu.steps_begun - 1, Hit(point))
 
+    def _on_write(self, *_: object) -> None:
+        self._clean_run = None
+
     def _on_instruction(self, _uc: int, _address: int, _size: int, _data: None) -> None:
-        if self.live:
+        # A system call stores unseen, but it also ends the run, which moves `steps` on.
+        if self.live and self._clean_run != self._cpu.steps:
+            self._clean_run = self._cpu.steps if self._only_fixed_memory else None
             for hit in self.changed():
                 self._on_hit(self._cpu.steps_begun - 1, hit)

@@ -12,7 +12,7 @@ from armsweeper.machine.cpu import PC, HookKind
 
 _HOOKED_SLICE = 10_000
 _BARE_SLICE = 500_000
-_WIDEST_STORE = 8  # a ranged hook sees only the first address of an access
+WIDEST_STORE = 8  # a ranged hook sees only the first address of an access
 
 
 class Moment(NamedTuple):
@@ -123,7 +123,7 @@ class Replay:
             note(start, length)
 
         yield from self.go_to(first)
-        with self.hook("write", on_write, max(address - _WIDEST_STORE + 1, 0), address + size - 1):
+        with self.hook("write", on_write, max(address - WIDEST_STORE + 1, 0), address + size - 1):
             twin.memory.on_write = note
             try:
                 yield from self.play(end, 5 * _HOOKED_SLICE)

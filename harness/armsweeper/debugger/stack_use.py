@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from armsweeper.assembler.image import PAGE
-from armsweeper.debugger.encodings import base_register
+from armsweeper.debugger.encodings import base_register, word_at
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import SP
+from armsweeper.machine.cpu import PC, SP, Event
 from armsweeper.machine.linux import STACK
 
 _SAVED_BYTES = 4 * PAGE  # of the newest part of the stack; a checkpoint takes the rest as written
+_LEAST_ROOM = 16  # a label nearer the top than this marks the top, and not the bottom
 _ONES = [b"\1" * size for size in range(17)]
 
 
@@ -42,15 +43,9 @@ class StackUse:
         if floor < top:
             return floor
         # The program has set room aside: that reaches down to the label or instruction before it.
-        label = image.label_before(top - 1)
+        label = image.label_before(top - _LEAST_ROOM)
         code = (s.address + s.size for s in image.spans if s.is_code and s.address < top)
-        return min(top, max([region.start, top - 1 - label[1] if label else 0, *code]))
-
-    def is_exhausted(self, sp: int, instruction: int) -> bool:
-        """Whether the fault of this instruction comes from the stack's having no more room."""
-        if sp == 0 or STACK.start - (STACK.end - STACK.start) <= sp < STACK.start:
-            return True if sp else base_register(instruction) == SP
-        return base_register(instruction) == SP and STACK.start <= sp < STACK.start + PAGE
+        return min(top, max([region.start, top - _LEAST_ROOM - label[1] if label else 0, *code]))
 
     def note_write(self, address: int, size: int) -> None:
         if self.floor <= address < self.top:
@@ -78,3 +73,13 @@ class StackUse:
     def restore(self, state: StackState) -> None:
         self.floor, self.top, depth, newest = state
         self._written[:] = newest.rjust(depth, b"\1")
+
+
+def ran_out_of_stack(machine: Machine) -> bool:
+    """After a fault: whether it came from the stack's having no more room."""
+    if machine.event not in (Event.BAD_READ, Event.BAD_WRITE):
+        return False
+    sp, word = machine.cpu.register(SP), word_at(machine.memory, machine.cpu.register(PC))
+    if STACK.start - (STACK.end - STACK.start) <= sp < STACK.start:
+        return True
+    return base_register(word) == SP and (sp == 0 or STACK.start <= sp < STACK.start + PAGE)

@@ -24,6 +24,7 @@ from armsweeper.machine.cpu import PC
 from armsweeper.machine.system import HOST_RETURN
 
 INTERVAL = 4000  # instructions between checkpoints near the present
+_SUSPECT_DEPTH = 20_000  # calls
 _STEPS_PER_PAGE = 16  # a checkpoint compares every page in use, so a big program gets fewer
 
 
@@ -56,6 +57,7 @@ class Tracer:
         """Forget the past, after a restart, a restore or `enter`. Coverage goes on adding up."""
         self.calls.frame = self.calls.outermost()
         self.checks.restore(None)
+        self._suspect_depth = _SUSPECT_DEPTH
         self.history = History(self._checkpoint(edited=True))
 
     @property
@@ -83,6 +85,9 @@ class Tracer:
                     stop = Stop.LIMIT if machine.status is None else Stop.EXITED
             elif machine.steps >= due:
                 self.keep()
+            if self.frame.depth >= self._suspect_depth and stop is Stop.LIMIT:
+                self._suspect_depth *= 4
+                self.checks.foresee_overflow(self.replay.twin)
             if self.violation and stop is Stop.LIMIT:
                 return Stop.PAUSED
             if stop is not Stop.LIMIT or machine.steps == end:
@@ -114,6 +119,8 @@ class Tracer:
         self.machine.restore(checkpoint.snapshot)
         self.calls.frame = checkpoint.frame
         self.checks.restore(checkpoint.stack)
+        if checkpoint.frame.depth < _SUSPECT_DEPTH // 2:
+            self._suspect_depth = _SUSPECT_DEPTH
 
     def note_edit(self) -> None:
         """Registers or memory were changed from outside: the past stays, and any future goes."""

@@ -93,7 +93,7 @@ def help_(context: Context, text: str) -> None:
         context.say(f"{title}:")
         for entry in COMMANDS.values():
             if entry.handler.__module__ == module.__name__:
-                summary = re.split(r"(?<=[a-z`N])[.:](?:\s|$)", entry.help)[0]
+                summary = re.split(r"(?<=[a-z`A-Z])[.:](?:\s|$)", entry.help)[0]
                 context.say(f"  {entry.name:17}{summary}")
     context.say("`help COMMAND` says more, and `quit` leaves.")
 

@@ -186,9 +186,9 @@ def _seek(context: Context, step: int) -> Work[Outcome]:
 
 @command("goto STEP")
 def goto(context: Context, text: str) -> Work[None]:
-    """Go to the moment when STEP instructions had run, past breakpoints and checks.
+    """Go to the moment when STEP instructions had run.
 
-    `print $steps` gives the present one.
+    It passes breakpoints and checks. `print $steps` gives the present one.
     """
     step = int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
     return move(context, _seek(context, count_of(context, text) if step is None else step))
@@ -228,7 +228,7 @@ def _go_and_name(context: Context, step: int) -> Work[None]:
 
 @command("damage")
 def damage(context: Context, _text: str) -> Work[None]:
-    """After a check has stopped the program, go back to the instruction that did the damage."""
+    """Go back to the instruction that did the damage which a check has found."""
     finding = context.session.outcome.finding
     if finding is None:
         raise InputError("no check has just stopped the program")

@@ -38,7 +38,7 @@ def print_(context: Context, text: str) -> None:
 
 @command("x [/NFU] [ADDRESS]", repeats=True)
 def examine(context: Context, text: str) -> None:
-    """Show N units of memory in format F: `x/8xb cells`, `x/s prompt`, `x/4i $pc`.
+    """Show N units of memory in format F. Try `x/8xb cells`, `x/s prompt`, `x/4i $pc`.
 
     F is one of `print`'s, /s for strings or /i for instructions.
     U is b, h, w or g: 1, 2, 4 or 8 bytes. Without an address, it goes on from where it left off.
