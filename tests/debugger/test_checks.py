@@ -169,6 +169,15 @@ def test_correct_code_raises_no_check(name):
     assert (stop, tracer.machine.status) == (Stop.EXITED, 0)
 
 
+@pytest.mark.parametrize("depth", [30_000, 0])
+def test_deep_recursion_is_reported_early_and_only_if_it_overflows(depth):
+    body = f"f: movw r0, #{depth} | h: subs r0, #1 | bxeq lr | push {{lr}} | bl h | pop {{pc}}"
+    tracer, *_ = traced(body)
+    assert tracer.run() is (Stop.EXITED if depth else Stop.PAUSED)
+    assert tracer.frame.depth < 30_000
+    assert depth or "this call recurs" in str(tracer.finding())
+
+
 def test_a_call_is_held_to_its_header_only_on_request():
     body = (
         "@ f: count. | @   out: r0  one | @        r1-r2  more | f: mov r2, #1 | mov r3, #1 | bx lr"

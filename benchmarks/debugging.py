@@ -1,0 +1,108 @@
+"""The debugger beside gdb on qemu-arm, both running the game as it deals no-guess Expert boards."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from measure import ARMSWEEPER, Row, best_time, output_of, peak_megabytes, peer
+
+from armsweeper.debugger.commands import Interpreter
+from armsweeper.game.settings import LEVELS, Settings
+from armsweeper.game.source import game_image
+from armsweeper.ui.sessions import game_session
+
+SETTINGS = Settings(*LEVELS["expert"], seed=1, no_guess=True)
+MOVES = ["h15", *["hint"] * 8000]  # some 10,000 instructions each: more than HISTORY in all
+HISTORY = 50_000_000
+HOT_LABEL = "put_char"
+NEVER = "$r0 == 0x12345"
+
+
+def gdb_seconds(setup: list[str], timed: str) -> float:
+    """gdb times the command itself, so its start-up is not counted."""
+    gdb, qemu = peer("gdb-multiarch"), peer("qemu-arm")
+    with tempfile.TemporaryDirectory() as folder:
+        game, socket, moves = (Path(folder, name) for name in ("game", "gdb", "moves"))
+        output_of([*ARMSWEEPER, "build", "-o", str(game)])
+        moves.write_text("\n".join(MOVES))
+        command = [qemu, "-g", socket, game, *SETTINGS.arguments()]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with moves.open() as input, subprocess.Popen(command, stdin=input, **quiet) as guest:
+            try:
+                while not socket.exists() and guest.poll() is None:
+                    time.sleep(0.01)
+                clock = "python import time; print('clock', time.perf_counter())"
+                lines = [f"target remote {socket}", *setup, clock, timed, clock]
+                script = [word for line in lines for word in ("-ex", line)]
+                output = output_of([gdb, "-nx", "-batch", *script, str(game)])
+            finally:
+                guest.kill()
+    start, end = map(float, re.findall(r"^clock (.*)", output, re.MULTILINE))
+    return end - start
+
+
+def debugger(*setup: str) -> Interpreter:
+    interpreter = Interpreter(game_session(game_image(), SETTINGS, MOVES))
+    for line in setup:
+        interpreter.execute(line)
+    return interpreter
+
+
+def recording():
+    # gdb gets a stretch with no system call in it, since it cannot record them all.
+    setup = ["break *print_row", "continue", "delete", "break *flush"]
+    ours = debugger(*setup)
+    start = ours.session.steps
+    ours.execute("continue")
+    gdb = (ours.session.steps - start) / gdb_seconds([*setup, "record full"], "continue")
+    for checks, target in (("off", 200), ("on", 30)):
+        ours = debugger(f"check all {checks}")
+        speed = 500_000 / best_time(lambda ours=ours: ours.execute("stepi 500000"))
+        what = f"running while recording, checks {checks}"
+        yield Row(what, "instructions/s", speed, "gdb `record full`", gdb, (">=", target))
+
+
+def stepping():
+    ours = debugger()
+    speed = 2000 / best_time(lambda: [ours.execute("stepi") for _ in range(2000)])
+    gdb = 1000 / gdb_seconds([], "stepi 1000")
+    yield Row("single steps, each a command", "steps/s", speed, "gdb `stepi`", gdb, (">=", 10))
+
+
+def conditions():
+    setup = [f"break *{HOT_LABEL} if {NEVER}", "break *read_line"]
+    counted = debugger(f"break {HOT_LABEL}", "ignore 1 1000000", setup[1], "continue")
+    hits = counted.session.points[1].hits
+    fresh = [debugger(*setup) for _ in range(3)]
+    speed = hits / best_time(lambda: fresh.pop().execute("continue"))
+    gdb = hits / gdb_seconds(setup, "continue")
+    yield Row("conditional breakpoint, checks on", "hits/s", speed, "gdb", gdb, (">=", 20))
+
+
+def step_back_after_long_history() -> float:
+    """The slowest of many steps back, in milliseconds. Checks are on for the last million."""
+    ours = debugger("check all off", f"stepi {HISTORY - 1_000_000}", "check all on", "si 1000000")
+    assert ours.session.steps == HISTORY
+    return 1000 * max(best_time(lambda: ours.execute("reverse-stepi"), 1) for _ in range(300))
+
+
+def long_history():
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "milliseconds")
+        megabytes = peak_megabytes([sys.executable, __file__, str(result)])
+        milliseconds = float(result.read_text())
+    what = "after 50 million instructions"
+    yield Row(f"slowest reverse step {what}", "ms", milliseconds, "limit", 50, ("<=", 1))
+    yield Row(f"memory {what}", "MB", megabytes, "limit", 500, ("<=", 1))
+
+
+def rows():
+    for topic in (recording, stepping, conditions, long_history):
+        yield from topic()
+
+
+if __name__ == "__main__":  # in a process of its own, whose memory can be measured
+    Path(sys.argv[1]).write_text(str(step_back_after_long_history()))

@@ -1,0 +1,105 @@
+"""The commands that we share with gdb print the same values as gdb does on qemu-arm."""
+
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from commands import armsweeper
+from judges import judge
+
+PROGRAM = """\
+        .syntax unified
+        .global _start
+_start: mov     r0, #5
+        mvn     r4, #6
+        mov     r5, #'A'
+        bl      factorial
+back:   ldr     r1, =table
+        mov     r2, #0
+fill:   str     r0, [r1, r2, lsl #2]
+        sub     r0, r0, #50
+        add     r2, r2, #1
+        cmp     r2, #4
+        bne     fill
+done:   mov     r7, #1
+        svc     #0
+        .type   factorial, %function
+factorial:
+        cmp     r0, #1
+        bxeq    lr
+        push    {r4, lr}
+        mov     r4, r0
+        sub     r0, r0, #1
+        bl      factorial
+        mul     r0, r4, r0
+        pop     {r4, pc}
+        .size   factorial, . - factorial
+        .data
+table:  .word   1, -2, 0x80000000, 0x41424344
+text:   .asciz  "tab\\t\\"quote\\"\\n"
+"""
+
+EXPRESSIONS = """\
+$r4; $r4 < 0; (unsigned)$r4 < 0; $r4 == -7; $r4 / 2; (unsigned)$r4 / 2; $r4 % 4; $r4 >> 28; -7 >> 1
+1 + 2 * 3 << 1; 6 & 3 == 3; 1 | 6 ^ 3 & 2; !$r0 || $r5 && 7; ~$r0; -$r0; 010 + 0x10 + 0b10 + 'a'
+$r0 > 4 ? 10 : $r0 > 2 ? 20 : 30; 0 ? 1 : 0 ? 2 : 3; 0xffffffff; (char)0x141; (short)0x18000
+*(int*)&table; {short}&text; *(unsigned char *)&text; {int}((char*)&table + 4); $4 + 1"""
+WHERE = "p/x $pc; p $r0; p $r2"
+# gdb stops at the end of its recording, so it records the whole run first. Without unwind tables
+# it loses its way in stepping over a call, so that is not compared.
+MOVES = f"""\
+record full; tbreak 14; continue; {WHERE}; tbreak 6; reverse-continue; {WHERE}
+break 23 if $r0 == 2; continue; {WHERE}; p/x $cpsr >> 28; delete
+si 4; {WHERE}; reverse-stepi 2; {WHERE}
+tbreak 7; c; next; {WHERE}; step 2; nexti; {WHERE}; reverse-next; {WHERE}
+watch *(int*)((char*)&table + 8); continue; {WHERE}; x/4dw &table
+stepi 3; reverse-continue; {WHERE}; x/4dw &table; delete
+break 23; reverse-continue; {WHERE}; reverse-continue; {WHERE}; delete
+record stop; tbreak *&fill; continue; set $r0 = $r0 * 2 + 1; set {{char}}&text = 66
+break *&done; continue; {WHERE}; x/4dw &table; x/s &text"""
+SCRIPT = [
+    *f"stepi 3; {WHERE}".split("; "),
+    *(f"print {text}" for text in re.split("; |\n", EXPRESSIONS)),
+    *(f"p/{letter} {value}" for letter in "xdutoz" for value in ("$r4", "$r5", "0", "-1")),
+    *("p/c $r5", "p/c 10", "p/c 39", "p/c 1"),
+    *(f"x/{form} &table" for form in ("4xw", "4dw", "5uw", "9xb", "3dh", "2tb", "2xg", "10cb")),
+    *("x/2xw &table", "x", "x/s &text"),
+    *re.split("; |\n", MOVES),
+]
+
+
+def values(output):
+    lines = re.findall(
+        r"^(?:\$\d+ = |0x[0-9a-f]+(?: <[^>]*>)?:\t|(?:Old|New) value).*", output, re.M
+    )
+    return [re.sub(r" <[^>]*>:", ":", line) for line in lines]
+
+
+def under_gdb(executable, script):
+    gdb, qemu = judge("gdb-multiarch"), judge("qemu-arm")
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        socket = Path(folder, "gdb")
+        with subprocess.Popen([qemu, "-g", socket, executable]) as guest:
+            try:
+                while not socket.exists() and guest.poll() is None:
+                    time.sleep(0.01)
+                lines = ["set can-use-hw-watchpoints 0", f"target remote {socket}", *script]
+                options = [word for line in lines for word in ("-ex", line)]
+                command = [gdb, "-nx", "-batch", *options, executable]
+                return subprocess.run(command, capture_output=True, text=True, timeout=100).stdout
+            finally:
+                guest.kill()
+
+
+def test_a_script_prints_the_same_values(tmp_path):
+    source, executable = tmp_path / "program.s", tmp_path / "program"
+    source.write_text(PROGRAM)
+    armsweeper("build", source, "-o", executable, check=True)
+    theirs = values(under_gdb(executable, SCRIPT))
+    script = [word for line in SCRIPT if not line.startswith("record") for word in ("-ex", line)]
+    ours = armsweeper("debug", source, "--batch", *script)
+    assert (ours.returncode, ours.stderr) == (0, "")
+    assert values(ours.stdout) == theirs
+    assert len(theirs) > 100
