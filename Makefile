@@ -2,7 +2,7 @@
 BIN := .venv/bin
 SET_UP := sh scripts/set-up.sh
 
-.PHONY: help play debug difftest test test-install lint bench clean
+.PHONY: help play debug difftest test test-install test-long fuzz lint bench pictures clean
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -26,6 +26,20 @@ test: ## run the tests
 test-install: ## run the slow tests, which install the package afresh
 	@$(SET_UP) test
 	$(BIN)/python -m pytest -n auto -m install tests/test_install.py $(ARGS)
+
+test-long: ## run the mutants, and every layout up to 4x4: some minutes
+	@$(SET_UP) test
+	$(BIN)/python -m pytest -m slow $(ARGS)
+	$(BIN)/python -m armsweeper difftest --long --games 5000
+
+fuzz: ## throw mangled text at each reader, for three minutes each
+	@$(SET_UP) test
+	$(BIN)/python tests/fuzzing.py $(ARGS)
+
+pictures: ## draw the README's pictures from the real screens
+	@$(SET_UP)
+	$(BIN)/python scripts/draw-play.py
+	$(BIN)/python scripts/draw-debugger.py
 
 lint: ## check style, types and the direction of imports
 	@$(SET_UP) lint

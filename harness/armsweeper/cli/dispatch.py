@@ -9,6 +9,7 @@ import importlib
 import io
 import os
 import sys
+from types import ModuleType
 from typing import NoReturn
 
 from armsweeper import __version__
@@ -44,7 +45,9 @@ class _Parser(argparse.ArgumentParser):
 def dispatch(argv: list[str]) -> int:
     _prepare_streams()
     try:
-        return _run(argv)
+        command, options = parse(argv)
+        status: int = command.run(options)
+        return status
     except SystemExit as exit:  # argparse's way out
         return int(exit.code or 0)
     except InputError as error:
@@ -60,7 +63,7 @@ def _prepare_streams() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # for locales without our arrows
 
 
-def _run(argv: list[str]) -> int:
+def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     if argv and argv[0] in COMMANDS:
         name, *argv = argv
     elif not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
@@ -74,8 +77,7 @@ def _run(argv: list[str]) -> int:
     options = argparse.Namespace(arguments=[])
     if getattr(command, "TAKES_ARGUMENTS", False) and "--" in argv:
         argv, options.arguments = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
-    status: int = command.run(parser.parse_args(argv, options))
-    return status
+    return command, parser.parse_args(argv, options)
 
 
 def _explain(word: str) -> NoReturn:

@@ -1,0 +1,81 @@
+"""The manual's commands, run as it shows them.
+
+In a `console` block, a line after `$ ` is run, and the lines under it must be among what it prints,
+in order; `...` stands for anything. A command in an `sh` block need only be well formed.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from armsweeper.cli.dispatch import parse
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    chosen = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+
+
+@pages_with("console")
+def test_commands_print_what_the_page_shows(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for entry in ("\n" + "".join(blocks(page, "console"))).split("\n$ ")[1:]:
+        command, *shown = re.split(r"(?<!\\)\n", entry)
+        result = subprocess.run(
+            ["bash", "-c", command], input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            text=True, cwd=tmp_path, env=environment, timeout=100,
+        )  # fmt: skip
+        assert result.returncode == 0 or any(shown), f"{command}\n{result.stdout}"
+        printed = iter(line.rstrip() for line in result.stdout.splitlines())
+        for line in shown:
+            if line.strip() not in ("", "..."):
+                pattern = ".*".join(map(re.escape, line.rstrip().split("...")))
+                found = any(re.fullmatch(pattern, candidate) for candidate in printed)
+                assert found, f"{command}\nshould print {line!r}, but printed:\n{result.stdout}"
+
+
+@pages_with("sh")
+def test_other_commands_are_well_formed(page):
+    targets = re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *words = shlex.split(line, comments=True) or [""]
+        if program == "make":
+            assert words[0] in targets
+        elif program.endswith("armsweeper"):
+            words = words[: next((i for i, w in enumerate(words) if w in "<>|"), len(words))]
+            assert callable(parse(words)[0].run)
+
+
+@pages_with("python")
+def test_python_examples_run(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for example in blocks(page, "python"):
+        exec(compile(example, page.name, "exec"), {})
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
