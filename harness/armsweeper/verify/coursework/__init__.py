@@ -1,0 +1,1 @@
+"""Testing students' Minesweeper coursework, written for Komodo, against the reference."""

@@ -1,0 +1,163 @@
+"""Calling a routine by name, in the state in which the file's own `main` calls it.
+
+So it has the stack, the seed and the cleared board that its author meant it to have.
+"""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from types import MappingProxyType
+from typing import NamedTuple
+
+from armsweeper.machine import Snapshot, Stop
+from armsweeper.machine.cpu import PC, SP
+from armsweeper.machine.komodo_cpu import RAM
+from armsweeper.machine.system import HOST_RETURN
+from armsweeper.verify.coursework.contract import (
+    BOARD_BYTES,
+    GENERATE,
+    INPUT,
+    PRINT,
+    PRINT_MASKED,
+    RANDU,
+    Words,
+)
+from armsweeper.verify.coursework.program import Program
+from armsweeper.verify.coursework.runner import Runner
+
+# Memory that no coursework uses. The stack may grow either way from its middle.
+SPARE_BOARD, SPARE_MASK, SPARE_TEXT, SPARE_STACK = 0xD0000, 0xD1000, 0xD2000, 0xE0000
+OPENING_LINES = (b"\n", b"y\n", b"1\n", b"s p\n")  # one of these keys gets past a title screen
+
+
+class Case(NamedTuple):
+    description: str
+    arguments: tuple[int, ...] = ()
+    memory: Mapping[int, Words] = MappingProxyType({})
+    keys: bytes = b""
+    answer: int | None = None  # in r0
+    registers: Mapping[int, int] = MappingProxyType({})  # where they differ from `main`'s
+    after: "Case | None" = None  # a call that is made first
+
+
+class Outcome(NamedTuple):
+    """The rest is in the machine's memory, until the next call."""
+
+    stop: Stop
+    returned: bool
+    before: tuple[int, ...]  # the registers
+    registers: tuple[int, ...]
+    output: bytes
+    unread: int  # keys
+    work: int
+
+
+class Arrival(NamedTuple):
+    """The program at the first instruction of a routine, or else at its very start."""
+
+    routine: str | None
+    snapshot: Snapshot
+    registers: tuple[int, ...]
+    keys: bytes  # typed on the way
+
+    @property
+    def has_stack(self) -> bool:
+        return 0 < self.registers[SP] <= RAM.end
+
+
+class Caller:
+    def __init__(self, program: Program) -> None:
+        self.program, self.runner = program, Runner(program.image)
+        self.machine = self.runner.machine
+        self._start = Arrival(None, self.runner.reset, self.machine.cpu.registers(), b"")
+        self._arrivals = self._follow_main()
+        self.warnings = list(self.machine.warnings)
+        boards = self._passed(0, GENERATE, PRINT, PRINT_MASKED)
+        self.own_board = program.array("board", "board", boards, None)
+        self.own_mask = program.array(
+            "boardmask", "mask", self._passed(1, PRINT_MASKED), self.own_board
+        )
+        self.board = SPARE_BOARD if self.own_board is None else self.own_board
+        self.mask = SPARE_MASK if self.own_mask is None else self.own_mask
+        self.seed = self._find_seed()
+
+    def _follow_main(self) -> dict[str, Arrival]:
+        arrivals: dict[str, Arrival] = {}
+        ahead = {address: routine for routine, address in self.program.entries.items()}
+        cpu, typed = self.machine.cpu, 0
+
+        def pause(address: int) -> None:
+            if address in ahead:
+                cpu.pause(in_code_hook=True)
+
+        with ExitStack() as hooks:
+            for address in ahead:
+                hooks.enter_context(self.runner.watching(pause, address))
+            while ahead:
+                stop = self.runner.run()
+                if stop is Stop.PAUSED:
+                    routine, keys = ahead.pop(cpu.register(PC)), b"".join(OPENING_LINES[:typed])
+                    snapshot = self.machine.snapshot()
+                    arrivals[routine] = Arrival(routine, snapshot, cpu.registers(), keys)
+                elif stop is Stop.WAITING and typed < len(OPENING_LINES) and INPUT not in arrivals:
+                    self.runner.type(OPENING_LINES[typed])
+                    typed += 1
+                else:
+                    break
+        return arrivals
+
+    def arrival(self, routine: str) -> Arrival:
+        """For a routine that `main` never calls, any other call shows how it sets things up."""
+        return self._arrivals.get(routine) or next(iter(self._arrivals.values()), self._start)
+
+    def is_reached(self, routine: str) -> bool:
+        return routine in self._arrivals
+
+    def _passed(self, register: int, *routines: str) -> list[int]:
+        return [self.arrival(r).registers[register] for r in routines if self.is_reached(r)]
+
+    def _find_seed(self) -> int | None:
+        """Without a telling label, it is a word that goes from one large number to another."""
+        if named := self.program.data_labels("seed"):
+            return named[0]
+        routine = next((r for r in (RANDU, GENERATE) if r in self.program.entries), None)
+        if routine is None:
+            return None
+        labels = set(self.program.image.labels.values()) - self.program.code.keys()
+        places = [at for at in sorted(labels) if not 0 <= at - self.board < BOARD_BYTES]
+        self.runner.restore(self.arrival(routine).snapshot)
+        before = {at: self.machine.memory.word(at) for at in places if at <= RAM.end - 4}
+        self.call(routine, Case("", (self.board,)))
+        after = {at: self.machine.memory.word(at) for at in before}
+        changed = (at for at in before if 0 != before[at] != after[at] > RAM.end)
+        return next((at for at in changed if after[at] != HOST_RETURN), None)
+
+    def words_on_arrival(self, routine: str, address: int, count: int) -> Words:
+        self.runner.restore(self.arrival(routine).snapshot)
+        return self.runner.words(address, count)
+
+    def prepare(self, routine: str, case: Case) -> None:
+        """Stop at the routine's first instruction."""
+        arrival, cpu = self.arrival(routine), self.machine.cpu
+        if case.after:
+            self.call(routine, case.after)
+            cpu.restore(arrival.snapshot.context)
+        else:
+            self.runner.restore(arrival.snapshot)
+        if not arrival.has_stack:
+            cpu.set_register(SP, SPARE_STACK)
+        for address, words in case.memory.items():
+            self.runner.set_words(address, words)
+        for register, value in case.registers.items():
+            cpu.set_register(register, value)
+        self.runner.type(case.keys)
+        self.machine.enter(self.program.labels[routine], *case.arguments)
+
+    def call(self, routine: str, case: Case) -> Outcome:
+        self.prepare(routine, case)
+        runner, cpu = self.runner, self.machine.cpu
+        before, work = cpu.registers(), runner.work
+        stop = runner.run()
+        registers = cpu.registers()
+        returned = stop is Stop.EXITED and registers[PC] == HOST_RETURN
+        work = runner.work - work
+        return Outcome(stop, returned, before, registers, runner.output, runner.unread, work)

@@ -1,0 +1,79 @@
+"""The `armsweeper debug` command that makes a fault happen again."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from armsweeper.diagnostics import printable
+from armsweeper.machine import Stop
+from armsweeper.verify.coursework.caller import SPARE_STACK, Caller, Case
+from armsweeper.verify.coursework.contract import SIDE
+from armsweeper.verify.coursework.conventions import Failure
+from armsweeper.verify.coursework.trial import Trial
+from armsweeper.verify.coursework.whole_game import GameFailure
+
+_ENDLESS_STEPS = 10_000  # shown of a run that has no end
+
+
+def for_routine(trial: Trial, failure: Failure) -> str:
+    return _shell_line(trial.caller, [*_calls(trial, failure.case), *failure.inspection])
+
+
+def for_game(caller: Caller, failure: GameFailure) -> str:
+    commands = []
+    if failure.seed is not None and caller.seed is not None:
+        commands.append(f"set {{int}}{caller.program.name_of(caller.seed)} = {failure.seed:#x}")
+    end = (
+        "continue"
+        if failure.endless_from is None
+        else f"goto {failure.endless_from + _ENDLESS_STEPS}"
+    )
+    return _shell_line(caller, [*commands, *_typing(failure.keys), end])
+
+
+def _shell_line(caller: Caller, commands: Iterable[str]) -> str:
+    """The debugger's own checks would stop at helpers that keep other conventions."""
+    path = caller.program.image.path
+    words = ["armsweeper", "debug", f"./{path}" if path.startswith("-") else path, "--batch"]
+    if caller.program.needs_dialect:
+        words += ["--dialect", "komodo"]
+    for command in ("check all off", *commands):
+        words += ["-ex", command]
+    return printable(shlex.join(words))
+
+
+def _typing(keys: bytes) -> list[str]:
+    return [f"input {line}".rstrip() for line in keys.decode().splitlines()]
+
+
+def _calls(trial: Trial, case: Case) -> Iterator[str]:
+    """Keeps the machine in step with the commands, so that only what differs is set."""
+    caller, program = trial.caller, trial.program
+    if case.after:
+        yield from _calls(trial, case.after)
+    else:
+        yield from _arrival(trial)
+    for address, words in case.memory.items():
+        name, held = program.name_of(address), caller.runner.words(address, len(words))
+        for index, word in enumerate(words):
+            if word != held[index]:
+                place = f"({name}+{4 * index})" if index else name
+                yield f"set {{int}}{place} = {word if word < SIDE**3 else hex(word)}"
+    for register, value in case.registers.items():
+        yield f"set $r{register} = {value:#x}"
+    yield from _typing(case.keys)
+    yield f"call {program.labels[trial.routine]}({', '.join(map(program.name_of, case.arguments))})"
+    caller.prepare(trial.routine, case)
+    first = caller.machine.steps
+    yield f"goto {first + _ENDLESS_STEPS}" if caller.runner.run() is Stop.LIMIT else "continue"
+
+
+def _arrival(trial: Trial) -> Iterator[str]:
+    arrival = trial.caller.arrival(trial.routine)
+    if arrival.routine and arrival.snapshot.steps:
+        yield from _typing(arrival.keys)
+        yield from (f"tbreak {trial.program.labels[arrival.routine]}", "continue")
+        if arrival.keys:
+            yield "discard"
+    if not arrival.has_stack:
+        yield f"set $sp = {SPARE_STACK:#x}"
+    trial.runner.restore(arrival.snapshot)

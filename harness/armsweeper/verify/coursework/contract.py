@@ -1,0 +1,60 @@
+"""What the coursework asks for. The rules themselves are the reference engine's."""
+
+from collections.abc import Iterable, Sequence
+
+from armsweeper.game import reference
+
+RANDU, GENERATE, INPUT, CLEAR = "randu", "generateBoard", "boardSquareInput", "clearScreen"
+PRINT, PRINT_MASKED = "printBoard", "printMaskedBoard"
+ROUTINES = (RANDU, GENERATE, PRINT, PRINT_MASKED, INPUT, CLEAR)
+GAME = "game"
+
+SIDE, SQUARES, MINES = 8, 64, 8
+BOARD_BYTES = 4 * SQUARES
+MINE, HIDDEN, SHOWN = 66, -1, 0
+COURSE_SEED, MULTIPLIER, SEED_BITS = 0xC0FFEE, 65539, 0x7FFFFFFF
+
+Words = tuple[int, ...]  # signed
+BLANK_BOARD: Words = (0,) * SQUARES
+Rows = list[str]  # a character a square
+
+
+def next_seed(seed: int) -> int:
+    return seed * MULTIPLIER & SEED_BITS
+
+
+def square_name(index: int) -> str:
+    return reference.name(divmod(index, SIDE))
+
+
+def square_names(indices: Iterable[int]) -> str:
+    return " ".join(map(square_name, indices))
+
+
+def board_with(mines: Iterable[int]) -> Words:
+    game = reference.Game(SIDE, SIDE, MINES)
+    game.set_mines({divmod(index, SIDE) for index in mines})
+    return tuple(MINE if square in game.mines else game.counts[square] for square in game.squares)
+
+
+def mines_of(board: Words) -> list[int]:
+    """With those that were counted on to."""
+    return [index for index, word in enumerate(board) if MINE <= word <= MINE + MINES]
+
+
+def with_square(words: Words, index: int, word: int) -> Words:
+    return (*words[:index], word, *words[index + 1 :])
+
+
+def symbol(word: int) -> str:
+    if MINE <= word <= MINE + MINES:
+        return "M" if word == MINE else "!"
+    return ".123456789"[word] if 0 <= word <= 9 else "?"
+
+
+def in_rows(symbols: Sequence[str]) -> Rows:
+    return ["".join(symbols[start : start + SIDE]) for start in range(0, SQUARES, SIDE)]
+
+
+def rows_of(board: Words) -> Rows:
+    return in_rows([symbol(word) for word in board])

@@ -1,0 +1,301 @@
+"""`randu` and `generateBoard`. Any eight mines will do, so the counts are judged against them."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from armsweeper.machine import Stop
+from armsweeper.verify.coursework import blame, contract
+from armsweeper.verify.coursework.blame import Blame
+from armsweeper.verify.coursework.caller import Caller, Case, Outcome
+from armsweeper.verify.coursework.contract import (
+    BLANK_BOARD,
+    BOARD_BYTES,
+    HIDDEN,
+    MINE,
+    MINES,
+    SEED_BITS,
+    SIDE,
+    SQUARES,
+    Words,
+    mines_of,
+    rows_of,
+    square_name,
+)
+from armsweeper.verify.coursework.findings import Boards, Fault, Kind
+from armsweeper.verify.coursework.runner import MAX_WORK
+from armsweeper.verify.coursework.trial import Trial, spread
+
+SEEDS = 400
+_EXAMINED = 40  # cases, where each must be run again
+_A_FEW_DRAWS = 1000  # instructions
+_ENOUGH_LAYOUTS = 12  # different ones, to say that a square is always a mine
+
+
+def odd_seeds(count: int) -> list[int]:
+    """Only these give the generator its full period. Small ones all start with the same draws."""
+    generator = random.Random(contract.COURSE_SEED)
+    return [generator.getrandbits(31) | 1 for _ in range(count)]
+
+
+class _Laying(NamedTuple):
+    square: int
+    address: int  # of the instruction
+    overwritten: int
+
+
+class RanduTrial(Trial):
+    routine = contract.RANDU
+
+    def cases(self) -> Iterator[Case]:
+        seed = self.caller.seed
+        if seed is None:
+            yield Case("any call")
+            return
+        for value in (1, 3, contract.COURSE_SEED, SEED_BITS, *odd_seeds(200)):
+            yield Case(
+                f"seed {value:#x}", memory={seed: (value,)}, answer=contract.next_seed(value)
+            )
+
+    def judge(self, case: Case, outcome: Outcome) -> Fault | None:
+        if self.caller.seed is None:
+            return Fault(
+                "seed-not-kept", "it keeps its number in no word of memory, such as `seed`"
+            )
+        if outcome.registers[0] != case.answer:
+            return Fault("wrong-number", f"it returns {outcome.registers[0]}, not {case.answer}")
+        (kept,) = self.runner.words(self.caller.seed, 1)
+        if kept & SEED_BITS != case.answer:
+            return Fault("seed-not-kept", f"it leaves {kept} in the seed, not {case.answer}")
+        return None
+
+    def locate(self, case: Case, fault: Fault) -> Blame:
+        if fault.kind == "wrong-number":
+            return self.cure(case, fault) or Blame(self.last_change(case, 0) or self.entry)
+        store = self.caller.seed and self.last_write(case, self.caller.seed)
+        return Blame(store) if store else Blame(self.entry, "nothing is stored in the seed")
+
+    def inspection(self, fault: Fault) -> list[str]:
+        seed = self.caller.seed
+        return [] if seed is None else [f"x/1dw {self.program.name_of(seed)}"]
+
+
+class GenerateTrial(Trial):
+    routine = contract.GENERATE
+
+    def __init__(self, caller: Caller) -> None:
+        super().__init__(caller)
+        self._board = caller.board
+        # It need not clear a board that is already blank when `main` passes it.
+        self._given = BLANK_BOARD
+        if caller.is_reached(self.routine):
+            self._given = caller.words_on_arrival(self.routine, self._board, SQUARES)
+        self._mask = caller.words_on_arrival(self.routine, caller.mask, SQUARES)
+        self._most_work = 0  # of a call that returned
+
+    def cases(self) -> Iterator[Case]:
+        if self.caller.seed is None:
+            yield self._case(None, self._given)
+            return
+        (own,) = self.caller.words_on_arrival(self.routine, self.caller.seed, 1)
+        # The file's own seed is the plainest case. If it is even it may go round a short cycle,
+        # which is a fault only for the seed that the coursework gives.
+        first = self._case(own, self._given)
+        if own % 2 or own == contract.COURSE_SEED or (own and self.call(first).returned):
+            yield first
+        yield from (self._case(seed, self._given) for seed in odd_seeds(SEEDS))
+
+    def _case(self, seed: int | None, board: Words) -> Case:
+        memory = {self._board: board}
+        if seed is None or self.caller.seed is None:
+            return Case("the one board that it makes", (self._board,), memory)
+        memory[self.caller.seed] = (seed,)
+        return Case(f"seed {seed & 0xFFFFFFFF:#x}", (self._board,), memory)
+
+    def call(self, case: Case) -> Outcome:
+        """Once its pace is known, a cycle is not waited for so long."""
+        with self.runner.limited(100 * self._most_work or MAX_WORK):
+            return super().call(case)
+
+    def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
+        """It is no fault to draw for ever from a cycle that has too few different squares."""
+        if self._most_work and outcome.stop is Stop.LIMIT and self._is_caught_in_cycle(case):
+            return None
+        return super().judge_unfinished(case, outcome)
+
+    def _is_caught_in_cycle(self, case: Case) -> bool:
+        seed = self.caller.seed
+        if seed is None or case.after or case.registers:
+            return False
+        with self.runner.limited(steps=_A_FEW_DRAWS):
+            draws = blame.stores(self.runner, seed, 4)
+        return bool(draws) and len(mines_of(self.runner.words(self._board))) < MINES
+
+    def judge(self, case: Case, outcome: Outcome) -> Fault | None:
+        self._most_work = max(self._most_work, outcome.work)
+        board, mask = self.runner.words(self._board), self.runner.words(self.caller.mask)
+        fault = self._judge_board(board)
+        if fault and any(case.memory[self._board]):
+            blank = case._replace(memory={**case.memory, self._board: BLANK_BOARD})
+            if self.fault_in(blank) is None:
+                message = f"it leaves in place what the board held before, so {fault.message}"
+                return fault._replace(kind="not-cleared", message=message)
+        if fault is None and mask not in (self._mask, (HIDDEN,) * SQUARES):
+            changed = [at for at in range(SQUARES) if mask[at] != self._mask[at]]
+            if len(changed) <= 2 * (SIDE + 1):
+                message = f"it writes outside the board, into the mask at {square_name(changed[0])}"
+                return Fault("outside-board", message, square=changed[0], size=len(changed))
+        return fault
+
+    def _judge_board(self, board: Words) -> Fault | None:
+        mines = mines_of(board)
+        expected = contract.board_with(mines)
+        wrong = [at for at in range(SQUARES) if board[at] != expected[at]]
+        if len(mines) == MINES and not wrong:
+            return None
+        boards = Boards(rows_of(board), rows_of(expected))
+        if len(mines) != MINES:
+            message = f"it lays {len(mines)} mine{'s' * (len(mines) != 1)}, not {MINES}"
+            return Fault("mine-count", message, boards, size=abs(len(mines) - MINES))
+        kind, square = min((_kind_of_miscount(board, expected, at) for at in wrong), key=_rank)
+        message = f"{square_name(square)} holds {board[square]}, " + _reason(kind, expected, square)
+        return Fault(kind, message, boards, square, len(wrong))
+
+    def judge_together(self) -> tuple[Case, Fault] | None:
+        cases = [*self.passed, *(case for case, f in self.failed if f.kind != "never-returns")]
+        left_in = set(mines_of(self._given) if self.has_failed("not-cleared") else ())
+        layouts = {frozenset(self._mines(case)) - left_in for case in spread(cases, _EXAMINED)}
+        if len(layouts) < _ENOUGH_LAYOUTS:
+            return None
+        mined = Counter(square for layout in layouts for square in layout)
+        square, count = mined.most_common(1)[0]
+        if count < len(layouts):
+            return None
+        message = f"{square_name(square)} is a mine on every board, whatever the seed"
+        return cases[0], Fault("fixed-mine", message, square=square)
+
+    def _mines(self, case: Case) -> list[int]:
+        self.call(case)
+        return mines_of(self.runner.words(self._board))
+
+    def _stores(self, case: Case) -> list[blame.Store]:
+        self.caller.prepare(self.routine, case)
+        return blame.stores(self.runner, self._board, BOARD_BYTES)
+
+    def _layings(self, case: Case) -> list[_Laying]:
+        """Not the stores of code that, in counting, writes a mine back as it was."""
+        held, layings = list(case.memory[self._board]), []
+        for store in self._stores(case):
+            square = store.offset // 4
+            if store.value == MINE:
+                layings.append(_Laying(square, store.address, held[square]))
+            held[square] = store.value
+        layers = {laying.address for laying in layings if laying.overwritten != MINE}
+        return [laying for laying in layings if laying.address in layers]
+
+    def _laid_again(self, case: Case) -> list[_Laying]:
+        """The mines that were laid on another, if that is why some are missing."""
+        layings = self._layings(case)
+        again = [laying for laying in layings if laying.overwritten >= MINE]
+        return again if len(layings) == MINES else []
+
+    def _duplicates(self) -> Iterator[tuple[Case, Fault, _Laying]]:
+        short = [pair for pair in self.failed if pair[1].kind == "mine-count"]
+        for case, fault in sorted(short, key=lambda pair: pair[1].size)[:_EXAMINED]:
+            yield from ((case, fault, laying) for laying in self._laid_again(case))
+
+    def is_symptom(self, fault: Fault) -> bool:
+        """A mine that has become 67 is no longer seen, and so is laid again."""
+        if fault.kind != "mine-count" or not self.has_failed("count-on-mine"):
+            return False
+        return all(laying.overwritten > MINE for *_, laying in self._duplicates())
+
+    def shrink(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
+        if fault.kind == "mine-count" and self._laid_again(case):
+            case, fault, (square, *_) = min(self._duplicates(), key=lambda d: d[2].overwritten)
+            message = f"{fault.message}: {square_name(square)} is drawn twice, and not redrawn"
+            return case, fault._replace(kind="duplicate-mine", message=message, square=square)
+        return case, fault
+
+    def is_cured(self, case: Case, fault: Fault) -> bool:
+        """A change that only deals another board has cured nothing."""
+        if not super().is_cured(case, fault):
+            return False
+        now = rows_of(contract.board_with(mines_of(self.runner.words(self._board))))
+        return fault.kind == "mine-count" or fault.boards is None or now == fault.boards.expected
+
+    def locate(self, case: Case, fault: Fault) -> Blame:
+        if fault.kind == "not-cleared":
+            return Blame(self.entry, "start by storing 0 in all 64 words")
+        if fault.kind in ("duplicate-mine", "fixed-mine"):
+            stores = [at for square, at, _ in self._layings(case) if square == fault.square]
+            note = "look at the square before this, and draw again if it is a mine"
+            if fault.kind == "fixed-mine":
+                note = "this lays it: was the square drawn before its first use?"
+            return Blame(stores[-1], note) if stores else Blame(self.entry)
+        if fault.square is None:
+            return self.cure(case, fault) or self._lost_mine(case)
+        array = self.caller.mask if fault.kind == "outside-board" else self._board
+        store = self.last_write(case, array + 4 * fault.square)
+        if fault.kind == "count-on-mine" and store:
+            return Blame(store, "this adds to a square without first looking for a mine there")
+        if cured := self.cure(case, fault):
+            return cured
+        if fault.kind == "missed-neighbour":
+            return self._last_count(case)
+        return Blame(store or self.entry, f"this wrote {square_name(fault.square)} last")
+
+    def _lost_mine(self, case: Case) -> Blame:
+        mines, stores = self._mines(case), self._layings(case)
+        for square, *_ in stores:
+            if square not in mines and (store := self.last_write(case, self._board + 4 * square)):
+                return Blame(store, f"this overwrote the mine at {square_name(square)}")
+        return Blame(stores[-1].address, "the mines are laid here") if stores else Blame(self.entry)
+
+    def _last_count(self, case: Case) -> Blame:
+        counts = [store.address for store in self._stores(case) if 0 < store.value <= MINES]
+        if not counts:
+            return Blame(self.entry, "no count is ever stored")
+        return Blame(counts[-1], "counts are stored here: check the tests of the edges before it")
+
+    def inspection(self, fault: Fault) -> list[str]:
+        array = self.caller.mask if fault.kind == "outside-board" else self._board
+        name = self.program.name_of(array)
+        if fault.square is None:
+            return [f"x/{SQUARES}dw {name}"]
+        return [f"x/1dw {name}+{4 * fault.square}"]
+
+
+def _rank(miscount: tuple[Kind, int]) -> int:
+    return ("count-on-mine", "wrapped-count", "missed-neighbour", "wrong-count").index(miscount[0])
+
+
+def _across_the_edge(board: Words, square: int) -> list[int]:
+    """The mines that lie beside a square in memory, or a row from there, but not on the board."""
+    step = {0: -1, SIDE - 1: 1}.get(square % SIDE)
+    near = [square + step + rows * SIDE for rows in (-1, 0, 1)] if step else []
+    return [at for at in near if at in mines_of(board)]
+
+
+def _kind_of_miscount(board: Words, expected: Words, square: int) -> tuple[Kind, int]:
+    if expected[square] == MINE:
+        return "count-on-mine", square
+    if 0 <= board[square] < expected[square]:
+        return "missed-neighbour", square
+    if 0 < board[square] - expected[square] <= len(_across_the_edge(board, square)):
+        return "wrapped-count", square
+    return "wrong-count", square
+
+
+def _reason(kind: Kind, expected: Words, square: int) -> str:
+    if kind == "count-on-mine":
+        return f"not {MINE}: a count was added on to the mine"
+    if kind == "wrapped-count":
+        mine = square_name(_across_the_edge(expected, square)[0])
+        return f"not {expected[square]}: the mine at {mine} is counted across the edge"
+    beside = [at for at in mines_of(expected) if contract.board_with([at])[square]]
+    if kind == "missed-neighbour" and len(beside) == 1:
+        return f"not 1: the mine at {square_name(beside[0])} is not counted"
+    touches = f"the mines at {contract.square_names(beside)}" if beside else "no mine"
+    return f"not {expected[square]}: it touches {touches}"

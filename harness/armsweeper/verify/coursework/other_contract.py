@@ -1,0 +1,60 @@
+"""A later year's coursework has the same labels, but -1 for a mine, `#` and `row,col`."""
+
+from collections.abc import Iterator, Mapping
+
+from armsweeper.verify.coursework.caller import Caller, Case
+from armsweeper.verify.coursework.contract import (
+    BLANK_BOARD,
+    GENERATE,
+    HIDDEN,
+    MINE,
+    MINES,
+    SQUARES,
+)
+from armsweeper.verify.coursework.printing import PrintTrial
+from armsweeper.verify.coursework.reading import InputTrial
+from armsweeper.verify.coursework.trial import Trial
+
+_OTHER_MINE = -1
+_CMP_IMMEDIATE, _CMP_COMMA = 0x0FF00FFF, 0x03500000 | ord(",")
+
+
+def signs(caller: Caller, trials: Mapping[str, Trial]) -> list[str]:
+    """One slip is a fault. So a file that has mines of 66 needs two signs."""
+    board = _own_board(caller)
+    found = [sign for trial in trials.values() for sign in _signs_in(trial)]
+    if MINE not in board and 0 < board.count(_OTHER_MINE) <= 2 * MINES:
+        found.insert(0, "a mine is -1")
+    found = list(dict.fromkeys(found))
+    return found if len(found) > (MINE in board) else []
+
+
+def _own_board(caller: Caller) -> tuple[int, ...]:
+    if GENERATE in caller.program.entries:
+        caller.call(GENERATE, Case("", (caller.board,), {caller.board: BLANK_BOARD}))
+    else:
+        caller.runner.restore(caller.runner.reset)
+    return caller.runner.words(caller.board)
+
+
+def _signs_in(trial: Trial) -> Iterator[str]:
+    if isinstance(trial, PrintTrial):
+        if trial.glyph(MINE) == str(MINE) and (trial.glyph(_OTHER_MINE) or "").isalpha():
+            yield "a mine is -1"
+        masks = ((word,) * SQUARES for word in (HIDDEN, 0, 1) if trial.masked)
+        printouts = ["".join(trial.printout(BLANK_BOARD, mask)) for mask in masks]
+        hashes = [text.count("#") for text in printouts]
+        if hashes and max(hashes) - min(hashes) == SQUARES:
+            yield "a hidden square is `#`"
+    if isinstance(trial, InputTrial) and trial.fault_in(trial.case("B3\n", 10)):
+        outcomes = (trial.call(trial.case(keys)) for keys in ("2,3\n", "2\n3\n"))
+        wants_comma = any(
+            word & _CMP_IMMEDIATE == _CMP_COMMA for word in trial.program.code.values()
+        )
+        if wants_comma or any(o.returned and _reads_numbers(o.registers) for o in outcomes):
+            yield "a square is typed as `row,col`"
+
+
+def _reads_numbers(registers: tuple[int, ...]) -> bool:
+    """Row 2 and column 3, counted from 0 or from 1, either way round."""
+    return registers[0] in (10, 17, 19, 26) or registers[:2] in ((2, 3), (1, 2))

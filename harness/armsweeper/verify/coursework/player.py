@@ -1,0 +1,137 @@
+"""Playing a whole game, and telling how it stands without understanding what it says."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from enum import Enum, auto
+from typing import NamedTuple
+
+from armsweeper.machine import Snapshot, Stop
+from armsweeper.machine.cpu import PC
+from armsweeper.verify.coursework.caller import OPENING_LINES, Caller
+from armsweeper.verify.coursework.contract import (
+    GENERATE,
+    HIDDEN,
+    INPUT,
+    SQUARES,
+    Words,
+    mines_of,
+    square_name,
+)
+
+_BRANCH_TO_ITSELF = 0xEAFFFFFE  # a way to halt
+_PAUSES = 2  # "press Enter", after one move
+_WORD = re.compile(r"\b(?![a-h]?(\w)\1*\b)[a-z]{3,}")  # and not a run of mines
+
+
+class State(Enum):
+    ASKS = auto()  # for a square
+    OVER = auto()  # it has halted, started again, or asks something else
+    STUCK = auto()
+
+
+class Reply(NamedTuple):
+    state: State
+    output: bytes
+
+    @property
+    def sentences(self) -> frozenset[str]:
+        """The words of each line."""
+        lines = re.split(r"[\n\r\b]+", self.output.decode("latin-1").lower())
+        found = (" ".join(match[0] for match in _WORD.finditer(line)) for line in lines)
+        return frozenset(found) - {""}
+
+
+class Position(NamedTuple):
+    snapshot: Snapshot
+    keys: bytes = b""
+    moves: tuple[int, ...] = ()
+
+
+class Player:
+    def __init__(self, caller: Caller) -> None:
+        self._caller, self._runner, self._program = caller, caller.runner, caller.program
+        self._cpu = caller.machine.cpu
+        self._calls_input = bool(self._program.calls_to(INPUT))
+        self._entered: set[int] = set()
+        self._prompt: int | None = None  # the SWI that reads a square, where no routine does
+        self._output = b""
+        self.seed: int | None = None  # in place of the file's own
+        self.keys = b""
+        self.moves: tuple[int, ...] = ()
+
+    @contextmanager
+    def seated(self) -> Iterator[None]:
+        program, watching = self._program, self._runner.watching
+        with ExitStack() as hooks:
+            for routine in {INPUT, GENERATE} & program.entries.keys():
+                hooks.enter_context(watching(self._entered.add, program.entries[routine]))
+            for address in (at for at, word in program.code.items() if word == _BRANCH_TO_ITSELF):
+                hooks.enter_context(watching(lambda _: self._cpu.pause(in_code_hook=True), address))
+            yield
+
+    @property
+    def board(self) -> Words:
+        return self._runner.words(self._caller.board)
+
+    @property
+    def mask(self) -> Words:
+        own = self._caller.own_mask
+        return (HIDDEN,) * SQUARES if own is None else self._runner.words(own)
+
+    def save(self) -> Position:
+        return Position(self._caller.machine.snapshot(), self.keys, self.moves)
+
+    def restore(self, position: Position) -> None:
+        self._runner.restore(position.snapshot)
+        _, self.keys, self.moves = position
+
+    def _type(self, keys: bytes) -> Stop:
+        self._runner.type(keys)
+        self.keys += keys
+        stop = self._runner.run()
+        self._output += self._runner.output
+        return stop
+
+    def _has_entered(self, routine: str) -> bool:
+        return self._program.entries.get(routine) in self._entered
+
+    def _asks_for_square(self) -> bool:
+        if self._calls_input:
+            return self._has_entered(INPUT)
+        if self._prompt is None and mines_of(self.board):
+            self._prompt = self._cpu.register(PC)
+        return self._cpu.register(PC) == self._prompt
+
+    def _reply(self, stop: Stop, lines: tuple[bytes, ...]) -> Reply:
+        """These lines answer any question that is not for a square."""
+        for line in lines:
+            if stop is Stop.WAITING and not self._asks_for_square():
+                stop = self._type(line)
+        if stop in (Stop.LIMIT, Stop.FAULT):
+            return Reply(State.STUCK, self._output)
+        asks = stop is Stop.WAITING and self._asks_for_square()
+        return Reply(State.ASKS if asks else State.OVER, self._output)
+
+    def start(self) -> Reply:
+        self.restore(Position(self._runner.reset))
+        if self.seed is not None and self._caller.seed is not None:
+            self._runner.set_words(self._caller.seed, [self.seed])
+        self._entered.clear()
+        self._output = b""
+        return self._reply(self._type(b""), OPENING_LINES)
+
+    def move(self, square: int) -> Reply:
+        had_mines, hidden = bool(mines_of(self.board)), self.mask.count(HIDDEN)
+        self._entered.clear()
+        self._output = b""
+        self.moves += (square,)
+        for key in f"{square_name(square)}\n":
+            stop = self._type(key.encode())
+            if stop is not Stop.WAITING or self._has_entered(INPUT):
+                break  # it did not wait for Enter
+        reply = self._reply(stop, (b"\n",) * _PAUSES)
+        dealt_again = had_mines and self._has_entered(GENERATE)
+        if reply.state is State.ASKS and (dealt_again or self.mask.count(HIDDEN) > hidden):
+            return reply._replace(state=State.OVER)
+        return reply

@@ -1,0 +1,233 @@
+"""`printBoard`, `printMaskedBoard` and `clearScreen`."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from armsweeper.verify.coursework import blame, contract
+from armsweeper.verify.coursework.blame import Blame
+from armsweeper.verify.coursework.caller import SPARE_BOARD, SPARE_MASK, Case, Outcome
+from armsweeper.verify.coursework.contract import (
+    BLANK_BOARD,
+    HIDDEN,
+    MINE,
+    MINES,
+    SHOWN,
+    SIDE,
+    SQUARES,
+    Words,
+    in_rows,
+    square_name,
+    with_square,
+)
+from armsweeper.verify.coursework.findings import Boards, Fault
+from armsweeper.verify.coursework.printouts import (
+    Layout,
+    Lines,
+    Row,
+    differing_rows,
+    is_whole_board,
+    lines_of,
+)
+from armsweeper.verify.coursework.trial import Trial
+
+RANDOM_BOARDS = 40
+MIN_NEWLINES, MIN_BACKSPACES = 20, 100
+_ALL_SHOWN: Words = (SHOWN,) * SQUARES
+_ONES, _TWOS = (1,) * SQUARES, (2,) * SQUARES
+_MIDDLE = 27
+
+
+class PrintTrial(Trial):
+    routine = contract.PRINT
+    masked = False
+
+    def case(self, board: Words, mask: Words = _ALL_SHOWN, *, spare: bool = False) -> Case:
+        places = (SPARE_BOARD, SPARE_MASK) if spare else (self.caller.board, self.caller.mask)
+        arguments = places[: 1 + self.masked]
+        memory = dict(zip(arguments, (board, mask), strict=False))
+        return Case(_describe(board, mask), arguments, memory)
+
+    def _contents(self, case: Case) -> tuple[Words, Words]:
+        board, *mask = (case.memory[address] for address in case.arguments)
+        return board, mask[0] if mask else _ALL_SHOWN
+
+    def printout(self, board: Words, mask: Words = _ALL_SHOWN) -> Lines:
+        return lines_of(self.call(self.case(board, mask)).output)
+
+    def _rows(self, mask: Words) -> list[Row]:
+        return differing_rows(self.printout(_ONES, mask), self.printout(_TWOS, mask))
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """A routine that has the mask the wrong way round is still read, to be told so."""
+        if not self.call(self.case(_ONES)).returned:
+            return None
+        for mask in (_ALL_SHOWN, (HIDDEN,) * SQUARES)[: 1 + self.masked]:
+            if is_whole_board(rows := self._rows(mask)):
+                return Layout(self.printout(_ONES, mask), rows)
+        return None
+
+    def glyph(self, word: int = 1, mask: int = SHOWN) -> str | None:
+        board, masks = with_square(_ONES, _MIDDLE, word), with_square(_ALL_SHOWN, _MIDDLE, mask)
+        return self.layout.glyph(self.printout(board, masks), _MIDDLE) if self.layout else None
+
+    @cached_property
+    def _glyphs(self) -> dict[str, str]:
+        """How it draws each symbol, where that is a fair way, and otherwise how it should."""
+        glyphs = {".": "", "M": "M", "*": "*"} | {str(n): str(n) for n in range(1, MINES + 1)}
+        blank, mine = self.glyph(0), self.glyph(MINE)
+        hidden = self.glyph(mask=HIDDEN) if self.masked else None
+        if hidden and set(hidden) - set("[]()") == {"*"}:
+            glyphs["*"] = hidden
+        if blank and set(blank) <= set("0.-_~[]()"):
+            glyphs["."] = blank
+        taken = {glyph for symbol, glyph in glyphs.items() if symbol != "*" or self.masked}
+        if mine and mine not in taken:
+            glyphs["M"] = mine
+        return glyphs
+
+    def cases(self) -> Iterator[Case]:
+        if self.layout is None:
+            yield self.case(_ONES)
+            return
+        yield self.case(BLANK_BOARD)
+        words = (*range(1, MINES + 1), MINE)
+        for square in range(SQUARES):
+            board = with_square(BLANK_BOARD, square, words[square % len(words)])
+            yield self.case(board)
+            if self.masked:
+                yield self.case(board, with_square(_ALL_SHOWN, square, HIDDEN))
+        for word in (0, MINE):  # the last square of a row often has code of its own
+            yield self.case((word,) * SQUARES)
+        generator = random.Random(contract.COURSE_SEED)
+        for number in range(RANDOM_BOARDS):
+            board = contract.board_with(generator.sample(range(SQUARES), MINES))
+            share = self.masked * (1 - number / RANDOM_BOARDS)
+            yield self.case(board, tuple(-(generator.random() < share) for _ in board))
+
+    def judge(self, case: Case, outcome: Outcome) -> Fault | None:
+        board, mask = self._contents(case)
+        changed = [at for at, words in case.memory.items() if self.runner.words(at) != words]
+        if self.layout is None:
+            return Fault("wrong-shape", _shape(self._rows(_ALL_SHOWN), outcome.output))
+        lines = lines_of(outcome.output)
+        wanted = ["*" if m else contract.symbol(word) for word, m in zip(board, mask, strict=True)]
+        size = sum(map(bool, board + mask))
+        if self.layout.shows(lines, [self._glyphs[symbol] for symbol in wanted]):
+            message = "it changes the board or the mask, which it should only read"
+            return Fault("changes-board", message, size=size) if changed else None
+        symbols = {glyph: symbol for symbol, glyph in self._glyphs.items()} | {"": "."}
+        printed = [symbols.get(character, character) for character in self.layout.characters(lines)]
+        square = next((at for at in range(SQUARES) if printed[at] != wanted[at]), 0)
+        message = (
+            f"it prints {_in_words(printed[square])} at {square_name(square)}, "
+            f"where {_in_words(wanted[square])} belongs"
+        )
+        return Fault("wrong-cell", message, Boards(in_rows(printed), in_rows(wanted)), square, size)
+
+    def shrink(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
+        contents = list(self._contents(case))
+        for which in (0, 1) if self.layout else ():
+            for square in (at for at in range(SQUARES) if contents[which][at]):
+                smaller = contents.copy()
+                smaller[which] = with_square(contents[which], square, 0)
+                found = self.fault_in(self.case(*smaller))
+                if found and found.kind == fault.kind:
+                    contents, case, fault = smaller, self.case(*smaller), found
+        return case, fault
+
+    def simplified(self, case: Case) -> Case:
+        """Blank memory takes fewer commands to set up than the file's own sample board."""
+        spare = self.case(*self._contents(case), spare=True)
+        spare = case._replace(arguments=spare.arguments, memory=spare.memory)
+        if case.after:
+            spare = spare._replace(after=self.simplified(case.after))
+        own, other = self.call(case), self.call(spare)
+        honours_r0 = (
+            self.call(self.case(_TWOS, spare=True)).output == self.call(self.case(_TWOS)).output
+        )
+        return spare if honours_r0 and own.output == other.output else case
+
+    def locate(self, case: Case, fault: Fault) -> Blame:
+        if fault.kind == "changes-board":
+            for array, words in case.memory.items():
+                self.caller.prepare(self.routine, case)
+                if stores := blame.stores(self.runner, array, 4 * len(words)):
+                    return Blame(stores[0].address)
+        if self.layout is None or fault.square is None:
+            return self._wrong_loop(case)
+        return self.cure(case, fault) or self._printer(case, *self.layout.place(fault.square))
+
+    def _wrong_loop(self, case: Case) -> Blame:
+        addresses, work = self.addresses(case), self.call(case).work
+
+        def score() -> int:
+            return is_whole_board(self._rows(_ALL_SHOWN))
+
+        cured = blame.cure(self.program, self.runner, addresses, 8 * work, score, enough=1)
+        return cured or Blame(blame.last_decision(self.program, addresses) or self.entry)
+
+    def _printer(self, case: Case, line: int, column: int) -> Blame:
+        """The SWI that filled a place on the screen."""
+        output, steps = self.call(case).output, self.steps(case)
+
+        def is_filled(count: int) -> bool:
+            lines = lines_of(output[:count])
+            return (len(lines) - 1, len(lines[-1])) > (line, column)
+
+        count = bisect_left(range(len(output)), True, key=is_filled)
+        step = bisect_left(steps, count, key=lambda step: step.printed) - 1
+        swi = steps[max(step, 0)].address
+        source = self.last_change(case, 0, step)
+        return Blame(source, "it is printed here", swi) if source else Blame(swi)
+
+
+class MaskedPrintTrial(PrintTrial):
+    routine = contract.PRINT_MASKED
+    masked = True
+
+
+def _describe(board: Words, mask: Words) -> str:
+    filled = [f"{word} at {square_name(at)}" for at, word in enumerate(board) if word]
+    hidden = [at for at in range(SQUARES) if mask[at]]
+    if not filled:
+        text = "a blank board"
+    elif len(set(board)) == 1:
+        text = f"a board with {board[0]} in every square"
+    else:
+        text = f"a board that is blank but for {', '.join(filled)}"
+    return f"{text}, with {contract.square_names(hidden)} hidden" if hidden else text
+
+
+def _in_words(symbol: str) -> str:
+    return {".": "a blank", "M": "a mine"}.get(symbol, f"`{symbol}`")
+
+
+def _shape(rows: list[Row], output: bytes) -> str:
+    if not rows:
+        return "it prints none of the board's squares" if output else "it prints nothing"
+    widths = sorted({len(row.columns) for row in rows})
+    shape = f"{len(rows)} row{'s' * (len(rows) != 1)} of {' or '.join(map(str, widths))}"
+    return f"it prints {shape} squares, not {SIDE} rows of {SIDE}"
+
+
+class ClearTrial(Trial):
+    routine = contract.CLEAR
+
+    def cases(self) -> Iterator[Case]:
+        yield Case("any call")
+
+    def judge(self, case: Case, outcome: Outcome) -> Fault | None:
+        output = outcome.output
+        newlines = max(output.count(b"\n"), output.count(b"\r"))
+        backspaces = output.count(b"\b") + output.count(b"\x7f")
+        if newlines >= MIN_NEWLINES or backspaces >= MIN_BACKSPACES:
+            return None
+        message = f"it prints too little to clear the screen (newlines: {newlines}, backspaces: "
+        return Fault("screen-not-cleared", f"{message}{backspaces})")
+
+    def locate(self, case: Case, fault: Fault) -> Blame:
+        decision = blame.last_decision(self.program, self.addresses(case))
+        return self.cure(case, fault) or Blame(decision or self.entry)

@@ -1,0 +1,316 @@
+"""The whole game: a win, a loss on each mine, a loss on the last move, and a square typed twice.
+
+Its wording is its own. What it says on a loss is whatever it does not say after a safe square.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from armsweeper.verify.coursework import blame
+from armsweeper.verify.coursework.blame import Blame
+from armsweeper.verify.coursework.caller import Caller
+from armsweeper.verify.coursework.contract import (
+    GENERATE,
+    HIDDEN,
+    INPUT,
+    MINE,
+    MINES,
+    PRINT_MASKED,
+    SQUARES,
+    mines_of,
+    square_name,
+)
+from armsweeper.verify.coursework.findings import Fault, Kind
+from armsweeper.verify.coursework.generating import odd_seeds
+from armsweeper.verify.coursework.player import Player, Position, Reply, State
+
+_SAFE = SQUARES - MINES
+_OTHER_SEEDS = 8
+_WINS = re.compile(r"\b(?:wins?|winner|won|congrat\w*)\b")
+_LOSES = re.compile(r"\b(?:lose|loser|lost)\b")
+_ENDINGS = re.compile(rf"{_WINS.pattern}|{_LOSES.pattern}|game over|^(?:win|lose)", re.IGNORECASE)
+_BY_ONE, _ADD_ONE, _SUBTRACT_ONE = 0x0FE00FFF, 0x02800001, 0x02400001
+
+Sentences = frozenset[str]
+
+
+class GameFailure(NamedTuple):
+    fault: Fault
+    blame: Blame
+    seed: int | None
+    keys: bytes
+    moves: tuple[int, ...]
+    endless_from: int | None  # the step at which a move that never ends began
+
+
+def is_game(caller: Caller) -> bool:
+    """Or is `main` only a test of the routines? A game may be too broken to show it by running."""
+    program, image = caller.program, caller.program.image
+    routines = {GENERATE, PRINT_MASKED, INPUT} & program.entries.keys()
+    if caller.own_board is None or not program.key_reads or not routines - {INPUT}:
+        return False
+    texts = (image.text(span.location) for span in image.spans if not span.is_code)
+    has_endings = any(_ENDINGS.search(text.partition(";")[0]) for text in texts)
+    asks = program.calls_to(INPUT)
+    loops = any(to <= ask < at for at, to in program.branches.items() for ask in asks)
+    if len(routines) == 3:
+        return has_endings or (loops and bool(program.calls_to(GENERATE)))
+    return has_endings and (loops or INPUT not in routines)
+
+
+class GameTrial:
+    def __init__(self, caller: Caller) -> None:
+        self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
+        self._before: Position | None = None  # the last move, or None for the start
+        self._usual: set[str] = set()
+        self._trusts_mask = True
+        self._floods = False
+        self.games = 0
+
+    def failures(self) -> Iterator[GameFailure]:
+        with self._player.seated():
+            if failure := self._begin():
+                yield failure
+            else:
+                yield from self._play()
+
+    def _begin(self) -> GameFailure | None:
+        player, self.games = self._player, 1
+        reply = player.start()
+        if reply.state is State.STUCK:
+            return self._stuck("it never asks for a square")
+        if reply.state is State.OVER:
+            culprit = self._cure(lambda reply: reply.state is State.ASKS) or self._last_line()
+            return self._failure("halts-at-once", "it ends before it asks for a square", culprit)
+        shown = SQUARES - player.mask.count(HIDDEN)
+        if shown and reply.output.count(b"*") < SQUARES:
+            return self._failure("bad-start", f"it starts with {shown} squares uncovered")
+        self._trusts_mask = not shown
+        for seed in (None, *odd_seeds(_OTHER_SEEDS)):  # a faulty generator is no reason to stop
+            player.seed, self._before = seed, None
+            if player.start().state is State.ASKS and self._has_fair_board():
+                return None
+        player.seed, self._before = None, None
+        player.start()
+        message = f"it is played with {player.board.count(MINE)} mines, not {MINES}"
+        return self._failure("mine-count", message)
+
+    def _has_fair_board(self) -> bool:
+        player = self._player
+        if not mines_of(player.board) and player.move(0).state is not State.ASKS:
+            return False  # some lay the mines after the first move
+        return player.board.count(MINE) == len(mines_of(player.board)) == MINES
+
+    def _move(self, square: int) -> Reply:
+        self._before = self._player.save()
+        return self._player.move(square)
+
+    def _said(self, reply: Reply) -> Sentences:
+        return reply.sentences - self._usual
+
+    def _left(self) -> list[int]:
+        """By the mask too, since a game may open the squares around a blank."""
+        player = self._player
+        board, mask = player.board, player.mask
+        safe = (at for at in range(SQUARES) if board[at] != MINE and at not in player.moves)
+        return [at for at in safe if mask[at] or not self._trusts_mask]
+
+    def _play(self) -> Iterator[GameFailure]:
+        player = self._player
+        start, mines = player.save(), mines_of(player.board)
+        reply, failure = self._uncover_all()
+        last = self._before
+        if failure:
+            yield failure
+        win = None if failure else self._said(reply)
+        loss, lost = self._lose(start, mines, win)
+        if lost:
+            yield lost
+        if last is None or win is None:
+            return
+        if not lost:
+            yield from self._compare_endings(start, last, mines[0], win, loss)
+        yield from self._repeat_a_square(start)
+
+    def _uncover_all(self) -> tuple[Reply, GameFailure | None]:
+        stars, left = None, self._left()
+        while True:
+            square, is_blank = left[0], self._player.board[left[0]] == 0
+            reply = self._move(square)
+            count, name = _SAFE - len(left) + 1, square_name(square)
+            if reply.state is State.STUCK:
+                return reply, self._stuck(f"it neither goes on nor halts after {name}")
+            if reply.state is State.OVER:
+                if self._is_won(left[1:]) or (self._floods and is_blank):
+                    return reply, None
+                culprit = self._cure(lambda r: r.state is State.ASKS) or self._last_line()
+                message = f"it ends at {name}, safe square {count} of {_SAFE}"
+                return reply, self._failure("ends-early", message, culprit)
+            self._floods |= len(self._left()) < len(left) - 1
+            if not (left := self._left()):
+                return reply, self._not_won()
+            if stars == (stars := reply.output.count(b"*")) and stars and self._is_hidden(square):
+                return reply, self._failure("square-not-shown", f"{name} stays hidden once typed")
+            self._usual |= reply.sentences
+
+    def _is_hidden(self, square: int) -> bool:
+        return self._trusts_mask and self._player.mask[square] == HIDDEN
+
+    def _is_won(self, other_squares: list[int]) -> bool:
+        mask = self._player.mask
+        only_mines_hidden = self._trusts_mask and sum(map(bool, mask)) == MINES
+        return not other_squares or (only_mines_hidden and not any(mask[s] for s in other_squares))
+
+    def _not_won(self) -> GameFailure:
+        def wins(reply: Reply) -> bool:
+            return reply.state is State.OVER and not _LOSES.search(" ".join(self._said(reply)))
+
+        message = f"it cannot be won: it asks for another square when all {_SAFE} are uncovered"
+        return self._failure("cannot-win", message, self._cure(wins))
+
+    def _lose(
+        self, start: Position, mines: list[int], win: Sentences | None
+    ) -> tuple[Sentences, GameFailure | None]:
+        for mine in reversed(mines):
+            self._player.restore(start)
+            self.games += 1
+            reply = self._move(mine)
+            loss, name = self._said(reply), square_name(mine)
+            if reply.state is State.STUCK:
+                return loss, self._stuck(f"it does not halt after the mine at {name}")
+            if reply.state is State.ASKS:
+                culprit = self._cure(lambda r: r.state is State.OVER and self._said(r) != win)
+                message = f"it goes on after the mine at {name}"
+                return loss, self._failure("cannot-lose", message, culprit)
+        return loss, None
+
+    def _compare_endings(
+        self, start: Position, last: Position, mine: int, win: Sentences, loss: Sentences
+    ) -> Iterator[GameFailure]:
+        player = self._player
+        if wrong := _wrong_ending(win, loss):
+            is_about_win, message = wrong
+            player.restore(last if is_about_win else start)
+            self._move(self._left()[0] if is_about_win else mine)
+            yield self._failure("wrong-ending", message, self._last_line())
+            return
+        player.restore(last)
+        self.games += 1
+        reply = self._move(mine)
+        late = f"the mine at {square_name(mine)}, with one safe square left"
+        if reply.state is State.STUCK:
+            yield self._stuck(f"it does not halt after {late}")
+        elif reply.state is State.ASKS:
+            yield self._failure("cannot-lose", f"it goes on after {late}")
+        elif win - loss and win - loss <= self._said(reply):
+            culprit = self._cure(lambda r: r.state is State.OVER and self._said(r) == loss)
+            message = f"the win is tested before the mine: the player wins on {late}"
+            if culprit:
+                culprit = Blame(culprit.address, "look for a mine before this test")
+            yield self._failure("win-before-mine", message, culprit)
+
+    def _repeat_a_square(self, start: Position) -> Iterator[GameFailure]:
+        player = self._player
+        player.restore(start)
+        self.games += 1
+        square = self._left()[0]
+        self._move(square)
+        reply, name = self._move(square), square_name(square)
+        if reply.state is State.STUCK:
+            yield self._stuck(f"it neither goes on nor halts when {name} is typed again")
+            return
+        if reply.state is State.OVER:
+            yield self._failure("ends-early", f"it ends when {name} is typed again")
+            return
+        counter = next(filter(self._counts, self._trace()), None)
+        silence = self._failure("no-complaint", f"it says nothing when {name} is typed again")
+        if failure := self._uncover_all()[1]:
+            message = f"typing {name} twice upsets its count: {failure.fault.message}"
+            culprit = Blame(counter, "this runs for a shown square too") if counter else None
+            fault = Fault("repeat-counted", message)
+            yield failure._replace(fault=fault, blame=culprit or failure.blame)
+        elif not self._said(reply):
+            yield silence
+
+    def _counts(self, address: int) -> bool:
+        return self._program.code[address] & _BY_ONE in (_ADD_ONE, _SUBTRACT_ONE)
+
+    # Blame. Each of these plays the last move again.
+
+    def _replay(self, moves: tuple[int, ...]) -> Reply:
+        if self._before is None:
+            return self._player.start()
+        self._player.restore(self._before)
+        return self._player.move(moves[-1])
+
+    def _trace(self, *, with_routines: bool = False) -> list[int]:
+        """The game's own instructions: the routines have been judged already."""
+        addresses: list[int] = []
+        now = self._player.save()
+        with (
+            self._runner.limited(steps=blame.MAX_RECORDED),
+            self._runner.watching(addresses.append),
+        ):
+            self._replay(now.moves)
+        self._player.restore(now)
+        entries = () if with_routines else self._program.entries.values()
+        own, resume = [0], None
+        if self._before and not with_routines:  # a move starts inside the routine that reads it
+            returns = {call + 4 for call in self._program.calls_to(INPUT)}
+            resume = next((address for address in addresses if address in returns), None)
+        for address in addresses:
+            if resume is None and address in entries and own[-1] in self._program.calls:
+                resume = own[-1] + 4
+            elif resume in (None, address) and address in self._program.code:
+                own.append(address)
+                resume = None
+        return own[1:] or [min(self._program.code)]
+
+    def _cure(self, is_right: Callable[[Reply], bool]) -> Blame | None:
+        now, work = self._player.save(), self._runner.work
+        replay = partial(self._replay, now.moves)
+        replay()
+        work = self._runner.work - work + blame.MAX_TRACED // 2
+        culprit = blame.cure(
+            self._program, self._runner, self._trace(), work, lambda: is_right(replay()), enough=1
+        )
+        self._player.restore(now)
+        return culprit
+
+    def _last_line(self) -> Blame:
+        return Blame(self._trace()[-1])
+
+    def _stuck(self, message: str) -> GameFailure:
+        addresses = self._trace(with_routines=True)
+        loop = blame.endless_loop(self._program, addresses)
+        culprit = Blame(loop, "it goes round this loop") if loop else Blame(addresses[-1])
+        steps = self._before.snapshot.steps if self._before else 0
+        return self._failure("game-stuck", message, culprit)._replace(endless_from=steps)
+
+    def _failure(self, kind: Kind, message: str, culprit: Blame | None = None) -> GameFailure:
+        """With no better line, the one that asks for a square."""
+        program, player = self._program, self._player
+        culprit = culprit or Blame(min(program.calls_to(INPUT) or program.key_reads))
+        return GameFailure(
+            Fault(kind, message), culprit, player.seed, player.keys, player.moves, None
+        )
+
+
+def _wrong_ending(win: Sentences, loss: Sentences) -> tuple[bool, str] | None:
+    """Whether it is the win that is wrong, and how."""
+    won, lost = " ".join(win), " ".join(loss)
+    if not loss:
+        return False, "it does not say that the player has lost"
+    if not win:
+        return True, "it does not say that the player has won"
+    if win == loss:
+        return not _WINS.search(won), "it says the same after a win as after a loss"
+    if loss <= win and _LOSES.search(lost):
+        return True, "after a win it also says that the player has lost"
+    if win <= loss and _WINS.search(won):
+        return False, "after a mine it also says that the player has won"
+    if _LOSES.search(won) and _WINS.search(lost) and not _WINS.search(won):
+        return True, "its messages for a win and for a loss are the wrong way round"
+    return None
