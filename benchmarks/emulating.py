@@ -8,6 +8,7 @@ from measure import ARMSWEEPER, Row, best_time, output_of, peer
 
 from armsweeper.assembler import assemble_text
 from armsweeper.machine import Machine, Stop
+from armsweeper.machine.race import racing
 
 LOOP = """
 _start: ldr     r5, ={turns}
@@ -33,6 +34,12 @@ def on_our_machine(image) -> None:
     assert Machine(image).run() is Stop.EXITED
 
 
+def as_run_does(image) -> None:
+    machine = Machine(image)
+    with racing(machine):
+        assert machine.run() is Stop.EXITED
+
+
 def on_default_unicorn(image) -> None:
     cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
     cpu.mem_map(0, 1 << 20)
@@ -43,11 +50,13 @@ def on_default_unicorn(image) -> None:
 
 
 def rows():
-    turns = 2_000_000
+    turns = 5_000_000
     image, millions = assemble_text(LOOP.format(turns=turns)), turns * STEPS_A_TURN / 1e6
-    ours = millions / best_time(lambda: on_our_machine(image))
+    ours = millions / best_time(lambda: as_run_does(image))
+    counted = millions / best_time(lambda: on_our_machine(image))
     default = millions / best_time(lambda: on_default_unicorn(image))
     yield Row("Calls, loads and stores", "M instr/s", ours, "default Unicorn", default, (">=", 3))
+    yield Row("The same, counting instructions", "M instr/s", counted, "default Unicorn", default)
 
     with tempfile.TemporaryDirectory() as folder:
         source, executable = Path(folder, "loop.s"), f"{folder}/loop"

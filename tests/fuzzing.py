@@ -58,7 +58,8 @@ f: push {r4, lr}\nldrh r0, [r0, #2]\nmla r0, r1, r2, r3\npop {r4, pc}\n.ltorg
 .data\n.balign 4\ntable: .word f, . - table, 'a'\n.asciz "hi\\n"\n.space N, 1\n.fill 2, 2, 7
 .float 1.5\n.section .rodata\n.byte N\n.bss\n.skip 8\n.comm c, 4\n.set N, N + 1"""
 KOMODO = """\
- B main\nn EQU 3 * (2 + 1) << 1\nacc RN R4\ntext DEFB "hi\\n", 0, 'a'\n ALIGN\nword1 DEFW &1F, text, .
+ B main\nn EQU 3 * (2 + 1) << 1\nacc RN R4\ntext DEFB "hi\\n", 0, 'a'\n ALIGN
+word1 DEFW &1F, text, .
 gap DEFS n, 1\n ALIGN 8, 0\nmain MOV SP, #0x10000\n ADRL R0, text\n SWI 3\n LDR R1, =0x12345
  IF n > 2\n1 ADDEQS acc, R1, R0 LSL #2\n ELSE\n NOP\n ENDIF\n BL f\n BEQ %b1\n STR R0, word1\n SWI 1
  SWI 2\nf STMFD SP!, {R4-R6, LR}\n LDRB R0, [R0], #1\n MOVX R0, #0x12345\n LDMFD SP!, {R4-R6, PC}

@@ -41,6 +41,7 @@ def test_run_connects_streams_arguments_and_status(program):
     ("text", "status", "words"),
     [
         ("main: bl printf", 122, "no C library"),
+        ("main: nop ; add one", 122, "start a comment with `@`"),
         ("here: nop", 122, "`_start:` or `main:`"),
         ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),
         ("main: mov r0, #0\nldr r0, [r0]", 125, "p.s:2: error: read from 0x0"),
@@ -53,9 +54,17 @@ def test_run_has_a_status_for_each_ending(program, text, status, words):
     assert words in result.stderr
 
 
-def test_ctrl_c_stops_an_endless_loop(program):
+def test_a_fault_with_no_step_limit_is_placed_and_nothing_is_printed_twice(program):
+    text = ECHO.replace("ldr r0, [sp]", "mov r0, #0x500\nbx r0")
+    result = armsweeper("run", program(text), input="once")
+    assert (result.returncode, result.stdout) == (125, "once")
+    assert "p.s:13: error: jumped to 0x500" in result.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--max-steps", 10**15], ["--check"]], ids=str)
+def test_ctrl_c_stops_an_endless_loop(program, options):
     text = 'main: mov r0, #1\nadr r1, go\nmov r2, #2\nmov r7, #4\nsvc #0\nb .\ngo: .ascii "go"'
-    with Terminal("run", program(text)) as terminal:
+    with Terminal("run", program(text), *options) as terminal:
         terminal.wait_for("go")
         terminal.send("\x03")
         assert terminal.exit_status() == 130

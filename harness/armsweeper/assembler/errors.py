@@ -8,6 +8,7 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 MAX_ERRORS = 50
 MAX_CALLERS_SHOWN = 4
 MAX_NAMES_COMPARED = 2000
+_SEMICOLON = " (`;` separates statements in GNU syntax: start a comment with `@`)"
 
 
 class LineError(Exception):
@@ -23,6 +24,7 @@ class Origin(NamedTuple):
 
     location: Location
     callers: tuple[Location, ...] = ()  # macro calls, innermost first
+    after_semicolon: bool = False  # GNU reads on there, where its author may have meant a comment
 
 
 class Problems:
@@ -47,7 +49,8 @@ class Problems:
             if len(self._errors) == MAX_ERRORS:
                 enough = Diagnostic(f"stopped after {MAX_ERRORS} errors", severity="note")
                 raise InputError(*self._in_order(), enough)
-            self._errors[key] = self._describe(origin, str(error), "error")
+            hint = _SEMICOLON * origin.after_semicolon
+            self._errors[key] = self._describe(origin, f"{error}{hint}", "error")
         if isinstance(error, FatalError):
             self.check()
 

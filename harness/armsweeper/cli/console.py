@@ -30,12 +30,9 @@ class Console:
         return os.read(sys.stdin.fileno(), 1 << 16)
 
     def write(self, descriptor: int, data: bytes) -> None:
-        if descriptor == 1:
-            sys.stdout.buffer.write(data)
-        else:
-            sys.stdout.flush()  # keep the two streams in order
-            sys.stderr.buffer.write(data)
-            sys.stderr.flush()
+        stream = sys.stdout if descriptor == 1 else sys.stderr
+        stream.buffer.write(data)
+        stream.flush()
 
     def flush(self) -> None:
         sys.stdout.flush()

@@ -16,6 +16,7 @@ from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.machine import Machine, Stop, Streams
 from armsweeper.machine.cpu import PC
 from armsweeper.machine.machine import SLICE
+from armsweeper.machine.race import counted_twin, racing
 
 if TYPE_CHECKING:
     from armsweeper.debugger.tracer import Tracer
@@ -46,7 +47,19 @@ def run(options: argparse.Namespace) -> int:
         print(error, file=sys.stderr)
         return UNREADABLE
     with console:
+        if image.dialect == "gnu" and options.max_steps is None and not options.check:
+            return _race(machine, console)
         return _execute(machine, console, options.max_steps, check=options.check)
+
+
+def _race(machine: Machine, console: Console) -> int:
+    with racing(machine):
+        while machine.run() is Stop.WAITING:
+            machine.streams.feed(console.read() or b"")
+    if machine.status is None:
+        console.report(counted_twin(machine).diagnose())
+        return FAULT
+    return machine.status
 
 
 def _execute(machine: Machine, console: Console, max_steps: int | None, *, check: bool) -> int:

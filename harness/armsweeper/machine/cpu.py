@@ -87,6 +87,7 @@ class Cpu:
         self._callbacks: dict[int, object] = {}
         self._event = Event.COUNTED
         self._uncounted = 0
+        self._counting = True
         self._value = c_uint32()
         self._value_pointer = ctypes.byref(self._value)
         self._counter = self._find_counter()
@@ -138,8 +139,8 @@ class Cpu:
         self._event, self._uncounted = Event.COUNTED, 0
         gate.closed = True
         try:
-            # The low bit of the address selects Thumb. Without a count, translations go stale.
-            error = uclib.uc_emu_start(self._handle, pc | cpsr >> 5 & 1, _NEVER, 0, count)
+            start = pc | cpsr >> 5 & 1  # the low bit selects Thumb
+            error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
             event = _ERRORS.get(error, Event.UNDEFINED) if error else self._event
             begun = self._counter.value  # counted as they begin, and one more at the limit
             if event in _AFTER_WHOLE_INSTRUCTIONS:
@@ -150,6 +151,14 @@ class Cpu:
         finally:
             gate.open()
         return event
+
+    def set_counting(self, counting: bool) -> None:
+        self._counting = counting
+        self._uc.ctl_flush_tb()  # a translation counts, or not, for good
+
+    def abandon(self) -> None:
+        """Stop the run from another thread, perhaps half-way through an instruction."""
+        _brief.uc_emu_stop(self._handle)
 
     @property
     def steps_begun(self) -> int:

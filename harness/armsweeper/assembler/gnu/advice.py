@@ -64,18 +64,15 @@ def unknown_operation(
 ) -> LineError:
     """`known` names the directives and macros."""
     lower, second = word.lower(), "".join(rest.lower().split()[:1])
-    if lower in _KEIL and not statement.after_semicolon:
+    if lower in _KEIL and not statement.origin.after_semicolon:
         return FatalError(
             f"`{word}` marks this as source for Keil's armasm, which is not supported; "
             "rewrite it in GNU syntax (`.text`, `.global`, `label:`, `@` comments)"
         )
     if lower == ".rodata":
         return LineError("`.rodata` is not a directive; write `.section .rodata`")
-    if statement.after_semicolon and not word.startswith("."):
-        return LineError(
-            f"{quoted(word or rest)} is not an instruction; `;` separates statements in GNU "
-            "syntax, so start a comment with `@`"
-        )
+    if statement.origin.after_semicolon and not word.startswith("."):
+        return LineError(f"{quoted(word or rest)} is not an instruction")
     if not word:
         return LineError(f"expected a label, an instruction or a directive, not {quoted(rest)}")
     if lower in _THUMB_ONLY or (lower.endswith((".w", ".n")) and find_mnemonic(lower[:-2])):

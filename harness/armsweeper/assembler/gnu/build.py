@@ -24,7 +24,7 @@ def build(reader: SourceReader) -> Image:
     labels, constants = _final_symbols(program)
     program.problems.check()
     spans = [
-        Span(item.place.dot.absolute, item.size, item.is_code, *item.place.origin)
+        Span(item.place.dot.absolute, item.size, item.is_code, *item.place.origin[:2])
         for item in program.items
     ]
     return Image(

@@ -117,8 +117,8 @@ class Expander:
         call = self.program.origin
         callers = (call.location, *call.callers)
         body = [
-            Statement(text, Origin(origin.location, callers), after_semicolon)
-            for text, origin, after_semicolon in self._substitute(macro.body, values)
+            Statement(text, origin._replace(callers=callers))
+            for text, origin in self._substitute(macro.body, values)
         ]
         self._push(body, is_macro=True)
 

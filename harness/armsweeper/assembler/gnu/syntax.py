@@ -28,7 +28,6 @@ _LOCAL_REFERENCE = re.compile(r"[0-9]+[bf]")
 class Statement(NamedTuple):
     text: str  # without comments
     origin: Origin
-    after_semicolon: bool = False
 
 
 def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]:
@@ -40,7 +39,7 @@ def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]
         pieces, comment_start = _cut(line, number, comment_start)
         for index, piece in enumerate(pieces):
             if text := piece.strip():
-                yield Statement(text, Origin(Location(path, number)), index > 0)
+                yield Statement(text, Origin(Location(path, number), after_semicolon=index > 0))
     if comment_start:
         error = LineError("this `/*` comment is never closed with `*/`")
         problems.report(Origin(Location(path, comment_start)), error)
