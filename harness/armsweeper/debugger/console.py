@@ -5,13 +5,40 @@ from collections.abc import Iterable
 from armsweeper.machine import Streams
 
 
+class _NotingStreams(Streams):
+    """Notes how much had been printed when each piece of input was read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.printed_before: dict[int, int] = {}
+
+    def read(self, size: int) -> bytes | None:
+        if self._offset == 0 and self.sink is None:  # a silent copy shares these notes
+            self.printed_before[self._chunk] = len(self.output)
+        return super().read(size)
+
+
 class Console:
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self.streams = Streams()
+        self.streams = _NotingStreams()
         self.streams.errors = self.streams.output
         self.streams.chunks = list(chunks)
         self._transcript = bytearray()  # up to the furthest point that the program has reached
         self._settled = self._taken = 0
+
+    def echoed(self, limit: int) -> bytes:
+        """The end of the output, with each line that has been read where a terminal shows it."""
+        streams = self.streams
+        chunk, offset, _, end, _ = streams.position
+        start, pieces = max(end - limit, 0), []
+        for index in reversed(range(chunk + (offset > 0))):
+            place, line = streams.printed_before.get(index, -1), streams.chunks[index]
+            if not start <= place <= end:
+                break
+            if line.find(b"\n") in (-1, len(line) - 1):  # or it is a file, which no one typed
+                pieces += [streams.output[place:end], bytearray(line[-limit:])]
+                end = place
+        return b"".join([streams.output[start:end], *reversed(pieces)])
 
     def remember(self) -> None:
         """Before a checkpoint is restored: that can only cut the output short."""

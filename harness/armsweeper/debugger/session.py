@@ -44,6 +44,12 @@ class Call(NamedTuple):
     frame: Frame
 
 
+def _is_whole(routine: Routine, outermost: Frame) -> bool:
+    """Without headers, a part of the main program that follows a routine is counted as its end."""
+    is_entry = routine.start == outermost.entry or routine.name in ("main", "_start")
+    return is_entry or bool(routine.header)
+
+
 class Session:
     def __init__(
         self,
@@ -131,6 +137,8 @@ class Session:
             start = routine.start if routine else shown
             if start < frame.entry <= shown:  # it is only ever called through a register
                 start = frame.entry
+            elif routine and frame.parent is None and not _is_whole(routine, frame):
+                start = shown - (self.image.label_before(shown) or ("", 0))[1]
             name = (
                 routine.name if routine and start == routine.start else self.image.symbolic(start)
             )
@@ -145,12 +153,12 @@ class Session:
 
     # Its console.
 
-    def console_text(self, limit: int = 1 << 16) -> str:
+    def console_text(self, limit: int = 1 << 16, *, echo: bool = False) -> str:
         """The last `limit` bytes that it has printed by now. Escape them before showing them."""
         output = self.machine.streams.output[-limit:]
         if self.image.dialect == "komodo":
             return window_text(output)
-        return output.decode("utf-8", "surrogateescape")
+        return (self.console.echoed(limit) if echo else output).decode("utf-8", "surrogateescape")
 
     def type_line(self, line: str) -> None:
         """Queue a line of input. Raises InputError if the plugin refuses it."""
