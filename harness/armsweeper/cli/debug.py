@@ -68,8 +68,7 @@ def run(options: argparse.Namespace) -> int:
     session.startup += [line for script in options.scripts for _, line in script]
     from armsweeper.ui.debugger import app  # Textual is slow to import
 
-    app.run(session)
-    return 0
+    return app.run(session)
 
 
 def _program(options: argparse.Namespace) -> Session:

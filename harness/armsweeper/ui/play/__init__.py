@@ -5,7 +5,7 @@ import sys
 from armsweeper.game.session import Session
 from armsweeper.ui.colours import Scheme, preferred_scheme
 from armsweeper.ui.play.app import PlayApp
-from armsweeper.ui.play.terminal import run_on_terminal
+from armsweeper.ui.terminal import run_on_terminal
 
 
 def play(session: Session, *, theme: Scheme | None, ranked: bool) -> int:

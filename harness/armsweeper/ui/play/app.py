@@ -3,38 +3,27 @@
 import signal
 from typing import ClassVar
 
-from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.filter import Monochrome, NoColor
 
 from armsweeper.game.session import Session
-from armsweeper.ui.colours import THEMES, Scheme
+from armsweeper.ui.base_app import BaseApp
+from armsweeper.ui.colours import Scheme
 from armsweeper.ui.play.game_screen import GameScreen
 
 
-class PlayApp(App[None]):
-    TITLE = "armsweeper"
-    ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False  # a drag across the board is no attempt to copy it
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c", "interrupt", priority=True),
-        Binding("ctrl+z", "suspend_process", priority=True),
-    ]
+class PlayApp(BaseApp):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
     def __init__(self, session: Session, scheme: Scheme = "dark", *, ranked: bool = False) -> None:
-        super().__init__(ansi_color=scheme == "none")
-        if scheme != "none":  # Textual takes even an empty NO_COLOR as set
-            self._filters = [f for f in self._filters if not isinstance(f, Monochrome | NoColor)]
-        self.theme = THEMES[scheme]
-        self.animation_level = "none"
+        super().__init__(scheme)
         self.game = GameScreen(session, scheme, ranked=ranked)
 
     def get_default_screen(self) -> GameScreen:
         return self.game
 
-    def on_mount(self) -> None:
-        # After Ctrl-Z and `fg` the terminal is blank, and Textual would draw only what changes.
-        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In the debugger, Ctrl-C interrupts only the program that is being debugged."""
+        return action != "interrupt" or not self.game.is_debugging
 
     def action_interrupt(self) -> None:
         self.exit(return_code=128 + signal.SIGINT)

@@ -21,7 +21,8 @@ KEYS = """\
 
   F2  Ctrl-N  new game            F4  Ctrl-T  hint
   F3  Ctrl-L  level, best times   F5  Ctrl-B  light or dark theme
-  F1  Ctrl-G  this help               Ctrl-Q  quit
+  F1  Ctrl-G  this help           F12 Ctrl-E  debugger, on this game
+      Ctrl-Q  quit
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
 

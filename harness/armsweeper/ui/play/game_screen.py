@@ -31,6 +31,7 @@ COMMANDS = {
     ("f3", "ctrl+l"): ("Level", "choose_level"),
     ("f4", "ctrl+t"): ("Hint", "hint"),
     ("f5", "ctrl+b"): ("Theme", "switch_theme"),
+    ("f12", "ctrl+e"): ("Debug", "debug"),
     ("ctrl+q",): ("Quit", "quit"),
 }
 _ACTIONS = {key: action for keys, (_, action) in COMMANDS.items() for key in keys}
@@ -65,6 +66,7 @@ class GameScreen(Screen[None]):
     def __init__(self, session: Session, scheme: Scheme, *, ranked: bool) -> None:
         super().__init__()
         self.sitting = Sitting(session, self._draw, ranked=ranked)
+        self.is_debugging = False
         self._scheme = scheme
         self._cursor = 0
         self._arranged_for: tuple[Session, Size] | None = None
@@ -163,6 +165,23 @@ class GameScreen(Screen[None]):
             self._scheme = "light" if self._scheme == "dark" else "dark"
             self.app.theme = THEMES[self._scheme]
             self._draw()
+
+    def action_debug(self) -> None:
+        """The debugger plays the same moves on a machine of its own, so the game is untouched."""
+        from armsweeper.ui.debugger.screen import DebuggerScreen  # most games never need it
+        from armsweeper.ui.sessions import game_session
+
+        def closed(scheme: Scheme | None) -> None:
+            self.is_debugging, self._scheme = False, scheme or self._scheme
+            self._draw()
+
+        game = self.session
+        game.unrank()
+        copy = game_session(game.engine.machine.image, game.settings, self.sitting.moves_begun)
+        copy.startup.append("continue")
+        copy.notices.append(captions.DEBUGGING)
+        self.is_debugging = True
+        self.app.push_screen(DebuggerScreen(copy, self._scheme, offers_input=False), closed)
 
     def action_quit(self) -> None:
         self.app.exit()

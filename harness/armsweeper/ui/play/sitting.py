@@ -39,6 +39,7 @@ class Sitting:
         self._turns: deque[Turn] = deque()
         self._task: asyncio.Task[None] | None = None
         self._halted = False  # the guest stopped in mid-move
+        self._unfinished: list[str] = []  # the move that it is making, or stopped in
 
     @property
     def busy(self) -> bool:
@@ -49,10 +50,16 @@ class Sitting:
         category = Category.of(self.session.settings)
         return self.times.get(category) if category else None
 
+    @property
+    def moves_begun(self) -> list[str]:
+        """Those of the game in hand, and then any from which the guest has not come back."""
+        return self.session.moves + self._unfinished
+
     def open(self, words: str = captions.WELCOME, warnings: Iterable[Diagnostic] = ()) -> None:
         """Present the game in hand. A resumed one may be over already."""
         session = self.session
         self.steps, self.hint, self.faulted, self._halted = None, {}, False, False
+        self._unfinished = []
         rows, cols = session.board.rows, session.board.cols
         words = captions.ending(session, session.picture) if session.over else words
         self._say(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
@@ -116,7 +123,9 @@ class Sitting:
         if self._halted:
             raise MoveError(captions.HALTED)
         move, moves_before = session.parse(line), len(session.moves)
+        self._unfinished = [move]
         answer = await self._guest.run(lambda: session.send(move))
+        self._unfinished = []
         self.steps, board = session.engine.last_steps, session.board
         if len(session.moves) > moves_before:
             self.hint, words = {}, ""

@@ -1,0 +1,53 @@
+"""What differs between this stop and the one before it."""
+
+from typing import NamedTuple
+
+from armsweeper.assembler.image import PAGE
+from armsweeper.debugger.session import Session
+from armsweeper.machine import Machine
+from armsweeper.machine.memory import Pages
+
+
+class _State(NamedTuple):
+    machine: Machine
+    steps: int
+    registers: tuple[int, ...]
+    pages: Pages
+
+
+class Changes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._before = self._now = self._state()
+
+    def _state(self) -> _State:
+        machine = self._session.machine
+        return _State(machine, machine.steps, machine.cpu.registers(), machine.memory.save())
+
+    def update(self) -> bool:
+        """Whether anything has changed. If not, the last changes are kept."""
+        state = self._state()
+        if state == self._now:
+            return False
+        restarted = state.machine is not self._now.machine
+        self._before, self._now = state if restarted else self._now, state
+        return True
+
+    @property
+    def went_back(self) -> bool:
+        return self._now.steps < self._before.steps
+
+    def flipped_bits(self, register: int) -> int:
+        return self._before.registers[register] ^ self._now.registers[register]
+
+    def touches(self, address: int, size: int = 1) -> bool:
+        places = range(address, address + size)
+        return any(_byte(self._before, at) != _byte(self._now, at) for at in places)
+
+
+def _byte(state: _State, address: int) -> int:
+    if page := state.pages.get(address & -PAGE):
+        return page[address % PAGE]
+    section = state.machine.image.section_at(address)  # it is still as it was loaded
+    offset = address - section.address if section else 0
+    return section.data[offset] if section and offset < len(section.data) else 0

@@ -1,0 +1,147 @@
+"""Runs commands a little at a time, and keeps what they said and changed. Nothing here draws."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from armsweeper.debugger import reports
+from armsweeper.debugger.commands import Interpreter
+from armsweeper.debugger.commands.table import find_command
+from armsweeper.debugger.session import Session
+from armsweeper.debugger.work import Work
+from armsweeper.diagnostics import InputError, printable
+from armsweeper.ui.debugger.changes import Changes
+from armsweeper.ui.debugger.messages import Messages
+
+SPEEDS = (1, 2, 5, 10, 20, 100, 500, 2000)  # of an animation, in instructions a second
+_MOST_FRAMES = 20  # a second
+
+Job = Callable[[], Work[str]]
+
+
+class Driver:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.interpreter = Interpreter(session)
+        self.messages = Messages()
+        self.changes = Changes(session)
+        self.speed = SPEEDS[1]
+        self.is_animating = False
+        self.stops = 0  # counts the times that the program has come to rest somewhere new
+        self.on_stop: Callable[[], None] = lambda: None
+        self._jobs: deque[Job] = deque()
+        self._work: Work[str] | None = None
+        self._next_frame = 0.0
+        self._outcome = session.outcome
+        self._resumption: Job = partial(self._execute, "continue")
+
+    @property
+    def busy(self) -> bool:
+        return self._work is not None or bool(self._jobs)
+
+    def submit(self, line: str, *, typed: bool = False) -> None:
+        """Queue a command. One that was typed is shown with its output."""
+        self._jobs.append(partial(self._command, line, typed=typed))
+
+    def animate(self, command: str) -> None:
+        self._jobs.append(partial(self._animation, command))
+
+    def change_speed(self, notches: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
+        self._next_frame = 0.0
+
+    def resume(self) -> None:
+        """After input: go on with whatever had to wait for it."""
+        if self.session.waiting and not self.busy:
+            self._jobs.append(self._resumption)
+
+    def advance(self, seconds: float) -> None:
+        """Work for about this long at most."""
+        deadline = time.monotonic() + seconds
+        while self.busy and self._next_frame <= time.monotonic() < deadline:
+            if self._work is None:
+                self._work = self._jobs.popleft()()
+            try:
+                next(self._work)
+            except StopIteration as end:
+                self._finish(end.value)
+            except InputError as error:
+                self._jobs.clear()
+                self._finish("")
+                self.complain(error)
+
+    def interrupt(self) -> None:
+        self._jobs.clear()
+        if self._work is not None:
+            self._work.close()
+            self._finish("" if self.is_animating else "Interrupted.")
+
+    def complain(self, error: InputError) -> None:
+        texts = (str(d) if d.location else printable(d.message) for d in error.diagnostics)
+        self.messages.add(self.shorten("\n".join(texts)), "error")
+
+    def shorten(self, text: str) -> str:
+        """Files are named from the folder of the main one."""
+        folder = os.path.dirname(self.session.image.path).rstrip(os.sep)
+        return text.replace(printable(folder) + os.sep, "") if folder.strip(".") else text
+
+    def _finish(self, output: str) -> None:
+        self._work, self.is_animating, self._next_frame = None, False, 0.0
+        moved, outcome = self._note_stop(), self.session.outcome
+        lines = output.split("\n")
+        if moved:  # the source pane says where, and the prompt says if it waits
+            shown = set(reports.position(self.session))
+            if self.session.waiting:
+                shown.update(reports.stop_report(self.session, same_routine=False))
+            lines = [line for line in lines if line not in set(map(printable, shown))]
+        is_trouble = moved and bool(outcome.finding or outcome.fault)
+        text = self.shorten("\n".join(lines))
+        self.messages.add(text, "error" if is_trouble else "", terse=moved and not is_trouble)
+
+    def _note_stop(self) -> bool:
+        moved = self.changes.update() or self.session.outcome is not self._outcome
+        self._outcome = self.session.outcome
+        if moved:
+            self.stops += 1
+            self.on_stop()
+        return moved
+
+    def _command(self, line: str, *, typed: bool) -> Work[str]:
+        self.messages.begin(line if typed else "")
+        depth = self.session.tracer.frame.depth
+        output = yield from self.interpreter.start(line)
+        if self.session.waiting and self.session.outcome is not self._outcome:
+            self._resumption = self._rest_of(line, depth)
+        return output
+
+    def _rest_of(self, line: str, depth: int) -> Job:
+        try:
+            name = find_command(line.split()[0]).name if line.strip() else "stepi"
+        except InputError:  # such as `c5`, whose count has no space before it
+            name = "continue"
+        if name in ("next", "nexti", "finish"):
+            return partial(self._return_to, depth - (name == "finish"))
+        return partial(self._execute, "stepi" if name in ("step", "stepi") else "continue")
+
+    def _execute(self, line: str) -> Work[str]:
+        self.messages.begin()
+        return (yield from self.interpreter.start(line))
+
+    def _return_to(self, depth: int) -> Work[str]:
+        output = yield from self._execute("stepi")
+        while self.session.outcome.is_plain and self.session.tracer.frame.depth > depth:
+            output = yield from self._execute("finish")
+        return output
+
+    def _animation(self, command: str) -> Work[str]:
+        self.is_animating, self._resumption = True, partial(self._animation, command)
+        while True:
+            count = max(self.speed // _MOST_FRAMES, 1)
+            output = yield from self._execute(f"{command} {count}")
+            if not self.session.outcome.is_plain:
+                return output
+            self._note_stop()
+            self._next_frame = time.monotonic() + count / self.speed
+            yield

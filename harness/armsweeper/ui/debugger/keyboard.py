@@ -1,0 +1,60 @@
+"""Where keys go, and what each means there."""
+
+from enum import Enum
+
+from armsweeper.ui.debugger.line_editor import LineEditor
+
+
+class Mode(Enum):
+    DEBUGGER = "debugger"
+    COMMAND = "command"
+    SEARCH = "search"
+    MEMORY = "address"
+    PROGRAM = "program"
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self.mode = Mode.DEBUGGER
+        self.editors = {mode: LineEditor() for mode in Mode}
+
+    @property
+    def editor(self) -> LineEditor:
+        return self.editors[self.mode]
+
+
+COMMAND_KEYS = {
+    "s": "stepi",
+    "n": "nexti",
+    "f": "finish",
+    "c": "continue",
+    "S": "reverse-stepi",
+    "N": "reverse-nexti",
+    "F": "reverse-finish",
+    "C": "reverse-continue",
+    "r": "starti",
+    "w": "damage",
+}
+MODE_KEYS = {":": Mode.COMMAND, "/": Mode.SEARCH, "m": Mode.MEMORY, "i": Mode.PROGRAM}
+
+HELP = """\
+Run      s  one instruction           n  the same, but over a call
+         f  until this routine ends   c  until something stops it
+         g  until the cursor's line   r  start again
+Go back  S  N  F  C  do as s, n, f and c do, backwards
+         w  after a check has stopped it, to the line that did the damage
+Animate  a  forwards   A  backwards   +  faster   -  slower
+Stop     b  set or clear a breakpoint at the cursor     Esc  interrupt
+Look     ↑ ↓ ← → PgUp PgDn Home End  move     .  back to the current line
+         Tab  the next pane           d  disassembly or source
+         /  search; a label is found where it is defined
+         h  header of the routine at the cursor, or of the one called there
+         m  memory at an address      t  light or dark
+Type     :  a command, as in gdb: `help` lists them, and Tab completes
+         i  input for the program     Esc  back to these keys
+Leave    q
+
+Marks    ▶ runs next   > cursor   ● breakpoint   ◆ with a condition   ○ off
+         * changed since the last stop   ◂ square just written
+Mouse    The wheel scrolls. Click a title, a call, a line number to set a
+         breakpoint, or a square to ask who wrote it."""

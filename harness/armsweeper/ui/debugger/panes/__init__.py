@@ -1,0 +1,1 @@
+"""What each pane shows, as lines of text. `view.PaneView` puts them on the screen."""

@@ -1,0 +1,167 @@
+"""The source or its disassembly, with the current line, the breakpoints and a cursor."""
+
+import re
+
+from rich.text import Text
+
+from armsweeper.assembler.errors import quoted
+from armsweeper.assembler.routines import Routine, routines_of
+from armsweeper.debugger.disassembly import branch_target
+from armsweeper.debugger.encodings import word_at
+from armsweeper.diagnostics import InputError
+from armsweeper.ui.debugger.driver import Driver
+from armsweeper.ui.debugger.panes.listings import MAX_LINE, Disassembly, Listing, Source
+from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
+
+_BL = 0xB  # in bits 24 to 27
+
+
+class CodePane(Pane):
+    title = "Source"
+
+    def __init__(self, driver: Driver) -> None:
+        super().__init__(driver)
+        self._listing: Listing = Source(self.session.machine)
+        self._cursor = 0
+        self._sought = ""
+        self._has_jumped = True  # so the cursor should be shown with what follows it
+        self.follow()
+
+    @property
+    def shows_source(self) -> bool:
+        return isinstance(self._listing, Source)
+
+    def follow(self) -> None:
+        if self._listing.machine is not self.session.machine:
+            self._listing = type(self._listing)(self.session.machine)
+        self.left, self._sought = 0, ""
+        session = self.session
+        has_left = session.machine.status is not None or session.location is None
+        is_lost = has_left and session.steps > 0  # so the last instruction is the one of interest
+        self.show(session.tracer.moment(session.steps - 1).pc if is_lost else session.pc)
+
+    def show(self, address: int | None) -> None:
+        row = None if address is None else self._listing.row_of(address)
+        self._cursor = clamp(self._cursor if row is None else row, 0, len(self._listing.rows) - 1)
+        self._has_jumped = True
+
+    def switch_listing(self) -> None:
+        listing = self._listing
+        on_pc = self._cursor == listing.row_of(self.session.pc)
+        address = self.session.pc if on_pc else listing.address_from(self._cursor)
+        line = self._cursor - self.top
+        other = (Disassembly if self.shows_source else Source)(self.session.machine)
+        if other.rows:
+            self._listing, self.title = other, type(other).__name__
+            self.show(address)
+            self.top = max(self._cursor - line, 0)
+
+    def move(self, down: int, right: int) -> None:
+        self._cursor = clamp(self._cursor + down, 0, len(self._listing.rows) - 1)
+        self.left, self._has_jumped = clamp(self.left + right, 0, MAX_LINE), False
+
+    def click(self, x: int, y: int) -> str | None:
+        self.move(self.top + y - self._cursor, 0)
+        return self.breakpoint_command() if x < self._listing.margin_width + 3 else None
+
+    @property
+    def place(self) -> str:
+        """The cursor's, as commands take it."""
+        return self._listing.place(self._listing.rows[self._cursor])
+
+    def breakpoint_command(self) -> str:
+        try:
+            addresses = set(self.session.addresses_named(self.place))
+        except InputError:  # and `break` will say why
+            addresses = set()
+        is_set = any(addresses & set(point.addresses) for point in self.session.points.values())
+        return f"{'clear' if is_set else 'break'} {self.place}"
+
+    def routine(self) -> Routine | None:
+        """The one that the cursor's line calls, or else the one that it is in."""
+        address = self._listing.address_from(self._cursor)
+        if address is None:
+            return None
+        word = word_at(self.session.machine.memory, address)
+        calls = word >> 24 & 0xF == _BL and self._listing.rows[self._cursor].address == address
+        return routines_of(self.session.image).at(
+            branch_target(address, word) if calls else address
+        )
+
+    def search(self, text: str, *, again: bool) -> None:
+        """Go to the definition of a label, or else to the next row that has the text."""
+        rows, words = self._listing.rows, self._listing.words
+        patterns = [re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)]
+        if text in self.session.image.labels and not again:
+            patterns.insert(0, re.compile(rf"^(\s*{re.escape(text)}:|{re.escape(text)}(\s|$))"))
+        for pattern in patterns:
+            for distance in range(1, len(rows) + 1):
+                index = (self._cursor + distance) % len(rows)
+                if pattern.search(words(rows[index])):
+                    self._cursor, self._has_jumped, self._sought = index, True, text
+                    return
+        raise InputError(f"{quoted(text)} is nowhere in the {self.title.lower()}")
+
+    def lines(self, width: int, height: int) -> list[Text]:
+        listing = self._listing
+        self._scroll(height)
+        marks = self._breakpoint_marks()
+        has_exited = self.session.machine.status is not None
+        current = None if has_exited else listing.row_of(self.session.pc)
+        lines = []
+        for index, row in enumerate(listing.rows[self.top : self.top + height], self.top):
+            text = listing.text(row, width - listing.margin_width - 3)
+            if self._sought:
+                text.highlight_words([self._sought], "match", case_sensitive=False)
+            pointer, style = (" ", "")
+            if index in (current, self._cursor):
+                pointer, style = ("▶", "current") if index == current else (">", "cursor")
+            margin = (marks.get(index, " "), "breakpoint"), (listing.margin(row), "faint")
+            lines.append(Text.assemble(*margin, pointer, " ", text[self.left :], style=style))
+        return lines
+
+    def _scroll(self, height: int) -> None:
+        """As little as may be, so that a loop is stepped through without any."""
+        context, above = min(height // 5, 3), self._cursor - self.top
+        if self._has_jumped and not context <= above < height - context:
+            self.top = self._cursor - height // 3
+        self.top = clamp(self.top, self._cursor - height + 1, self._cursor)
+        self.top = clamp(self.top, 0, len(self._listing.rows) - height)
+
+    def _breakpoint_marks(self) -> dict[int | None, str]:
+        listing, marks = self._listing, {}
+        for point in self.session.points.values():
+            rows = [listing.row_of(address) for address in point.addresses]
+            if point.line and isinstance(listing, Source):
+                rows = [listing.indexes.get(point.line)]  # it may be the use of a macro
+            mark = "○" if not point.enabled else "◆" if point.condition else "●"
+            marks.update(dict.fromkeys(rows, mark))
+        return marks
+
+    def note(self, width: int) -> str:
+        """The cursor's file, and as many of the calls in progress as fit."""
+        name = plain(self.driver.shorten(self._listing.rows[self._cursor].location.file))
+        if self.session.machine.status is not None:
+            return name
+        path = " → ".join(plain(call.name) for call in reversed(self.session.backtrace(12)))
+        room = width - len(name) - 3
+        if len(path) > room or self.session.tracer.frame.depth >= 12:
+            path = "… " + "".join(path[-max(room - 2, 1) :].partition("→")[1:])
+        return f"{name} ─ {path}" if path != "… " else name
+
+
+class RoutinePane(Pane):
+    title = "Routine"
+
+    def lines(self, width: int, height: int) -> list[Text]:
+        lines = [Text(plain(line)) for line in header_of(self.session.routine)]
+        lines[0].highlight_regex(r"^[\w.$]+:", "label")
+        self.top = clamp(self.top, 0, len(lines) - height)
+        return lines[self.top :]
+
+
+def header_of(routine: Routine | None) -> tuple[str, ...]:
+    if routine is None:
+        return ("There is no routine here.",)
+    advice = f"It has no header: a comment above it that starts with `{routine.name}: `."
+    return routine.header or (f"{routine.name}: {advice}",)

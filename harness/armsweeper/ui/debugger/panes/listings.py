@@ -1,0 +1,157 @@
+"""The program as one long list of rows: its source files end to end, or its disassembly."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from rich.text import Text
+
+from armsweeper.assembler import Image
+from armsweeper.assembler.tokens import tokens
+from armsweeper.debugger.disassembly import instruction_text
+from armsweeper.debugger.encodings import word_at
+from armsweeper.diagnostics import Location
+from armsweeper.machine import Machine
+from armsweeper.ui.debugger.panes.pane import plain
+
+MAX_LINE = 1000  # characters that are highlighted and shown
+_SOURCE_COLUMN = 62  # in a disassembly
+
+
+class Row(NamedTuple):
+    location: Location
+    address: int | None = None  # of its first instruction or datum
+    label: str = ""  # a row of a disassembly that has nothing else
+
+
+def highlighted(line: str, image: Image, aliases: Container[str] = (), width: int = 0) -> Text:
+    """A comment that would not fit in `width` is drawn nearer to its code."""
+    pieces = tokens(plain(line[:MAX_LINE]), aliases, image.dialect)
+    excess = sum(len(text) for _, text in pieces) - width
+    if width and excess > 0 and len(pieces) > 2 and pieces[-1][0] == "comment":
+        kind, gap = pieces[-2]
+        if gap.isspace():
+            pieces[-2] = kind, gap[: max(len(gap) - excess, 2)]
+    return Text.assemble(*((text, kind) for kind, text in pieces))
+
+
+class Listing:
+    rows: list[Row]
+    margin_width: int
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.image = machine, machine.image
+
+    def row_of(self, address: int) -> int | None:
+        raise NotImplementedError
+
+    def margin(self, row: Row) -> str:
+        raise NotImplementedError
+
+    def text(self, row: Row, width: int) -> Text:
+        raise NotImplementedError
+
+    def words(self, row: Row) -> str:
+        """What a search looks through."""
+        raise NotImplementedError
+
+    def place(self, row: Row) -> str:
+        """As `break` takes it."""
+        raise NotImplementedError
+
+    def address_from(self, index: int) -> int | None:
+        """That of the first row from here on which has one."""
+        rows = (self.rows[at] for at in range(index, len(self.rows)))
+        return next((row.address for row in rows if row.address is not None), None)
+
+
+class Source(Listing):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        addresses = {
+            location: span.address
+            for span in reversed(self.image.spans)
+            for location in (span.location, *span.callers)
+        }
+        locations = (
+            Location(file, line)
+            for index, (file, lines) in enumerate(self.image.sources.items())
+            for line in range(0 if index else 1, len(lines) + 1)  # line 0 parts two files
+        )
+        self.rows = [Row(location, addresses.get(location)) for location in locations]
+        self.indexes = {row.location: index for index, row in enumerate(self.rows)}
+        self.margin_width = len(str(max(map(len, self.image.sources.values()))))
+        self._aliases = {alias.name for alias in self.image.aliases} - self.image.labels.keys()
+
+    def row_of(self, address: int) -> int | None:
+        location = self.image.location_at(address)
+        return self.indexes.get(location) if location else None
+
+    def margin(self, row: Row) -> str:
+        return f"{row.location.line or '':>{self.margin_width}}"
+
+    def text(self, row: Row, width: int) -> Text:
+        if not row.location.line:
+            return Text.assemble(("┄" * width, "rule"))
+        return highlighted(self.words(row), self.image, self._aliases, width)
+
+    def words(self, row: Row) -> str:
+        return self.image.text(row.location)
+
+    def place(self, row: Row) -> str:
+        return f"{row.location.file}:{row.location.line or 1}"
+
+
+class Disassembly(Listing):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        labels: dict[int, list[str]] = {}
+        for name, address in self.image.labels.items():
+            labels.setdefault(address, []).append(name)
+        self.rows, self._indexes = [], {}
+        for span in self.image.spans:
+            section = self.image.section_at(span.address)
+            if section and (section.executable or span.is_code):
+                self.rows += (Row(span.location, None, n) for n in labels.get(span.address, ()))
+                end = span.address + (span.size if span.is_code else 1)
+                for address in range(span.address, end, 4):
+                    self._indexes[address] = len(self.rows)
+                    self.rows.append(Row(span.location, address))
+        self.margin_width = len(f"{max(self._indexes, default=0):x}")
+
+    def row_of(self, address: int) -> int | None:
+        span = self.image.span_at(address)
+        return self._indexes.get(address, self._indexes.get(span.address) if span else None)
+
+    def margin(self, row: Row) -> str:
+        return (
+            " " * self.margin_width
+            if row.address is None
+            else f"{row.address:0{self.margin_width}x}"
+        )
+
+    def text(self, row: Row, width: int) -> Text:
+        if row.address is None:
+            return Text.assemble((f"{plain(row.label)}:", "label"))
+        encoding, text = self._decode(row.address)
+        line = Text.assemble((f" {encoding:8} ", "faint"), highlighted(f" {text}", self.image))
+        if width > _SOURCE_COLUMN + 20:
+            source = " ".join(plain(self.image.text(row.location)[:MAX_LINE]).split())
+            line.append(" " * max(_SOURCE_COLUMN - len(line), 2) + source, "faint")
+        return line
+
+    def _decode(self, address: int) -> tuple[str, str]:
+        span, word = self.image.span_at(address), word_at(self.machine.memory, address)
+        if span is None or span.is_code:
+            mnemonic, _, operands = instruction_text(self.image, address, word).partition(" ")
+            return f"{word:08x}", f"{mnemonic:7} {operands}"
+        if span.size == 4:
+            return f"{word:08x}", f".word   {self.image.symbolic(word)}"
+        return "", f"({span.size:,} byte{'s' * (span.size > 1)} of data)"
+
+    def words(self, row: Row) -> str:
+        if row.address is None:
+            return f"{row.label}:"
+        return " ".join([f"{row.address:#x}", *self._decode(row.address)])
+
+    def place(self, row: Row) -> str:
+        return row.label or f"*{row.address:#x}"

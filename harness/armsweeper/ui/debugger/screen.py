@@ -1,0 +1,257 @@
+"""The debugger's screen: keys become commands, and the session becomes the picture."""
+
+import os
+import time
+
+from textual import events
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError
+from armsweeper.ui.colours import THEMES, Scheme
+from armsweeper.ui.debugger.desk import Desk
+from armsweeper.ui.debugger.driver import Driver
+from armsweeper.ui.debugger.keyboard import COMMAND_KEYS, HELP, MODE_KEYS, Keyboard, Mode
+from armsweeper.ui.debugger.panes.code import header_of
+from armsweeper.ui.debugger.view import PaneView
+
+PATIENCE = 0.15  # seconds for which keys wait behind a command, before it goes on between them
+_SLICE = 0.02  # seconds of work between two looks at the keys
+_FRAME = 0.15  # seconds between two pictures of a running program
+_KOMODO_KEYS = {"enter": b"\n", "ctrl+j": b"\n", "backspace": b"\b", "ctrl+h": b"\b", "tab": b"\t"}
+_WELCOME = "s runs the line marked ▶, S takes it back, c runs on, and ? lists the keys."
+
+
+class DebuggerScreen(Screen[Scheme]):
+    """It is dismissed with the scheme that it ended in."""
+
+    DEFAULT_CSS = """
+    DebuggerScreen { overflow: hidden; layers: panes over; }
+    DebuggerScreen #messages { layer: over; background: $surface; }
+    """
+
+    def __init__(self, session: Session, scheme: Scheme, *, offers_input: bool = True) -> None:
+        """Without `offers_input`, the keys stay with the debugger when the start-up is over."""
+        super().__init__()
+        self.driver, self.keyboard = Driver(session), Keyboard()
+        self.desk = Desk(self.driver, self.keyboard)
+        self._session, self._scheme = session, scheme
+        self._offers_input = offers_input
+        self._mode_after_input = Mode.DEBUGGER
+        self._notices = "\n".join(session.notices) or ("" if session.startup else _WELCOME)
+        self._stops, self._drawn_at = 0, 0.0
+        self.desk.use_scheme(scheme)
+
+    def compose(self) -> ComposeResult:
+        yield from self.desk.views.values()
+
+    def on_mount(self) -> None:
+        self._ticker = self.set_interval(_SLICE / 10, self._tick, pause=True)
+        for line in self._session.startup:
+            self.driver.submit(line, typed=True)
+        self._work(PATIENCE)
+
+    def on_unmount(self) -> None:
+        self.driver.interrupt()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def _draw(self, *, only_live: bool = False) -> None:
+        self.desk.draw(self.app.size, only_live=only_live)
+        self._drawn_at = time.monotonic()
+
+    def _tick(self) -> None:
+        stops = self.driver.stops
+        self.driver.advance(_SLICE)
+        if not self.driver.busy:
+            self._work(0)
+        elif self.driver.stops != stops or time.monotonic() > self._drawn_at + _FRAME:
+            self._draw(only_live=True)
+
+    def _work(self, seconds: float) -> None:
+        """Get on with any commands, and show where that leaves things."""
+        self.driver.advance(seconds)
+        if self.driver.interpreter.has_quit:
+            self._leave()
+        elif self.driver.busy:
+            self._ticker.resume()
+        else:
+            self._ticker.pause()
+            self._come_to_rest()
+        self._draw()
+
+    def _come_to_rest(self) -> None:
+        """The keys go to a program that has just begun to wait, and come back when it is done."""
+        keyboard, has_moved = self.keyboard, self._stops != self.driver.stops
+        if has_moved and keyboard.mode is Mode.PROGRAM:
+            keyboard.mode = Mode.PROGRAM if self._session.waiting else self._mode_after_input
+        elif has_moved and self._session.waiting and self._offers_input:
+            self._mode_after_input = (
+                Mode.COMMAND if keyboard.mode is Mode.COMMAND else Mode.DEBUGGER
+            )
+            keyboard.mode = Mode.PROGRAM
+        self.driver.messages.add(self.driver.shorten(self._notices))
+        self._stops, self._offers_input, self._notices = self.driver.stops, True, ""
+
+    def _leave(self) -> None:
+        self._ticker.stop()
+        if self.is_active:
+            self.dismiss(self._scheme)
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        event.prevent_default()
+        if self.is_active:
+            patience = 0 if self.driver.busy else PATIENCE
+            if event.key.startswith("alt+") and event.is_printable:
+                self._press("escape", None)  # a terminal sends Alt as Escape and then the key
+            self._press(event.key, event.character if event.is_printable else None)
+            self._work(patience)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        for character in event.text.replace("\r\n", "\n").replace("\r", "\n"):
+            if self.keyboard.mode is not Mode.DEBUGGER:  # where letters would be commands
+                self._press(*(("enter", None) if character == "\n" else (character, character)))
+        self._work(PATIENCE)
+
+    def on_pane_view_pointed(self, event: PaneView.Pointed) -> None:
+        if event.is_click:
+            self.desk.select(event.pane)
+        if event.command and event.command.startswith(":"):
+            self.keyboard.mode = Mode.COMMAND
+            self.keyboard.editor.text = event.command[1:]
+        elif event.command and not self.driver.busy:
+            self.driver.submit(event.command)
+        self._work(PATIENCE)
+
+    def _press(self, key: str, character: str | None) -> None:
+        try:
+            if key in ("escape", "ctrl+c"):
+                self._escape(key)
+            elif self.keyboard.mode is Mode.DEBUGGER:
+                self._debugger_key(character or key)
+            elif key in ("pageup", "pagedown"):
+                self.desk.scroll(key)
+            elif self.keyboard.mode is Mode.PROGRAM and self._session.image.dialect == "komodo":
+                self._send_key(key, character)
+            else:
+                self._typing_key(key, character)
+        except InputError as error:
+            self.driver.messages.begin()
+            self.driver.complain(error)
+
+    def _escape(self, key: str) -> None:
+        driver = self.driver
+        if key == "ctrl+c" and not driver.busy and self.keyboard.mode is Mode.DEBUGGER:
+            driver.messages.say("Nothing is running. q leaves the debugger.")
+        if self.keyboard.mode is Mode.DEBUGGER and not (driver.busy or driver.messages.is_open):
+            self.desk.select(self.desk.code)
+        driver.interrupt()
+        driver.messages.is_open = False
+        self.keyboard.editor.text = ""
+        self.keyboard.mode = Mode.DEBUGGER
+
+    def _debugger_key(self, key: str) -> None:
+        driver, desk = self.driver, self.desk
+        if desk.scroll(key):
+            return
+        was_open, driver.messages.is_open = driver.messages.is_open, False
+        match key:
+            case "q":
+                self._leave()
+            case "?" | "f1":
+                if not (was_open and HELP.startswith(driver.messages.latest[0].text)):
+                    driver.messages.say(HELP, "page")
+            case "h":
+                driver.messages.say("\n".join(header_of(desk.code.routine())), "page")
+            case "tab" | "shift+tab":
+                desk.select_next(1 if key == "tab" else -1)
+            case "d":
+                desk.code.switch_listing()
+                desk.select(desk.code)
+            case ".":
+                desk.code.follow()
+                desk.select(desk.code)
+            case "t" if self._scheme != "none":
+                self._scheme = "light" if self._scheme == "dark" else "dark"
+                self.app.theme = THEMES[self._scheme]
+                desk.use_scheme(self._scheme)
+            case "+" | "=" | "-":
+                driver.change_speed(-1 if key == "-" else 1)
+                if not driver.busy:
+                    driver.messages.say(f"Animations run {driver.speed:,} instructions a second.")
+            case _ if key in MODE_KEYS:
+                self.keyboard.mode, self._mode_after_input = MODE_KEYS[key], Mode.DEBUGGER
+            case _ if driver.is_animating:
+                driver.interrupt()
+            case _ if not driver.busy:
+                self._command_key(key)
+
+    def _command_key(self, key: str) -> None:
+        driver, code = self.driver, self.desk.code
+        if key in COMMAND_KEYS:
+            driver.submit(COMMAND_KEYS[key])
+        elif key == "b":
+            driver.submit(code.breakpoint_command())
+        elif key == "g":
+            driver.submit(f"tbreak {code.place}")
+            driver.submit("continue")
+        elif key in ("a", "A"):
+            driver.animate("stepi" if key == "a" else "reverse-stepi")
+
+    def _typing_key(self, key: str, character: str | None) -> None:
+        mode, editor = self.keyboard.mode, self.keyboard.editor
+        if character:
+            editor.insert(character)
+        elif key in ("enter", "ctrl+j"):
+            self._enter(editor.take())
+        elif key == "tab" and mode is not Mode.PROGRAM:
+            self._complete("" if mode is Mode.COMMAND else "print ")
+        elif key == "ctrl+d" and mode is Mode.PROGRAM:
+            self._session.type_keys(editor.take().encode("utf-8", "replace"))
+            self._after_input()
+        else:
+            editor.press(key)
+
+    def _enter(self, line: str) -> None:
+        mode, previous = self.keyboard.mode, self.keyboard.editor.previous
+        if mode is Mode.COMMAND:
+            self.driver.submit(line, typed=True)
+        elif mode is Mode.PROGRAM:
+            self._session.type_line(line)
+            self._after_input()
+        else:
+            self.keyboard.mode = Mode.DEBUGGER
+            self.driver.messages.begin()
+            if mode is Mode.MEMORY:
+                self.desk.memory.pin(line.strip())
+            elif previous:
+                self.desk.code.search(previous.strip(), again=not line.strip())
+            self.desk.select(self.desk.memory if mode is Mode.MEMORY else self.desk.code)
+
+    def _complete(self, command: str) -> None:
+        """As the command line would complete the text, if it followed `command`."""
+        editor = self.keyboard.editor
+        lines = self.driver.interpreter.completions(command + editor.text)
+        if len(lines) == 1:
+            is_whole = not command and not lines[0].endswith(":")
+            editor.text = lines[0].removeprefix(command) + " " * is_whole
+        elif lines:
+            shared = os.path.commonprefix(lines)  # noqa: RUF071 - these are words, and not paths
+            editor.text = shared.removeprefix(command)
+        self.driver.messages.say(
+            "  ".join(line.split()[-1] for line in lines) * (len(lines) > 1), "page"
+        )
+
+    def _send_key(self, key: str, character: str | None) -> None:
+        if code := _KOMODO_KEYS.get(key, (character or "").encode("ascii", "ignore")):
+            self._session.type_keys(code)
+            self._after_input()
+
+    def _after_input(self) -> None:
+        self.driver.resume()
+        if not self.driver.busy:
+            self.driver.messages.say("The program will get that when it next reads.")
