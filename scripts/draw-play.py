@@ -4,8 +4,9 @@ import asyncio
 import itertools
 import os
 import pathlib
-import re
 import tempfile
+
+from pictures import self_contained
 
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import square_name
@@ -38,14 +39,6 @@ async def screenshot() -> str:
         await pilot.press("f4")
         await pilot.pause()
         return app.export_screenshot()
-
-
-def self_contained(svg: str) -> str:
-    """Fetch no fonts, keep leading spaces in every viewer, and give the same bytes each time."""
-    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
-    svg = svg.replace("Fira Code,", "Fira Code, DejaVu Sans Mono, Menlo, Consolas,")
-    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1).replace("&#160;", " ")
-    return re.sub(r"terminal-[0-9]+", "terminal", svg)
 
 
 if __name__ == "__main__":
