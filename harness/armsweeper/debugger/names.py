@@ -3,7 +3,7 @@
 from armsweeper.assembler.image import Image
 
 MASK = 0xFFFF_FFFF
-_SMALL = 100_000  # beyond it a number is more often an address or a pattern of bits
+_SMALL = 0x10000  # from here on a number is more often an address or a pattern of bits
 _LEAST_KOMODO_POINTER = 0x100  # its programs start at 0, and smaller values are mostly counts
 
 

@@ -49,6 +49,8 @@ def operate(instruction: Instruction) -> str:
         text = instruction.assign(target, result, _address(instruction, result))
     elif operation == CMP:
         text = _comparison(instruction, first, second)
+    elif operation == CMN and not second.text and signed(second.value) > 0:
+        text = _comparison(instruction, first, Operand(-second.value & MASK))  # as it was written
     elif operation in _COMPARISONS:
         text = f"test {equation(*_workings(instruction, second, result))}"
     else:

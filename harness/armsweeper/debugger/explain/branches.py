@@ -38,9 +38,9 @@ def jump(instruction: Instruction, target: int) -> str:
     verb = {Flow.CALL: "call", Flow.RETURN: "return to"}.get(kind, "go to")
     if target == HOST_RETURN:
         return instruction.uncertain("return, which ends the program")
-    if target & 1 and not instruction.on_komodo:
-        return instruction.uncertain(f"{verb} {target:#x}, which is odd and so selects Thumb")
     span = image.span_at(target)
+    if target & 1 and span and not instruction.on_komodo:
+        return instruction.uncertain(f"{verb} {target:#x}, which is odd and so selects Thumb")
     if span is None or not span.is_code or target % 4:
         return instruction.uncertain(f"{verb} {image.symbolic(target)}, which is no instruction")
     text = f"{verb} {image.symbolic(target)}"

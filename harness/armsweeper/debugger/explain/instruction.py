@@ -57,7 +57,8 @@ class Instruction:
     def place(self, address: int, base: int | None = None) -> str:
         """A value that is known to be an address: `cells+9 (B2)`, `sp+4`."""
         distance = address - self.before[SP]
-        if base == SP and abs(distance) < _NEAR_SP:
+        is_unnamed = self.before[SP] and self.image.section_at(address) is None
+        if (base == SP or is_unnamed) and abs(distance) < _NEAR_SP:
             return f"sp{distance:+}" if distance else "sp"
         name, note = self.image.symbolic(address), self.describe(address)
         return f"{name} ({note})" if note else name

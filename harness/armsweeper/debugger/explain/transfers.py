@@ -1,5 +1,6 @@
 """Loads and stores."""
 
+from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.explain.branches import jump
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError
 from armsweeper.debugger.explain.shifter import shifted_register
@@ -131,6 +132,7 @@ def _words(instruction: Instruction, address: int, registers: list[int], *, load
     names = [instruction.name(register) for register in registers]
     if _is_push_or_pop(instruction, loading=loading):
         verb = "pop" if loading else "push"
+        names = [REGISTER_NAMES[register] for register in registers]  # the values are the caller's
     else:
         verb = f"load from {place}:" if loading else f"store at {place}:"
     if trouble := _trouble(instruction, address, 4 * len(registers), loading=loading):
