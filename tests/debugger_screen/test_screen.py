@@ -6,6 +6,7 @@ import random
 import shutil
 
 import pytest
+from textual import events
 from textual.geometry import Region, Size
 
 from armsweeper.game.settings import LEVELS, Settings
@@ -238,6 +239,40 @@ async def test_reload_shows_the_new_source(tmp_path):
         await user.command("reload")
         assert user.pane("source").startswith("─ Source [b]\\x1b.s ─ main ─")
         assert user.pane("source").endswith("\n 1▶ main: mov r0, #7 @ \\x1b[2J\n 2   bx lr")
+
+
+@synchronous
+async def test_a_macro_names_its_use_and_a_wild_jump_its_origin(tmp_path):
+    (tmp_path / "wild.s").write_text(".macro go\n mov pc, #8\n.endm\n_start: go\n nop\n")
+    async with debugging(program_session(str(tmp_path / "wild.s"))) as user:
+        assert user.pane("source").startswith("─ Source wild.s, in a macro used at wild.s:4 ─")
+        await user.press("<end>", "s")
+        assert "\n 2>  mov pc, #8\n" in user.pane("source")
+        assert user.pane("explanation") == "▶ there is no memory at 0x8, and so no instruction"
+
+
+@synchronous
+async def test_an_empty_program(tmp_path):
+    (tmp_path / "empty.s").write_text("")
+    async with debugging(program_session(str(tmp_path / "empty.s"), dialect="komodo")) as user:
+        await user.press("bdhbs")
+        assert user.pane("explanation") == "▶ 0x4 is outside the program"
+
+
+@synchronous
+async def test_choosing_panes_and_calls_by_key_and_mouse():
+    async with debugging("sum.s") as user:
+        await user.press("sss", "<tab>", "<tab>", "<down>")
+        assert user.pane("calls").split("\n")[2].split() == ["│>", "main", "sum.s:5"]
+        assert "\n  5>         bl      read_line\n" in user.pane("source")
+        await user.pilot.click("#source", offset=(2, 1))
+        assert user.pane("source").split("\n")[1].startswith("● 3")
+        await user.pilot.click("#calls", offset=(20, 0))
+        assert user.pane("stack").startswith("┬─ Console Calls [Stack] Memory")
+        await user.press(":")
+        user.app.post_message(events.Paste("p 1\r\np 2\nq"))
+        await user.press()
+        assert (user.pane("messages"), user.app.screen.keyboard.editor.text) == (" $2 = 2", "q")
 
 
 @synchronous

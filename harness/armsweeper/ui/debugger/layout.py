@@ -48,7 +48,7 @@ def arrange(size: Size, boards: Sequence[Size]) -> list[Slot]:
     has_side = width >= _LEAST_SOURCE.width + _REGISTERS.width
     wanted = max(boards[0].height if boards else 0, bottom // 3 if has_side else 0)
     band_count = 2 if bottom >= 36 and not has_side else 1
-    band_height = max(min(wanted, (bottom + 5) // (band_count + 1)), _BAND_HEIGHT)
+    band_height = max(min(wanted, (bottom + 6) // (band_count + 1)), _BAND_HEIGHT)
     bands = [take(band_height if first else _BAND_HEIGHT) for first in (False, True)[-band_count:]]
     slots.append(Slot(take(2 if width < 100 and size.height >= 30 else 1), ("explanation",)))
     slots += _upper(take(bottom), has_side=has_side)

@@ -12,7 +12,7 @@ from armsweeper.ui.play.marks import hit_marks
 MAX_MESSAGE = 1000  # characters; an edited guest may print megabytes
 WELCOME = "Type a square such as a1, or click one, or use the arrows.\nEnter reveals; Space flags."
 NEW_GAME = "F2 starts a new game."
-DEBUGGING = "A copy of your game: S steps back through it, i tries a move, and q returns."
+DEBUGGING = "A copy of your game. S steps back, :who square b2 goes to a write, q returns."
 WORKING = "The ARM is still working on it... F2 gives up and starts a new game."
 HALTED = f"The program has stopped, so this game cannot go on. {NEW_GAME}"
 

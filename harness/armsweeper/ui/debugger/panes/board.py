@@ -141,10 +141,10 @@ class BoardPane(Pane):
     def _caption(self, grid: Grid, half: int, width: int, *, is_whole: bool) -> Text:
         player = "Player's view" if is_whole else "Player (part)"
         caption = Text(f"{'':{_MARGIN}}{player}".ljust(half) + f"{'':{_MARGIN}}Truth", "faint")
-        if len(self._written) == 1:
-            name = square_name(self._written[0], grid.cols)
-            caption.append(f"  {'undid' if self._went_back else 'wrote'} {name}", "changed")
-        elif self._written:
-            news = f"{len(self._written)} {'undone' if self._went_back else 'written'}"
-            caption.append(news.rjust(min(len(news) + 2, width - len(caption))), "changed")
+        if count := len(self._written):
+            what = square_name(self._written[0], grid.cols) if count == 1 else f"{count} squares"
+            news = f"  {'undid' if self._went_back else 'wrote'} {what}"
+            if count > 1 and len(caption) + len(news) > width:
+                news = f" {count:2} differ"
+            caption.append(news, "changed")
         return caption

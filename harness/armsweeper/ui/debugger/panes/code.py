@@ -51,10 +51,9 @@ class CodePane(Pane):
         address = self.session.pc if on_pc else listing.address_from(self._cursor)
         line = self._cursor - self.top
         other = (Disassembly if self.shows_source else Source)(self.session.machine)
-        if other.rows:
-            self._listing, self.title = other, type(other).__name__
-            self.show(address)
-            self.top = max(self._cursor - line, 0)
+        self._listing, self.title = other, type(other).__name__
+        self.show(address)
+        self.top = max(self._cursor - line, 0)
 
     def move(self, down: int, right: int) -> None:
         self._cursor = clamp(self._cursor + down, 0, len(self._listing.rows) - 1)
@@ -143,6 +142,8 @@ class CodePane(Pane):
         name = plain(self.driver.shorten(self._listing.rows[self._cursor].location.file))
         if self.session.machine.status is not None:
             return name
+        if (span := self.session.image.span_at(self.session.pc)) and span.callers:
+            name += f", in a macro used at {plain(self.driver.shorten(str(span.callers[-1])))}"
         path = " → ".join(plain(call.name) for call in reversed(self.session.backtrace(12)))
         room = width - len(name) - 3
         if len(path) > room or self.session.tracer.frame.depth >= 12:

@@ -78,6 +78,7 @@ class Source(Listing):
             for line in range(0 if index else 1, len(lines) + 1)  # line 0 parts two files
         )
         self.rows = [Row(location, addresses.get(location)) for location in locations]
+        self.rows = self.rows or [Row(Location(self.image.path))]  # the cursor needs one
         self.indexes = {row.location: index for index, row in enumerate(self.rows)}
         self.margin_width = len(str(max(map(len, self.image.sources.values()))))
         self._aliases = {alias.name for alias in self.image.aliases} - self.image.labels.keys()
@@ -116,6 +117,7 @@ class Disassembly(Listing):
                 for address in range(span.address, end, 4):
                     self._indexes[address] = len(self.rows)
                     self.rows.append(Row(span.location, address))
+        self.rows = self.rows or [Row(Location(self.image.path), machine.system.entry)]
         self.margin_width = len(f"{max(self._indexes, default=0):x}")
 
     def row_of(self, address: int) -> int | None:
