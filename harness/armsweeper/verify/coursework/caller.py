@@ -27,6 +27,7 @@ from armsweeper.verify.coursework.runner import Runner
 # Memory that no coursework uses. The stack may grow either way from its middle.
 SPARE_BOARD, SPARE_MASK, SPARE_TEXT, SPARE_STACK = 0xD0000, 0xD1000, 0xD2000, 0xE0000
 OPENING_LINES = (b"\n", b"y\n", b"1\n", b"s p\n")  # one of these keys gets past a title screen
+_ONWARD_WORK = 1_000_000
 
 
 class Case(NamedTuple):
@@ -70,6 +71,8 @@ class Caller:
         self.machine = self.runner.machine
         self._start = Arrival(None, self.runner.reset, self.machine.cpu.registers(), b"")
         self._arrivals = self._follow_main()
+        with self.runner.limited(_ONWARD_WORK):  # far enough to warn of a stack that is not set
+            self.runner.run()
         self.warnings = list(self.machine.warnings)
         boards = self._passed(0, GENERATE, PRINT, PRINT_MASKED)
         self.own_board = program.array("board", "board", boards, None)
@@ -94,7 +97,7 @@ class Caller:
                 hooks.enter_context(self.runner.watching(pause, address))
             while ahead:
                 stop = self.runner.run()
-                if stop is Stop.PAUSED:
+                if stop is Stop.PAUSED and (not arrivals or self._is_code_intact()):
                     routine, keys = ahead.pop(cpu.register(PC)), b"".join(OPENING_LINES[:typed])
                     snapshot = self.machine.snapshot()
                     arrivals[routine] = Arrival(routine, snapshot, cpu.registers(), keys)
@@ -104,6 +107,10 @@ class Caller:
                 else:
                     break
         return arrivals
+
+    def _is_code_intact(self) -> bool:
+        """A routine that has run wild must not fail those that are called after it."""
+        return all(self.machine.memory.word(at) == word for at, word in self.program.code.items())
 
     def arrival(self, routine: str) -> Arrival:
         """For a routine that `main` never calls, any other call shows how it sets things up."""

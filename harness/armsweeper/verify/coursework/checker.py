@@ -20,6 +20,7 @@ from armsweeper.verify.coursework.trial import Trial
 from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial, is_game
 
 ROUTINE_WORK = 150_000_000  # a slow routine gets fewer cases
+MAX_ERRORS = 5  # of assembly, for one file
 _TRIALS = (RanduTrial, GenerateTrial, PrintTrial, MaskedPrintTrial, InputTrial, ClearTrial)
 _UNPLAYABLE: set[Kind] = {"never-returns", "wrong-index", "square-refused"}
 _SYMPTOMS: set[Kind] = {"wrong-count", "outside-board"}  # where their line has another fault
@@ -37,9 +38,9 @@ def check_file(path: str) -> Report:
         return _refusal(path, "unreadable", *error.diagnostics)
     try:
         image, needs_dialect = _assemble(path)
+        return check_image(image, needs_dialect=needs_dialect)
     except InputError as error:
-        return _refusal(path, "does-not-assemble", *error.diagnostics)
-    return check_image(image, needs_dialect=needs_dialect)
+        return _refusal(path, "does-not-assemble", *error.diagnostics[:MAX_ERRORS])
 
 
 def _assemble(path: str) -> tuple[Image, bool]:
@@ -72,8 +73,16 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
             "so it is not checked"
         )
         return _refusal(image.path, "other-contract", Diagnostic(message, whole_file))
-    findings = [finding for trial in trials.values() for finding in _routine_findings(trial)]
-    cases = {name: len(trial.passed) + len(trial.failed) for name, trial in trials.items()}
+    findings, cases, warnings = [], {}, [*image.warnings, *caller.warnings]
+    for routine, trial in trials.items():
+        found = list(_routine_findings(trial))
+        is_inline = len(trials) > 1 and program.is_only_a_place(routine)
+        if is_inline and trial.has_failed("never-returns") and not trial.passed:
+            message = f"{routine} is not checked: it is never called with BL, and does not return"
+            warnings.append(image.diagnostic(trial.entry, message, "warning"))
+        else:
+            findings += found
+            cases[routine] = len(trial.passed) + len(trial.failed)
     if is_game(caller):
         game = GameTrial(caller)
         findings += _game_findings(caller, game, findings)
@@ -83,7 +92,7 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
         name: "failed" if name in failed else "passed" if name in cases else "absent"
         for name in (*ROUTINES, GAME)
     }
-    return Report(image.path, statuses, cases, findings, [*image.warnings, *caller.warnings])
+    return Report(image.path, statuses, cases, findings, warnings)
 
 
 def _refusal(path: str, kind: Kind, *diagnostics: Diagnostic) -> Report:
@@ -135,15 +144,13 @@ def _routine_findings(trial: Trial) -> Iterator[Finding]:
 
 def _game_findings(caller: Caller, game: GameTrial, earlier: list[Finding]) -> list[Finding]:
     """A game that fails through a routine's fault has none of its own to report."""
-    if cause := next((finding for finding in earlier if finding.kind in _UNPLAYABLE), None):
-        return [_not_played(cause)]
-    generator = next((finding for finding in earlier if finding.routine == GENERATE), None)
-    return [
-        _not_played(generator)
-        if generator and failure.fault.kind == "mine-count"
-        else _game_finding(caller, failure)
-        for failure in game.failures()
-    ]
+    failures = list(game.failures())
+    causes = [finding for finding in earlier if finding.kind in _UNPLAYABLE]
+    if any(failure.fault.kind == "mine-count" for failure in failures):
+        causes += [finding for finding in earlier if finding.routine == GENERATE]
+    if failures and causes:
+        return [_not_played(causes[0])]
+    return [_game_finding(caller, failure) for failure in failures]
 
 
 def _not_played(cause: Finding) -> Finding:
@@ -160,7 +167,12 @@ def _game_finding(caller: Caller, failure: GameFailure) -> Finding:
         case = f"seed {failure.seed:#x}, {case}"
     diagnostic = _diagnostic(caller.program.image, failure.fault, failure.blame)
     return Finding(
-        GAME, failure.fault.kind, diagnostic, case, None, commands.for_game(caller, failure)
+        GAME,
+        failure.fault.kind,
+        diagnostic,
+        case,
+        failure.fault.boards,
+        commands.for_game(caller, failure),
     )
 
 

@@ -54,17 +54,18 @@ def breaches(trial: Trial) -> Iterator[Failure]:
 
 def _second_call(trial: Trial) -> Failure | None:
     ends = trial.passed[:2] + trial.passed[-1:]
-    for first, second in product(reversed(ends), ends):
+    for first, second in product(ends, ends):
         outcome = trial.call(first)
         left = {n: outcome.registers[n] for n in range(len(second.arguments), SP)}
         left = {n: value for n, value in left.items() if value != outcome.before[n]}
-        case = second._replace(description=f"{second.description}, on a second call", after=first)
-        for registers in ({}, *({n: value} for n, value in left.items()), left):
-            case = case._replace(registers=registers)
-            if fault := trial.fault_in(case):
-                message = f"it works only on its first call; on the second, {fault.message}"
-                fault = fault._replace(kind="first-call-only", message=message)
-                return Failure(case, fault, _leftover(trial, case), trial.inspection(fault))
+        second = second._replace(description=f"{second.description}, on a second call", after=first)
+        if trial.fault_in(second._replace(registers=left)):
+            fewest = ({}, *({n: value} for n, value in left.items()), left)
+            cases = (second._replace(registers=registers) for registers in fewest)
+            case, fault = next((c, found) for c in cases if (found := trial.fault_in(c)))
+            message = f"it works only on its first call; on the second, {fault.message}"
+            fault = fault._replace(kind="first-call-only", message=message)
+            return Failure(case, fault, _leftover(trial, case), trial.inspection(fault))
     return None
 
 

@@ -89,7 +89,9 @@ class GenerateTrial(Trial):
         self._board = caller.board
         # It need not clear a board that is already blank when `main` passes it.
         self._given = BLANK_BOARD
-        if caller.is_reached(self.routine):
+        passed = caller.arrival(self.routine).registers[0]
+        passes_another = passed != self._board and self.program.has_room(passed)
+        if caller.is_reached(self.routine) and not passes_another:
             self._given = caller.words_on_arrival(self.routine, self._board, SQUARES)
         self._mask = caller.words_on_arrival(self.routine, caller.mask, SQUARES)
         self._most_work = 0  # of a call that returned
@@ -135,7 +137,7 @@ class GenerateTrial(Trial):
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         self._most_work = max(self._most_work, outcome.work)
         board, mask = self.runner.words(self._board), self.runner.words(self.caller.mask)
-        fault = self._judge_board(board)
+        fault = judge_board(board)
         if fault and any(case.memory[self._board]):
             blank = case._replace(memory={**case.memory, self._board: BLANK_BOARD})
             if self.fault_in(blank) is None:
@@ -147,20 +149,6 @@ class GenerateTrial(Trial):
                 message = f"it writes outside the board, into the mask at {square_name(changed[0])}"
                 return Fault("outside-board", message, square=changed[0], size=len(changed))
         return fault
-
-    def _judge_board(self, board: Words) -> Fault | None:
-        mines = mines_of(board)
-        expected = contract.board_with(mines)
-        wrong = [at for at in range(SQUARES) if board[at] != expected[at]]
-        if len(mines) == MINES and not wrong:
-            return None
-        boards = Boards(rows_of(board), rows_of(expected))
-        if len(mines) != MINES:
-            message = f"it lays {len(mines)} mine{'s' * (len(mines) != 1)}, not {MINES}"
-            return Fault("mine-count", message, boards, size=abs(len(mines) - MINES))
-        kind, square = min((_kind_of_miscount(board, expected, at) for at in wrong), key=_rank)
-        message = f"{square_name(square)} holds {board[square]}, " + _reason(kind, expected, square)
-        return Fault(kind, message, boards, square, len(wrong))
 
     def judge_together(self) -> tuple[Case, Fault] | None:
         cases = [*self.passed, *(case for case, f in self.failed if f.kind != "never-returns")]
@@ -264,7 +252,22 @@ class GenerateTrial(Trial):
         name = self.program.name_of(array)
         if fault.square is None:
             return [f"x/{SQUARES}dw {name}"]
-        return [f"x/1dw {name}+{4 * fault.square}"]
+        return [f"x/1dw {name}+4*{fault.square}"]
+
+
+def judge_board(board: Words) -> Fault | None:
+    mines = mines_of(board)
+    expected = contract.board_with(mines)
+    wrong = [at for at in range(SQUARES) if board[at] != expected[at]]
+    if len(mines) == MINES and not wrong:
+        return None
+    boards = Boards(rows_of(board), rows_of(expected))
+    if len(mines) != MINES:
+        message = f"it lays {len(mines)} mine{'s' * (len(mines) != 1)}, not {MINES}"
+        return Fault("mine-count", message, boards, size=abs(len(mines) - MINES))
+    kind, square = min((_kind_of_miscount(board, expected, at) for at in wrong), key=_rank)
+    message = f"{square_name(square)} holds {board[square]}, " + _reason(kind, expected, square)
+    return Fault(kind, message, boards, square, len(wrong))
 
 
 def _rank(miscount: tuple[Kind, int]) -> int:

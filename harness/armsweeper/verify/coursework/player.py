@@ -52,8 +52,9 @@ class Player:
     def __init__(self, caller: Caller) -> None:
         self._caller, self._runner, self._program = caller, caller.runner, caller.program
         self._cpu = caller.machine.cpu
-        self._calls_input = bool(self._program.calls_to(INPUT))
+        self._returns = {call + 4 for call in self._program.calls_to(INPUT)}
         self._entered: set[int] = set()
+        self._is_reading = False  # inside the routine
         self._prompt: int | None = None  # the SWI that reads a square, where no routine does
         self._output = b""
         self.seed: int | None = None  # in place of the file's own
@@ -64,11 +65,17 @@ class Player:
     def seated(self) -> Iterator[None]:
         program, watching = self._program, self._runner.watching
         with ExitStack() as hooks:
-            for routine in {INPUT, GENERATE} & program.entries.keys():
-                hooks.enter_context(watching(self._entered.add, program.entries[routine]))
+            entries = [program.entries[r] for r in (INPUT, GENERATE) if r in program.entries]
+            for address in (*entries, *self._returns):
+                hooks.enter_context(watching(self._visit, address))
             for address in (at for at, word in program.code.items() if word == _BRANCH_TO_ITSELF):
                 hooks.enter_context(watching(lambda _: self._cpu.pause(in_code_hook=True), address))
             yield
+
+    def _visit(self, address: int) -> None:
+        self._entered.add(address)
+        if address == self._program.entries.get(INPUT) or address in self._returns:
+            self._is_reading = address not in self._returns
 
     @property
     def board(self) -> Words:
@@ -97,8 +104,8 @@ class Player:
         return self._program.entries.get(routine) in self._entered
 
     def _asks_for_square(self) -> bool:
-        if self._calls_input:
-            return self._has_entered(INPUT)
+        if self._returns:
+            return self._is_reading
         if self._prompt is None and mines_of(self.board):
             self._prompt = self._cpu.register(PC)
         return self._cpu.register(PC) == self._prompt
@@ -117,14 +124,13 @@ class Player:
         self.restore(Position(self._runner.reset))
         if self.seed is not None and self._caller.seed is not None:
             self._runner.set_words(self._caller.seed, [self.seed])
-        self._entered.clear()
-        self._output = b""
+        self._is_reading, self._output = False, b""
         return self._reply(self._type(b""), OPENING_LINES)
 
     def move(self, square: int) -> Reply:
         had_mines, hidden = bool(mines_of(self.board)), self.mask.count(HIDDEN)
         self._entered.clear()
-        self._output = b""
+        self._is_reading, self._output = True, b""
         self.moves += (square,)
         for key in f"{square_name(square)}\n":
             stop = self._type(key.encode())

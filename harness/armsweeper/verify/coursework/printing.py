@@ -90,7 +90,7 @@ class PrintTrial(Trial):
 
     def cases(self) -> Iterator[Case]:
         if self.layout is None:
-            yield self.case(_ONES)
+            yield self.case(_ONES)._replace(description="any board")
             return
         yield self.case(BLANK_BOARD)
         words = (*range(1, MINES + 1), MINE)
@@ -109,7 +109,7 @@ class PrintTrial(Trial):
 
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         board, mask = self._contents(case)
-        changed = [at for at, words in case.memory.items() if self.runner.words(at) != words]
+        changed = any(self.runner.words(at) != case.memory[at] for at in case.arguments)
         if self.layout is None:
             return Fault("wrong-shape", _shape(self._rows(_ALL_SHOWN), outcome.output))
         lines = lines_of(outcome.output)
@@ -120,7 +120,11 @@ class PrintTrial(Trial):
             return Fault("changes-board", message, size=size) if changed else None
         symbols = {glyph: symbol for symbol, glyph in self._glyphs.items()} | {"": "."}
         printed = [symbols.get(character, character) for character in self.layout.characters(lines)]
-        square = next((at for at in range(SQUARES) if printed[at] != wanted[at]), 0)
+        square = next((at for at in range(SQUARES) if printed[at] != wanted[at]), None)
+        if square is None:
+            return Fault(
+                "wrong-shape", f"it does not print {SIDE} rows of {SIDE} squares", size=size
+            )
         message = (
             f"it prints {_in_words(printed[square])} at {square_name(square)}, "
             f"where {_in_words(wanted[square])} belongs"
@@ -140,24 +144,26 @@ class PrintTrial(Trial):
 
     def simplified(self, case: Case) -> Case:
         """Blank memory takes fewer commands to set up than the file's own sample board."""
+        if self.layout is None:
+            return case._replace(memory={})
         spare = self.case(*self._contents(case), spare=True)
         spare = case._replace(arguments=spare.arguments, memory=spare.memory)
         if case.after:
             spare = spare._replace(after=self.simplified(case.after))
-        own, other = self.call(case), self.call(spare)
-        honours_r0 = (
-            self.call(self.case(_TWOS, spare=True)).output == self.call(self.case(_TWOS)).output
-        )
-        return spare if honours_r0 and own.output == other.output else case
+        pairs = (case, spare), (self.case(_TWOS), self.case(_TWOS, spare=True))
+        is_same = all(self.call(own).output == self.call(other).output for own, other in pairs)
+        return spare if is_same else case  # it may use the labels, and not its arguments
 
     def locate(self, case: Case, fault: Fault) -> Blame:
         if fault.kind == "changes-board":
-            for array, words in case.memory.items():
+            for array in case.arguments:
                 self.caller.prepare(self.routine, case)
-                if stores := blame.stores(self.runner, array, 4 * len(words)):
+                if stores := blame.stores(self.runner, array, contract.BOARD_BYTES):
                     return Blame(stores[0].address)
-        if self.layout is None or fault.square is None:
+        if self.layout is None:
             return self._wrong_loop(case)
+        if fault.square is None:
+            return super().locate(case, fault)
         return self.cure(case, fault) or self._printer(case, *self.layout.place(fault.square))
 
     def _wrong_loop(self, case: Case) -> Blame:

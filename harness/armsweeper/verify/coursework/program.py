@@ -64,6 +64,13 @@ class Program:
             return address == 0
         return flow(above) in (Flow.NEXT, Flow.CALL) or is_conditional(above)
 
+    def is_only_a_place(self, routine: str) -> bool:
+        """Whether the program gets to this label by running on or by B, and never calls it."""
+        entry = self.entries[routine]
+        return not self.calls_to(routine) and (
+            self._is_inline(entry) or entry in self.branches.values()
+        )
+
     def calls_to(self, routine: str) -> list[int]:
         return [at for at, target in self.calls.items() if target == self.entries.get(routine)]
 
@@ -71,6 +78,7 @@ class Program:
         """The addresses of the data whose label contains a word, the closest spelling first."""
         labels = self.image.labels
         names = [n for n in labels if word in _plain(n) and labels[n] not in self.code]
+        names = [name for name in names if labels[name] <= RAM.end - 4]
         return [labels[name] for name in sorted(names, key=lambda name: len(_plain(name)))]
 
     def array(self, name: str, hint: str, passed: Iterable[int], taken: int | None) -> int | None:
@@ -86,11 +94,11 @@ class Program:
         end = max(section.end for section in self.image.sections)
         passed = [at for at in passed if at in labels.values() or at >= end]
         for address in (*named, *passed, *alike):
-            if self._has_room(address) and (taken is None or abs(address - taken) >= BOARD_BYTES):
+            if self.has_room(address) and (taken is None or abs(address - taken) >= BOARD_BYTES):
                 return address
         return None
 
-    def _has_room(self, address: int) -> bool:
+    def has_room(self, address: int) -> bool:
         span, end = self.image.span_at(address), address + BOARD_BYTES
         if span and _BYTES.match(self.image.text(span.location)):
             return False

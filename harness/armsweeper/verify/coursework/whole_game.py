@@ -6,6 +6,7 @@ Its wording is its own. What it says on a loss is whatever it does not say after
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from armsweeper.verify.coursework import blame
@@ -23,11 +24,11 @@ from armsweeper.verify.coursework.contract import (
     square_name,
 )
 from armsweeper.verify.coursework.findings import Fault, Kind
-from armsweeper.verify.coursework.generating import odd_seeds
+from armsweeper.verify.coursework.generating import judge_board, odd_seeds
 from armsweeper.verify.coursework.player import Player, Position, Reply, State
 
 _SAFE = SQUARES - MINES
-_OTHER_SEEDS = 8
+_OTHER_SEEDS, _DEALT_BOARDS = 8, 40
 _WINS = re.compile(r"\b(?:wins?|winner|won|congrat\w*)\b")
 _LOSES = re.compile(r"\b(?:lose|loser|lost)\b")
 _ENDINGS = re.compile(rf"{_WINS.pattern}|{_LOSES.pattern}|game over|^(?:win|lose)", re.IGNORECASE)
@@ -73,8 +74,19 @@ class GameTrial:
         with self._player.seated():
             if failure := self._begin():
                 yield failure
-            else:
-                yield from self._play()
+                return
+            yield from self._play()
+            if GENERATE not in self._program.entries:
+                yield from islice(self._miscounts(), 1)
+
+    def _miscounts(self) -> Iterator[GameFailure]:
+        """Of a game that lays its mines in some other place than `generateBoard`."""
+        player = self._player
+        for seed in (None, *odd_seeds(_DEALT_BOARDS)):
+            player.seed = seed
+            asks = player.start().state is State.ASKS and bool(mines_of(player.board))
+            if asks and (fault := judge_board(player.board)):
+                yield self._failure(fault.kind, fault.message)._replace(fault=fault)
 
     def _begin(self) -> GameFailure | None:
         player, self.games = self._player, 1
