@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from armsweeper.verify.coursework import generating, printing, runner
+from armsweeper.verify.coursework import generating, printing, runner, whole_game
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "coursework" / "minesweeper.s"
 ROUTINES = (
@@ -25,6 +25,7 @@ def variant(tmp_path, monkeypatch):
     # Less patience than users get, to keep these many files quick.
     monkeypatch.setattr(generating, "SEEDS", 50)
     monkeypatch.setattr(printing, "RANDOM_BOARDS", 4)
+    monkeypatch.setattr(whole_game, "DEALT_BOARDS", 2)
     monkeypatch.setattr(runner, "MAX_WORK", 1_000_000)
 
     def write(*edits, only):

@@ -77,6 +77,13 @@ def test_a_game_without_generate_board_has_its_counts_judged(variant):
     assert [(f.routine, f.kind) for f in report.findings] == [("game", "missed-neighbour")]
 
 
+def test_a_game_must_pass_its_mask(variant):
+    edit = "MOV R1, R5\nBL printMaskedBoard", "ADRL R1, noMask\nBL printMaskedBoard"
+    report = check_file(variant(edit, only=["game", "printMaskedBoard", "boardSquareInput"]))
+    found = [(finding.kind, finding.diagnostic.source) for finding in report.findings]
+    assert found == [("board-not-shown", "BL printMaskedBoard")]
+
+
 def test_a_game_that_never_halts_is_stuck(variant):
     edit = "SWI HALT", "spin NOP\nB spin"
     report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))

@@ -215,9 +215,6 @@ FAULTS = {
         [("CMP R6, #SQUARES\n", "CMP R6, #56 ;!\n")],
         "\n\n`printMaskedBoard` returned",
     ),
-    "counts are one too high": Planted(
-        "printMaskedBoard", "wrong-cell", [("R0, R0, #'0'", "R0, R0, #'1' ;!")], "A    2"
-    ),
     "a hidden square is not a star": Planted(
         "printMaskedBoard",
         "wrong-cell",

@@ -39,7 +39,6 @@ STYLES = {
         LAY,
         (DRAW, "MOV R0, R0, LSR #16\nless SUBS R0, R0, #64\nBGE less\n"),
     ),
-    "mines as B, blanks as 0": (SHOW, ("#'M'", "#66"), ("MOVEQ R0, #' '", "MOVEQ R0, #'0'")),
     "mines as 66": (SHOW, ("BL symbolFor\nSWI PUT_CHAR", "SWI PUT_NUMBER")),
     "tabs, and nothing for a blank": (
         SHOW,
@@ -52,8 +51,10 @@ STYLES = {
         ("ADRL R0, ruler\nSWI PUT_TEXT\n", ""),
         ("#'A'\nSWI PUT_CHAR", "#'A'"),
     ),
-    "numbered rows, a clear screen and a prompt": (
+    "mines as B, blanks as 0, numbered rows, backspaces and a prompt": (
         SHOW,
+        ("#'M'", "#66"),
+        ("MOVEQ R0, #' '", "MOVEQ R0, #'0'"),
         ("ADD R0, R0, #'A'", "ADD R0, R0, #'1'"),
         ("ADRL R0, ruler", "MOV R0, #8\nSWI 0\nSWI 0\nADRL R0, ruler"),
         ("BLT printRow", "BLT printRow\nADRL R0, prompt\nSWI 3"),
@@ -74,24 +75,24 @@ STYLES = {
         ("STMFD SP!, {R4, LR}", "STMEA R12!, {R4, LR}"),
         ("LDMFD SP!, {R4, PC}", "LDMEA R12!, {R4, PC}"),
     ),
-    "starts again by itself": (PLAY, ("SWI HALT", "B main")),
-    "ends in a branch to itself": (PLAY, ("SWI HALT", "stop B stop")),
-    "waits for Enter after a complaint": (PLAY, ("B ask\n", "SWI 1\nB turn\n")),
-    "complains inside the routine": (
+    "waits for Enter after a complaint, and starts again by itself": (
         PLAY,
+        ("B ask\n", "SWI 1\nB turn\n"),
+        ("SWI HALT", "B main"),
+    ),
+    "complains inside the routine, and ends in a branch to itself": (
+        PLAY,
+        ("SWI HALT", "stop B stop"),
         (
             "ADD R0, R2, R1, LSL #3",
             "ADD R1, R2, R1, LSL #3\nADRL R0, boardMask\nLDR R0, [R0, R1, LSL #2]\nCMP R0, #0\n"
             "ADRLEQ R0, shownText\nSWIEQ 3\nBEQ askAgain\nMOV R0, R1",
         ),
     ),
-    "clears the screen inline": (
+    "reads squares without the routine": (["game", "generateBoard"],),
+    "opens the rest of a row of blanks, and has no clearScreen but its label": (
         PLAY,
         ("turn BL clearScreen", "turn\nCLEAR_SCREEN NOP"),
-    ),
-    "reads squares without the routine": (["game", "generateBoard"],),
-    "opens the rest of a row of blanks": (
-        PLAY,
         (
             "ADD R6, R6, #1\nCMP R6, #SQUARES -",
             "ADD R6, R6, #1\nADD R7, R7, #1\nCMP R0, #0\nBNE judge\nTST R7, #7\nBEQ judge\n"

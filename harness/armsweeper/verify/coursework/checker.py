@@ -9,7 +9,13 @@ from armsweeper.files import read_bytes
 from armsweeper.verify.coursework import commands, conventions, other_contract
 from armsweeper.verify.coursework.blame import Blame
 from armsweeper.verify.coursework.caller import Caller
-from armsweeper.verify.coursework.contract import GAME, GENERATE, ROUTINES, square_names
+from armsweeper.verify.coursework.contract import (
+    GAME,
+    GENERATE,
+    PRINT_MASKED,
+    ROUTINES,
+    square_names,
+)
 from armsweeper.verify.coursework.conventions import Failure
 from armsweeper.verify.coursework.findings import Fault, Finding, Kind, Report, Status
 from armsweeper.verify.coursework.generating import GenerateTrial, RanduTrial
@@ -84,7 +90,8 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
             findings += found
             cases[routine] = len(trial.passed) + len(trial.failed)
     if is_game(caller):
-        game = GameTrial(caller)
+        is_right = all(finding.routine != PRINT_MASKED for finding in findings)
+        game = GameTrial(caller, prints_stars=PRINT_MASKED in cases and is_right)
         findings += _game_findings(caller, game, findings)
         cases[GAME] = game.games
     failed = {finding.routine for finding in findings}

@@ -42,6 +42,7 @@ Kind = Literal[
     "game-stuck",
     "bad-start",
     "square-not-shown",
+    "board-not-shown",
     "ends-early",
     "cannot-win",
     "cannot-lose",

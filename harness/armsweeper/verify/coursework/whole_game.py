@@ -28,7 +28,8 @@ from armsweeper.verify.coursework.generating import judge_board, odd_seeds
 from armsweeper.verify.coursework.player import Player, Position, Reply, State
 
 _SAFE = SQUARES - MINES
-_OTHER_SEEDS, _DEALT_BOARDS = 8, 40
+_OTHER_SEEDS = 8
+DEALT_BOARDS = 40
 _WINS = re.compile(r"\b(?:wins?|winner|won|congrat\w*)\b")
 _LOSES = re.compile(r"\b(?:lose|loser|lost)\b")
 _ENDINGS = re.compile(rf"{_WINS.pattern}|{_LOSES.pattern}|game over|^(?:win|lose)", re.IGNORECASE)
@@ -62,7 +63,9 @@ def is_game(caller: Caller) -> bool:
 
 
 class GameTrial:
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, *, prints_stars: bool) -> None:
+        """`prints_stars` says that `printMaskedBoard` is there, and is right."""
+        self._must_show_stars = prints_stars and caller.own_mask is not None
         self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
         self._before: Position | None = None  # the last move, or None for the start
         self._usual: set[str] = set()
@@ -82,7 +85,7 @@ class GameTrial:
     def _miscounts(self) -> Iterator[GameFailure]:
         """Of a game that lays its mines in some other place than `generateBoard`."""
         player = self._player
-        for seed in (None, *odd_seeds(_DEALT_BOARDS)):
+        for seed in (None, *odd_seeds(DEALT_BOARDS)):
             player.seed = seed
             asks = player.start().state is State.ASKS and bool(mines_of(player.board))
             if asks and (fault := judge_board(player.board)):
@@ -132,6 +135,8 @@ class GameTrial:
     def _play(self) -> Iterator[GameFailure]:
         player = self._player
         start, mines = player.save(), mines_of(player.board)
+        yield from self._unmasked_board()
+        player.restore(start)
         reply, failure = self._uncover_all()
         last = self._before
         if failure:
@@ -145,6 +150,16 @@ class GameTrial:
         if not lost:
             yield from self._compare_endings(start, last, mines[0], win, loss)
         yield from self._repeat_a_square(start)
+
+    def _unmasked_board(self) -> Iterator[GameFailure]:
+        reply = self._move(self._left()[0])
+        stars, hidden = reply.output.count(b"*"), self._player.mask.count(HIDDEN)
+        if self._must_show_stars and reply.state is State.ASKS and stars < hidden:
+            calls = self._program.calls_to(PRINT_MASKED)
+            call = next((address for address in self._trace() if address in calls), None)
+            culprit = Blame(call, "R0 must be the board here, and R1 the mask") if call else None
+            message = f"after a move it shows {stars} hidden squares, not {hidden}"
+            yield self._failure("board-not-shown", message, culprit)
 
     def _uncover_all(self) -> tuple[Reply, GameFailure | None]:
         stars, left = None, self._left()
