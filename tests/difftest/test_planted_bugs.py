@@ -1,6 +1,7 @@
 """Bugs as learners write them: each must be found, shrunk and placed."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -73,6 +74,10 @@ BUGS = {
         ("mines.s", "bhs     scatter_next", "bhi     scatter_next"),
         ("state", "scatter_mines", "strb", 6),
     ),
+    "mine on the first move": (
+        ("mines.s", "movhi   r0, #1", "mov     r0, #0"),
+        ("state", "scatter_mines", "strb", 6),
+    ),
     "wrong annotation": (
         ("annotate.s", "addne   left, left, #'0'", "addne   left, left, #'1'"),
         ("state", "annotate_text", "strbne", 2),
@@ -114,6 +119,26 @@ def test_a_missing_store_is_said_to_be_missing(edited_game, tmp_path, capsys):
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
     assert "flags: 0 in ARM, 1 in the reference" in output
     assert "nothing wrote `flags`" in output
+
+
+def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_path, capsys):
+    folder = edited_game("moves.s", "bmi     flood_next_zero", "bmi     flood_done")
+    _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
+    assert re.search(r"error: nothing wrote .*[AB][12] in this move", output)
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (("main.s", "You win!\\n", "You win!"), 'ARM prints:  "You win!" with no newline'),
+        (("moves.s", "under_a_flag:   .asciz", "under_a_flag:   .ascii"), 'both print:  "A1 is fl'),
+        (("moves.s", "ldrne   r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
+    ],
+)
+def test_wrong_text_is_shown_so_that_the_difference_shows(
+    edit, words, edited_game, tmp_path, capsys
+):
+    assert words in difftest(capsys, "--asm", edited_game(*edit), "--out", tmp_path)[1]
 
 
 def test_findings_are_the_same_for_any_number_of_jobs(edited_game, tmp_path):

@@ -6,6 +6,7 @@ The first mismatch is shrunk, traced to an instruction, and saved for the debugg
 import argparse
 import json
 import os
+import shlex
 import sys
 import time
 from typing import Any
@@ -22,7 +23,8 @@ from armsweeper.verify.difftest.campaign import Plan, run_plan
 from armsweeper.verify.difftest.case import Finding
 from armsweeper.verify.difftest.coverage import Measured, line_of
 from armsweeper.verify.difftest.mutants import Mutant
-from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
+from armsweeper.verify.difftest.scope import Scope, uses_solver
 
 EXAMPLE = """\
 armsweeper difftest
@@ -40,6 +42,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
     add_asm_option(parser)
     add("--reference", metavar="FILE", help="an edited copy of the reference engine")
+    add("--no-solver", action="store_true", help="leave out hints and no-guess boards")
+    add(
+        "--min-side",
+        type=number(1, 8),
+        default=1,
+        metavar="N",
+        help="leave out boards with fewer than N rows or columns",
+    )
     add("--out", default="difftest-failures", metavar="DIR", help="where to save a failure")
     add("--coverage", metavar="FILE", help="report coverage by routine, and write it as LCOV")
     add("--mutate", action="store_true", help="count the one-instruction faults that are caught")
@@ -49,7 +59,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     started = time.perf_counter()
     image = load_game(options)
-    plan = Plan(image, options.reference, options.seed, options.games, options.level, options.long)
+    scope = Scope(not options.no_solver, options.min_side)
+    plan = Plan(
+        image, options.reference, options.seed, options.games, options.level, options.long, scope
+    )
     jobs = options.jobs or _cores()
     with progress_bar("Comparing") as progress:
         tally = run_plan(plan, jobs, progress)
@@ -79,7 +92,7 @@ def _failure(
     plan: Plan, finding: Finding, options: argparse.Namespace, facts: dict[str, Any]
 ) -> list[str]:
     with blaming(plan.reference):
-        verdict = judge(plan.image, load_reference(plan.reference), finding)
+        verdict = judge(plan.image, load_reference(plan.reference), finding, plan.scope)
     try:
         record = report.save(plan.image, verdict, options.out)
     except InputError as error:  # the finding matters more than its record
@@ -90,10 +103,23 @@ def _failure(
         report.as_json(plan.image, verdict) | {"record": record, "command": command}
     ]
     text = list(report.as_text(verdict))
+    if advice := _advice(verdict.finding, options):
+        text += ["", advice]
     if command:
         saved = f"Saved as {printable(record)}. " if record else ""
         text += ["", f"{saved}To see it happen:", f"  {command}"]
     return text
+
+
+def _advice(finding: Finding, options: argparse.Namespace) -> str | None:
+    """For someone who has changed a rule on purpose."""
+    if options.reference is not None:
+        if uses_solver(finding.case):
+            return "If the solver need not follow your rule, add --no-solver."
+    elif options.asm and (path := edited_reference_in(options.asm)):
+        option = printable(shlex.join(["--reference", path]))
+        return f"Your copy of the reference differs from the one that was used: add {option}"
+    return None
 
 
 def _measures(

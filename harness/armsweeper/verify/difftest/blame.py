@@ -9,11 +9,13 @@ from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger.calls import Frame
 from armsweeper.debugger.replay import Moment
 from armsweeper.diagnostics import Diagnostic, Location
+from armsweeper.game.board import FLAG, MINE, OPEN, Board
 from armsweeper.game.moves import square_name
 from armsweeper.machine import Stop
 from armsweeper.machine.cpu import PC
-from armsweeper.verify.difftest.case import Finding, Wrong
+from armsweeper.verify.difftest.case import Case, Finding, Wrong
 from armsweeper.verify.difftest.comparer import Comparer
+from armsweeper.verify.difftest.scope import EVERYTHING, Scope
 from armsweeper.verify.difftest.shrink import shrink
 from armsweeper.verify.difftest.traced import TracedComparer
 
@@ -30,11 +32,14 @@ class Verdict(NamedTuple):
     step: int | None = None  # the instructions before it
 
 
-def judge(image: Image, rules: ModuleType, finding: Finding) -> Verdict:
+def judge(image: Image, rules: ModuleType, finding: Finding, scope: Scope = EVERYTHING) -> Verdict:
+    def attempt(case: Case) -> Finding | None:
+        return comparer.compare(case) if scope.admits(case) else None
+
     traced = TracedComparer(image, rules)
     comparer = traced if finding.traced else Comparer(image, rules)
     budget = _TRACED_SHRINK_STEPS if finding.traced else _SHRINK_STEPS
-    finding = shrink(finding, comparer.compare, lambda: comparer.steps > budget)
+    finding = shrink(finding, attempt, lambda: comparer.steps > budget)
 
     if finding.kind == "endless loop":
         traced.ceiling = _TRACED_LOOP_STEPS
@@ -52,6 +57,13 @@ def judge(image: Image, rules: ModuleType, finding: Finding) -> Verdict:
     if finding.wrong:
         return blame.with_deeper_cause(blame.store())
     return blame.output() if finding.kind == "output" else blame.last_instruction()
+
+
+def _uncounted(board: Board) -> tuple[int, int]:
+    """How far `squares_left` and `flags` are from what the board's own squares add up to."""
+    safe_and_covered = sum(not cell & (MINE | OPEN) for cell in board.cells)
+    flagged = sum(bool(cell & FLAG) for cell in board.cells)
+    return board.squares_left - safe_and_covered, board.flags - flagged
 
 
 class _Blame:
@@ -97,16 +109,31 @@ class _Blame:
 
     def store(self) -> Verdict:
         """Of the wrong values, the one that went wrong first. The rest may follow from it."""
-        wrong = self.finding.wrong[:_MOST_TRACED_BYTES]
+        suspects = self._suspects()
+        wrong = suspects[:_MOST_TRACED_BYTES]
         stores = [(moment, each) for each in wrong if (moment := self._writer(each))]
         if fresh := [entry for entry in stores if entry[0].step >= self.traced.line_began]:
             moment, each = min(fresh, key=lambda entry: entry[0].step)
             return self._at(moment, f"this wrote the wrong value of {each.name}")
-        names = ", ".join(each.name for each in wrong) + " and more" * (wrong != self.finding.wrong)
+        names = ", ".join(each.name for each in wrong) + " and more" * (wrong != suspects)
         when = "in this move" if self.finding.case.lines else "at all"
         message = f"nothing wrote {names} {when}: look for a store that is missing or skipped"
         error = Diagnostic(message, Location(self.image.path))
         return Verdict(self.finding, error, None, self.traced.line_began)
+
+    def _suspects(self) -> list[Wrong]:
+        """The wrong values, less those that only follow from a wrong mine or a wrong square."""
+        wrong, labels = self.finding.wrong, self.image.labels
+        if self.finding.boards is None:
+            return list(wrong)
+        ours, theirs = self.finding.boards
+        cells = range(labels["cells"], labels["cells"] + len(ours.cells))
+        squares = [each for each in wrong if each.address in cells]
+        if mines := [each._replace(bits=MINE) for each in squares if each.bits & MINE]:
+            return sorted(mines, key=lambda each: not ours.cells[each.address - cells.start] & MINE)
+        counters = zip(("squares_left", "flags"), _uncounted(ours), _uncounted(theirs), strict=True)
+        faithful = {labels[name] for name, our, their in counters if squares and our == their}
+        return [each for each in wrong if each.address not in faithful]
 
     def _writer(self, wrong: Wrong) -> Moment | None:
         """The last store that changed the wrong bits, or else the last that left them wrong."""

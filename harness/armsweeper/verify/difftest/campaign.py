@@ -11,6 +11,7 @@ from armsweeper.verify.difftest import exhaustive
 from armsweeper.verify.difftest.case import Case, Finding
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.scope import EVERYTHING, Scope
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
@@ -27,6 +28,7 @@ class Plan(NamedTuple):
     games: int = 300
     level: str | None = None  # only random games, all of this level
     long: bool = False  # every layout up to 4x4
+    scope: Scope = EVERYTHING
 
 
 class Batch(NamedTuple):
@@ -109,7 +111,9 @@ class _Worker:
         games = 0
         for number in numbers:
             games += 1
-            outcome = self.bare.random_game(self.plan.seed, number, self.plan.level)
+            outcome = self.bare.random_game(
+                self.plan.seed, number, self.plan.level, self.plan.scope
+            )
             if isinstance(outcome, Finding):
                 return Tally(games, finding=outcome)
             if number % TRACED_EVERY == 0:
@@ -120,7 +124,7 @@ class _Worker:
 
     def _fixed(self, cases: Iterable[Case], *, trace: bool) -> Tally:
         count, found = 0, None
-        for case in cases:
+        for case in filter(self.plan.scope.admits, cases):
             count += 1
             if found := self._compare(case, trace=trace):
                 break

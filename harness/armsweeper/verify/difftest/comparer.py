@@ -16,6 +16,7 @@ from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Snapshot, Stop, Streams
 from armsweeper.verify.difftest.case import Case, Finding, Wrong
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
+from armsweeper.verify.difftest.scope import EVERYTHING, Scope
 
 _SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
 _ROOMY = 256  # bytes: less than this is a message in pieces, not a buffer
@@ -86,11 +87,20 @@ class Comparer:
         """With `resume`, a case on the last one's settings skips the start that they share."""
         return self._finding(case, lambda game: case.lines, resume)
 
-    def random_game(self, seed: int, number: int, level: str | None) -> Case | Finding:
+    def random_game(
+        self, seed: int, number: int, level: str | None, scope: Scope = EVERYTHING
+    ) -> Case | Finding:
         """Make up a game while playing it. The seed and number alone decide it."""
         draw = Random(f"{seed} {number}")
         case = Case(random_settings(draw, level))
-        found = self._finding(case, lambda game: islice(random_lines(game, draw), MAX_LINES), False)
+        while not scope.admits(case):
+            case = Case(random_settings(draw, level))
+
+        def lines(game: reference.Game) -> Iterable[str]:
+            wanted = (line for line in random_lines(game, draw) if scope.solver or line != "hint")
+            return islice(wanted, MAX_LINES)
+
+        found = self._finding(case, lines, False)
         return found or case._replace(lines=tuple(self._sent))
 
     def _finding(

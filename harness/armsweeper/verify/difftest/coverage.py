@@ -39,9 +39,9 @@ class Measured:
     def __init__(self, plan: Plan, progress: Callable[[int, int], None]) -> None:
         self.image: Image = plan.image
         rules = load_reference(plan.reference)
-        bare, cases = Comparer(plan.image, rules), scripted_cases()
+        bare, cases = Comparer(plan.image, rules), list(filter(plan.scope.admits, scripted_cases()))
         for number in range(min(plan.games, SAMPLED_GAMES)):
-            game = bare.random_game(plan.seed, number, plan.level)
+            game = bare.random_game(plan.seed, number, plan.level, plan.scope)
             if isinstance(game, Case) and bare.machine.steps <= SAMPLED_STEPS:
                 cases.append(game)
         traced = TracedComparer(plan.image, rules, (), coverage=True)

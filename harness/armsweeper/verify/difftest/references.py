@@ -1,5 +1,6 @@
 """Loading a user's edited reference, and reporting its own errors as its own."""
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -30,6 +31,18 @@ def load_reference(path: str | None) -> ModuleType:
             message = f"it has no `{name}`: start from the copy that `armsweeper init` makes"
             raise InputError(Diagnostic(message, Location(path)))
     return module
+
+
+def edited_reference_in(folder: str) -> str | None:
+    """The reference that `init` put beside the assembly, if it is no longer the built-in one."""
+    path = os.path.join(folder, "reference.py")
+    if not os.path.isfile(path):
+        return None
+    try:
+        is_edited = read_lines(path, MEBIBYTE) != read_lines(reference.__file__, MEBIBYTE)
+    except InputError:
+        return None
+    return path if is_edited else None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Showing a failure, and saving it for the debugger."""
 
 import os
+import re
 import shlex
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.blame import Verdict
 from armsweeper.verify.difftest.case import Case
 from armsweeper.verify.difftest.comparer import STATES, arguments_of
+
+_LINE = re.compile(".*\n|.+")
 
 
 def save(image: Image, verdict: Verdict, folder: str) -> str | None:
@@ -131,9 +134,21 @@ def _boards(ours: Board, theirs: Board, *, show_same: bool) -> Iterator[str]:
 
 
 def _texts(ours: str, theirs: str) -> Iterator[str]:
-    """The first line that differs."""
-    pairs = zip_longest(ours.split("\n"), theirs.split("\n"))
-    if pair := next((pair for pair in pairs if pair[0] != pair[1]), None):
-        yield ""
-        for title, line in zip(("ARM prints:", "reference: "), pair, strict=True):
-            yield f"  {title} " + ("(no line)" if line is None else f'"{printable(line[:300])}"')
+    """The first line that differs, after the last that does not."""
+    shared = ""
+    for our, their in zip_longest(*map(_LINE.findall, (ours, theirs)), fillvalue=""):
+        if our != their:
+            yield ""
+            if shared.strip():
+                yield f"  both print:  {_quoted(shared, our)}"
+            yield f"  ARM prints:  {_quoted(our, their, ours)}"
+            yield f"  reference:   {_quoted(their, our, theirs)}"
+            return
+        shared = our
+
+
+def _quoted(line: str, other: str, whole: str = "") -> str:
+    if line == "\n":
+        return "a board" if whole.startswith(line) and whole.count(line) > 2 else "a blank line"
+    words = printable(line.removesuffix("\n")[:300])
+    return f'"{words}"' + " with no newline" * (line + "\n" == other) if line else "nothing more"

@@ -1,0 +1,21 @@
+"""What a run leaves out, for a changed rule that the solver or a tiny board cannot follow."""
+
+from typing import NamedTuple
+
+from armsweeper.verify.difftest.case import Case
+
+
+class Scope(NamedTuple):
+    solver: bool = True  # hints and no-guess boards
+    min_side: int = 1  # the fewest rows, and the fewest columns
+
+    def admits(self, case: Case) -> bool:
+        is_roomy = min(case.settings.rows, case.settings.cols) >= self.min_side
+        return case.annotate or (is_roomy and (self.solver or not uses_solver(case)))
+
+
+EVERYTHING = Scope()
+
+
+def uses_solver(case: Case) -> bool:
+    return case.settings.no_guess or "hint" in case.lines
