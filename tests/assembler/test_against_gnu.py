@@ -96,6 +96,11 @@ PROGRAMS = {
     "old floating point": "fadds s0, s1, s2; fmuldeq d0, d1, d2; flds s0, [r0]; fstd d0, [r0, #8]\n"
     "fmsr s0, r0; fmrrd r0, r1, d0; fsitod d0, s1; ftosizs s0, s1; fcvtds d0, s0; fmstat\n"
     "fcmpes s0, s1; fmrx r0, fpscr; fmxr fpscr, r0; fstmfdd sp!, {d8}; fcpys s0, s1",
+    "floating literals": "vldr s0, =0x40490fdb; vldr s1, =0x3f800000; vldreq s2, =0xc1f80000\n"
+    "vldr s3, =0; ldr r0, =0x40490fdb; vldr.32 s4, =later; vldr.f32 s5, =-1; later = 0x3f800000",
+    "rare spellings": "cpy r0, r1; cpyne r0, r1; fcmpzs s0; fcmpezdeq d1; ftosis s0, s1\n"
+    "ftouid s0, d1; .dc.b 1, 2; .dc.w 3; .dc 4, 5; .dc.l 6",
+    "equated": ".eqv N, 4; .eqv M, N*2+K; K = 1; mov r0, #M; ldr r0, =N; .word M; .space N",
     "wide alignment": "nop; .align 8; nop; .data; .byte 1; .balign; .p2align; .byte 2",
     "system": "mrs r0, apsr; mrs r1, spsr; msr cpsr, r0; msr cpsr_c, #0xd3; msr APSR_nzcvq, r0\n"
     "msr spsr_cxsf, r1; dmb; dsb ish; cpsid if; movs pc, lr; subs pc, lr, #4; uxtb r0, r1, ror #8",

@@ -76,6 +76,12 @@ MISTAKES = [
     ("lsl r0, r1, #32", "from 0 to 31"),
     ("vadd s0, s1, s2", "`vadd.f32`"),
     ("vmov.f32 s0, #0.1", "`vldr`"),
+    ("vldr s0, =3.14", "`.float`"),
+    ("vldr d0, =1", "loads an s register"),
+    ("vadd.i32 q0, q1, q2", "NEON"),
+    (".struct 0", "with `.equ`"),
+    ("n = 1; .eqv m, n + 1; n = 2", "cannot change"),
+    ("here == .", "cannot change"),
     ("mrs r0, fpscr", "no encoding"),
     (".macro m", "never closed"),
     (".if 1", "no `.endif`"),
@@ -101,6 +107,11 @@ def test_an_error_names_its_cause_and_its_line(line, cause):
 def test_all_errors_come_at_once_in_source_order():
     found = errors("b nowhere\nnop\nfrob\nmrs r0, fpscr\n.word 1/0")
     assert [error.location.line for error in found] == [1, 3, 4, 5]
+
+
+def test_the_c_preprocessor_is_named_only_where_something_fails():
+    assert not assemble_text("#define N 4\nnop", dialect="gnu").warnings
+    assert "program.s:1: note: this is a comment" in str(errors("#define N 4\nmov r0, #N")[-1])
 
 
 def test_errors_are_capped():

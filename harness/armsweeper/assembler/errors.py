@@ -32,6 +32,7 @@ class Problems:
         self._sources = sources
         self._errors: dict[tuple[Location, str], Diagnostic] = {}
         self._warnings: dict[tuple[Location, str], Diagnostic] = {}
+        self._suspicion: list[Diagnostic] = []
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -41,6 +42,10 @@ class Problems:
         key = origin.location, message
         if key not in self._warnings and len(self._warnings) < MAX_ERRORS:
             self._warnings[key] = self._describe(origin, message, "warning")
+
+    def suspect(self, origin: Origin, message: str) -> None:
+        """Note a harmless line that may explain errors. The first is shown, if there are any."""
+        self._suspicion = self._suspicion or [self._describe(origin, message, "note")]
 
     def report(self, origin: Origin, error: LineError) -> None:
         """Note an error. Raises InputError if it is fatal, or one too many."""
@@ -61,10 +66,10 @@ class Problems:
     def _in_order(self) -> list[Diagnostic]:
         rank = {file: index for index, file in enumerate(self._sources)}
         keys = sorted(self._errors, key=lambda key: (rank[key[0].file], key[0].line))
-        return [self._errors[key] for key in keys]
+        return [self._errors[key] for key in keys] + self._suspicion
 
     def _describe(
-        self, origin: Origin, message: str, severity: Literal["error", "warning"]
+        self, origin: Origin, message: str, severity: Literal["error", "warning", "note"]
     ) -> Diagnostic:
         callers = list(dict.fromkeys(origin.callers))
         del callers[MAX_CALLERS_SHOWN - 1 : -1]  # the outermost call always stays

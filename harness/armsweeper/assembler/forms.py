@@ -31,7 +31,7 @@ Form: TypeAlias = tuple[Mnemonic, list[Operand]]
 _NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
 _INVERTED = {"mov": "mvn", "mvn": "mov", "and": "bic", "bic": "and", "adc": "sbc", "sbc": "adc"}
 _BRANCH_REACH = 1 << 25
-_FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
+FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
 
 
 def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> Instruction:
@@ -248,7 +248,7 @@ def _float(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     match operands:
         case [register, Immediate(value) | Real(value)] if name == "vmov":
             require(
-                abs(value) in _FLOAT_IMMEDIATES,
+                abs(value) in FLOAT_IMMEDIATES,
                 "`vmov` holds only a few numbers, from 0.125 to 31.0; "
                 "load any other with `vldr` from a `.float` or `.double`",
             )

@@ -112,6 +112,8 @@ _OLD_FLOAT_NAMES = {
     "fsitos": "vcvt.f32.s32", "fsitod": "vcvt.f64.s32",
     "fuitos": "vcvt.f32.u32", "fuitod": "vcvt.f64.u32",
     "ftosizs": "vcvt.s32.f32", "ftosizd": "vcvt.s32.f64",
+    "ftosis": "vcvtr.s32.f32", "ftosid": "vcvtr.s32.f64",
+    "ftouis": "vcvtr.u32.f32", "ftouid": "vcvtr.u32.f64",
     "ftouizs": "vcvt.u32.f32", "ftouizd": "vcvt.u32.f64",
 }  # fmt: skip
 _TYPES = re.compile(r"(\.([fsu]?(16|32|64))){0,2}")
@@ -130,6 +132,8 @@ def spellings() -> dict[str, Mnemonic]:
             if name in _TAKES_S:
                 flagged = Mnemonic(name, condition, name not in COMPARISONS)
                 table[f"{name}s{written}"] = table[f"{name}{written}s"] = flagged
+    for written, condition in _SPELLINGS.items():
+        table["cpy" + written] = Mnemonic("mov", condition)
     for old, new in _OLD_FLOAT_NAMES.items():
         name, dot, types = new.partition(".")
         for written, condition in _SPELLINGS.items():

@@ -39,6 +39,7 @@ class SourceReader:
 
     def find(self, name: str, including: str) -> tuple[str, bytes]:
         """Look beside the including file, beside the main file, and in the current folder."""
+        name = os.fsdecode(name.encode("utf-8", "surrogateescape"))  # whatever the locale
         folders = os.path.dirname(including), os.path.dirname(self.path), ""
         paths = [os.path.join(folder, name) for folder in folders]
         for path in paths:

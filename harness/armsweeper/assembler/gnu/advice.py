@@ -38,6 +38,15 @@ _OTHER_PROCESSORS = {
     "dec": "sub",
     "syscall": "svc #0",
 }
+_UNSUPPORTED = {
+    **dict.fromkeys((".struct", ".offset"), "name each field's offset with `.equ`"),
+    **dict.fromkeys((".uleb128", ".sleb128"), "compile without `-g`"),
+    **dict.fromkeys((".ds", ".ds.b", ".ds.w", ".ds.l"), "use `.space`"),
+    ".octa": "use two `.quad` values",
+    ".string16": "use `.hword`",
+    ".altmacro": "write `\\name` for a macro's argument",
+}
+_NEON = re.compile(r"v(?:ld|st)[1-4]|v\w++(?:\.i\d|\.[su]?(?:8|16) |\S*+ q\d)")
 _THUMB_ONLY = {"cbz", "cbnz", "tbb", "tbh", "orn", "addw", "subw"}
 
 
@@ -81,6 +90,10 @@ def unknown_operation(
         return LineError(f"this is another assembler's directive; GNU syntax has `{ours}`")
     if ours := _OTHER_PROCESSORS.get(lower):
         return LineError(f"32-bit ARM has no `{word}` instruction; use `{ours}`")
+    if instead := _UNSUPPORTED.get(lower):
+        return LineError(f"`{word}` is not supported; {instead}")
+    if _NEON.match(f"{lower} {rest.lower()}"):
+        return LineError(f"{quoted(word)} is NEON, which is not supported; scalar VFP is")
     if word.startswith("."):
         return LineError(f"unknown directive {quoted(word)}{did_you_mean(word, known)}")
     if find_mnemonic(second) or second.startswith("."):

@@ -6,7 +6,7 @@ from armsweeper.assembler import encoder
 from armsweeper.assembler.encoder import Instruction
 from armsweeper.assembler.errors import FatalError, LineError
 from armsweeper.assembler.gnu.advice import unknown_operation
-from armsweeper.assembler.gnu.directives import DIRECTIVES, assign
+from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
 from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
 from armsweeper.assembler.gnu.instructions import add_instruction, warn_of_false_nul, write_pool
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
@@ -21,6 +21,7 @@ _REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
 def build(reader: SourceReader) -> Image:
     program = _lay_out(reader)
     _fill_in(program)
+    _check_equated(program)
     labels, constants = _final_symbols(program)
     program.problems.check()
     spans = [
@@ -96,7 +97,8 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
         return
     warn_of_false_nul(program, rest)
     if word and rest.startswith("=") and name not in expander.macros:
-        assign(program, word, rest.removeprefix("=").removeprefix("="), once=rest[:2] == "==")
+        define = equate if rest.startswith("==") else assign
+        define(program, word, rest.removeprefix("=").removeprefix("="))
     elif word and name not in DIRECTIVES and (alias := _REQ.match(rest)):
         program.aliases.define(word, alias[1], program.here())
     elif name in expander.directives:
@@ -146,6 +148,16 @@ def _patch(item: Item, data: bytes) -> None:
         part.data[offset : offset + item.size] = data
     elif any(data):
         raise not_zero_in_bss()
+
+
+def _check_equated(program: Program) -> None:
+    """GNU as works these out afresh at each use. We do it once, so it must make no difference."""
+    for expression, origin in program.equated:
+        if program.symbols.varies(expression):
+            message = (
+                "`.eqv` and `==` are supported only for a value that cannot change; use `.equ`"
+            )
+            program.problems.report(origin, LineError(message))
 
 
 def _final_symbols(program: Program) -> tuple[dict[str, int], dict[str, int]]:

@@ -139,9 +139,9 @@ def _include_binary(program: Program, text: str) -> None:
 
 
 DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
-    ".byte": partial(_integers, 1),
-    **dict.fromkeys((".hword", ".short", ".2byte"), partial(_integers, 2)),
-    **dict.fromkeys((".word", ".long", ".int", ".4byte"), partial(_integers, 4)),
+    **dict.fromkeys((".byte", ".dc.b"), partial(_integers, 1)),
+    **dict.fromkeys((".hword", ".short", ".2byte", ".dc", ".dc.w"), partial(_integers, 2)),
+    **dict.fromkeys((".word", ".long", ".int", ".4byte", ".dc.l"), partial(_integers, 4)),
     **dict.fromkeys((".quad", ".8byte"), partial(_integers, 8)),
     **dict.fromkeys((".float", ".single"), partial(_reals, "<f")),
     ".double": partial(_reals, "<d"),

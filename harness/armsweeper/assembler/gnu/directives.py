@@ -79,6 +79,11 @@ def assign(program: Program, name: str, text: str, *, once: bool = False) -> Non
         program.symbols.assign(_symbol_name(name), parse(text), program.here(), once=once)
 
 
+def equate(program: Program, name: str, text: str) -> None:
+    assign(program, name, text, once=True)
+    program.equated.append((parse(text), program.origin))
+
+
 def _set(program: Program, text: str, *, once: bool = False) -> None:
     assign(program, *arguments(text, 2, ".equ NAME, VALUE"), once=once)
 
@@ -148,6 +153,7 @@ DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
     ".previous": lambda program, _: program.switch_to(program.previous_part),
     **dict.fromkeys((".equ", ".set"), _set),
     ".equiv": partial(_set, once=True),
+    ".eqv": lambda program, text: equate(program, *arguments(text, 2, ".eqv NAME, VALUE")),
     ".comm": partial(_common, local=False),
     ".lcomm": partial(_common, local=True),
     ".local": lambda program, text: program.local_names.update(split_commas(text)),

@@ -1,6 +1,7 @@
 """Instructions, and the pseudo-instructions that GNU as builds from them."""
 
 import re
+import struct
 from collections.abc import Hashable
 from functools import partial
 
@@ -8,7 +9,7 @@ from armsweeper.assembler.checks import require, signed
 from armsweeper.assembler.encoder import Instruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression
-from armsweeper.assembler.forms import lower
+from armsweeper.assembler.forms import FLOAT_IMMEDIATES, lower
 from armsweeper.assembler.gnu.operand_reader import OperandReader
 from armsweeper.assembler.gnu.program import Literal, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.symbols import Place
@@ -19,7 +20,9 @@ from armsweeper.assembler.transfers import reach
 
 _IF_THEN = re.compile(r"it[te]{0,3}")
 _LONG_ADDRESS = re.compile(r"adr(?:l(..)?|(..)l)")
-_LITERAL_LOADS = ("ldr", "ldrb", "ldrh", "ldrsb", "ldrsh")
+_LITERAL_LOADS = ("ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "vldr")
+_COMPARE_WITH_ZERO = re.compile(r"(fcmpe?)z([sd](?:..)?)")
+_LOAD_FROM_LABEL = "write `vldr REGISTER, label`, with a `.float` or `.double` at the label"
 _LOOKS_LIKE_NUL = "'\\0'"
 
 
@@ -28,6 +31,8 @@ def add_instruction(program: Program, word: str, rest: str) -> bool:
     word = word.lower()
     if word == "fmstat" and not rest:
         word, rest = "vmrs", "apsr_nzcv, fpscr"
+    elif match := _COMPARE_WITH_ZERO.fullmatch(word):
+        word, rest = match[1] + match[2], f"{rest}, #0"
     if mnemonic := find_mnemonic(word):
         _add(program, mnemonic, split_commas(rest))
     elif (match := _LONG_ADDRESS.fullmatch(word)) and (
@@ -65,16 +70,33 @@ def _add(program: Program, mnemonic: Mnemonic, texts: list[str]) -> None:
     if mnemonic.name == "nop" and not texts and not program.has_nop:
         mnemonic, texts = mnemonic._replace(name="mov"), ["r0", "r0"]
     if mnemonic.name in _LITERAL_LOADS and len(texts) == 2 and texts[1].startswith("="):
+        if mnemonic.name == "vldr" and re.search(r"\d\.\d", texts[1]):
+            raise LineError(f"`vldr =` takes a number's bits, as an integer; {_LOAD_FROM_LABEL}")
         expression = parse(texts[1][1:].lstrip().removeprefix("#"))
-        constant = _constant(program, expression, place)
-        if constant is None or not (rotated_form(constant) or rotated_form(~constant)):
+        move = _as_move(mnemonic, _constant(program, expression, place))
+        if mnemonic.name == "vldr":
+            register = OperandReader(program, mnemonic, place).register(texts[0])
+            require(register.bank == "s", f"`vldr =` loads an s register; {_LOAD_FROM_LABEL}")
+        if move is None:
             literal = _pool_literal(program, expression, place)
             make = partial(_load_literal, program, mnemonic, texts[0], place, literal)
             program.emit_later(place, 4, make, is_code=True)
             return
-        mnemonic, texts = mnemonic._replace(name="mov"), [texts[0], f"#{constant}"]
+        mnemonic, texts = move[0], [texts[0], f"#{move[1]}"]
     make = partial(_ordinary, program, mnemonic, texts, place, program.has_movw)
     program.emit_later(place, 4, make, is_code=True)
+
+
+def _as_move(load: Mnemonic, constant: int | None) -> tuple[Mnemonic, float] | None:
+    """The move, and its immediate, that does without a literal."""
+    if constant is None:
+        return None
+    if load.name == "vldr":
+        (real,) = struct.unpack("<f", signed(constant).to_bytes(4, "little", signed=True))
+        move = load._replace(name="vmov", types=".f32")
+        return (move, real) if abs(real) in FLOAT_IMMEDIATES else None
+    fits = rotated_form(constant) or rotated_form(~constant)
+    return (load._replace(name="mov"), constant) if fits else None
 
 
 def _ordinary(

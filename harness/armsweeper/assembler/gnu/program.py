@@ -45,6 +45,7 @@ class Program:
         self.part = self.previous_part = self.sections.part(".text", ".text")
         self.part_stack: list[tuple[Part, Part]] = []
         self.local_names: set[str] = set()
+        self.equated: list[tuple[Expression, Origin]] = []  # by `.eqv` or `==`
         self.has_movw = self.has_nop = True
         self.origin = Origin(Location(reader.path))
         self.guessed: list[tuple[Expression, Place, int]] = []

@@ -88,6 +88,19 @@ class Symbols:
             return key, max(earlier - 1, 0)
         return key, earlier if name[-1] == "f" else earlier - 1
 
+    def varies(self, expression: Expression) -> bool:
+        """Whether its value could depend on where it stands."""
+        match expression:
+            case int():
+                return False
+            case str():
+                is_relative = expression == "." or expression[0].isdigit()
+                return is_relative or len(self.definitions.get(expression, ())) > 1
+            case Unary(_, operand):
+                return self.varies(operand)
+            case Binary(_, left, right):
+                return self.varies(left) or self.varies(right)
+
     def known(self, expression: Expression, place: Place) -> Value | None:
         """The value, if what has been read so far plainly gives it."""
         try:

@@ -22,6 +22,7 @@ _STRINGS = re.compile(rf"({STRING})\s*,?\s*")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]+|.)", re.DOTALL)
 _ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9][0-9]*)u?l{0,2}")
+_PREPROCESSOR = re.compile(r'\s*+#(?:define\s|include\s*[<"])')
 _LOCAL_REFERENCE = re.compile(r"[0-9]+[bf]")
 
 
@@ -35,6 +36,11 @@ def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]
     comment_start = 0  # the line on which an open /* stands
     for number, line in enumerate(lines, 1):
         if not comment_start and line.lstrip()[:1] in "#@":
+            if _PREPROCESSOR.match(line):
+                message = (
+                    "this is a comment, as there is no C preprocessor: use `.equ` or `.include`"
+                )
+                problems.suspect(Origin(Location(path, number)), message)
             continue
         pieces, comment_start = _cut(line, number, comment_start)
         for index, piece in enumerate(pieces):
