@@ -47,9 +47,14 @@ def read_lines(path: str, limit: int) -> list[str]:
     return decode_lines(read_bytes(path, limit))
 
 
+def draft_beside(path: str) -> str:
+    """An unused name in the file's folder. Its own name may be too long to add to."""
+    return os.path.join(os.path.dirname(path), f".armsweeper-{os.urandom(6).hex()}")
+
+
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
     """Replace the file in one step, so that no reader or crash ever sees half of it."""
-    temporary = f"{path}.{os.getpid()}.tmp"
+    temporary = draft_beside(path)
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.write(data)
@@ -60,12 +65,15 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
 
 
 def write_output(path: str, data: bytes, sources: Iterable[str], mode: int = 0o666) -> None:
-    """Write a file that the user named, unless it is one of those that it was made from."""
+    """Write a file that the user named, unless it is assembly source or one of `sources`."""
     try:
         target = os.path.realpath(path)  # through a link, not over it
-        if target in map(os.path.realpath, sources):
+        is_assembly = target.lower().endswith((".s", ".asm")) and os.path.isfile(target)
+        if is_assembly or target in map(os.path.realpath, sources):
             message = "this is a source file, which would be lost: choose another name"
             raise InputError(Diagnostic(message, Location(path)))
+        if not os.path.basename(path):
+            raise ValueError("this names a folder, not a file")
         if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/stdout or /dev/null
             with open(path, "wb") as file:
                 file.write(data)

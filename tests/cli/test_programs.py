@@ -54,6 +54,14 @@ def test_run_has_a_status_for_each_ending(program, text, status, words):
     assert words in result.stderr
 
 
+@pytest.mark.parametrize("options", [[], ["--max-steps", 1000], ["--check"]], ids=str)
+def test_hints_to_the_processor_do_nothing(program, options):
+    loop = "main: mov r0, #0\n1: add r0, #1\nyield\nwfe\nwfi\ncmp r0, #3\nbne 1b\n"
+    assert armsweeper("run", program(loop + "bx lr"), *options).returncode == 3
+    result = armsweeper("run", program(loop + "yield\nudf"), *options)
+    assert "p.s:9: error: this instruction is undefined" in result.stderr
+
+
 def test_a_fault_with_no_step_limit_is_placed_and_nothing_is_printed_twice(program):
     text = ECHO.replace("ldr r0, [sp]", "mov r0, #0x500\nbx r0")
     result = armsweeper("run", program(text), input="once")
@@ -87,6 +95,8 @@ def test_build_writes_an_image_and_a_listing_but_not_over_the_source(program, tm
         ("*. \n. .\n", "*1 \n11.\n"),
         ("+---+\n|*  |\n+---+", "+---+\n|*1 |\n+---+\n"),
         ("1 3\n*..\n2 1\n.\n*\n0 0\n", "Field #1:\n*10\n\nField #2:\n1\n*\n"),
+        ("1 1\n*\n1 2\n..\n1 1\n.\n", "Field #1:\n*\n\nField #2:\n00\n\nField #3:\n0\n"),
+        ("*.\n..\n   \n", "*1\n11\n"),
     ],
 )
 def test_annotate_answers_in_kind(given, answer):

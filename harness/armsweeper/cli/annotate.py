@@ -5,13 +5,15 @@ or contest fields that each start with ROWS COLS. It is answered in the same for
 """
 
 import argparse
+import os
 import re
 import sys
 
 from armsweeper.cli.options import add_asm_option, load_game
-from armsweeper.files import decode_lines, read_lines, within_limit
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import read_bytes
 from armsweeper.game.annotate import Annotator
-from armsweeper.game.grids import MAX_FILE_BYTES, read_grids
+from armsweeper.game.grids import MAX_FILE_BYTES, board_lines, read_grids
 
 EXAMPLE = "armsweeper annotate '.*.' '...' '*..'\narmsweeper annotate board.txt"
 
@@ -26,11 +28,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if not options.rows:
         name = "<stdin>"
-        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        lines = decode_lines(within_limit(data, MAX_FILE_BYTES, name))
+        lines = board_lines(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name)
     elif len(options.rows) == 1 and not re.fullmatch(r"[*. +|-]*", options.rows[0]):
         name = options.rows[0]
-        lines = read_lines(name, MAX_FILE_BYTES)
+        if "*" in name and not os.path.lexists(name):
+            message = "there is no such file, and a row is made only of `*`, `.` and spaces"
+            raise InputError(Diagnostic(message, Location(name)))
+        lines = board_lines(read_bytes(name, MAX_FILE_BYTES), name)
     else:
         name, lines = "<arguments>", options.rows
     grids = read_grids(lines, name)

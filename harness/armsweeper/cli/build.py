@@ -25,6 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    outputs = [path for path in (options.output, options.listing) if path not in (None, os.devnull)]
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("-o and --listing name the same file")
     if options.program is None:
         image = load_game(options)
     elif options.asm is not None:
@@ -36,8 +39,6 @@ def run(options: argparse.Namespace) -> int:
     else:
         write_output(options.output, _executable(image), image.sources, 0o777)
     if options.listing is not None:
-        if os.path.realpath(options.listing) == os.path.realpath(options.output):
-            raise InputError("-o and --listing name the same file")
         write_output(options.listing, listing(image).encode(), image.sources)
     return 0
 

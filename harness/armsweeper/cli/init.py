@@ -1,6 +1,7 @@
 """Copy the assembly and the reference engine into a folder, to edit. Nothing is overwritten."""
 
 import argparse
+import contextlib
 import shlex
 from pathlib import Path
 
@@ -24,10 +25,7 @@ def run(options: argparse.Namespace) -> int:
         if taken := [path for path in copies if path.exists() or path.is_symlink()]:
             message = "it exists already, so nothing was written: choose another folder"
             raise InputError(Diagnostic(message, Location(str(taken[0]))))
-        for copy, original in copies.items():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            with copy.open("xb") as file:
-                file.write(original.read_bytes())
+        _copy_all_or_none(copies)
     except OSError as error:
         raise file_error(options.folder, "write there", error) from None
     prefix = "./" if str(folder).startswith("-") else ""
@@ -36,3 +34,14 @@ def run(options: argparse.Namespace) -> int:
     print(f"  armsweeper play --asm {place}")
     print(f"  armsweeper difftest --asm {place} --reference {place}/reference.py")
     return 0
+
+
+def _copy_all_or_none(copies: dict[Path, Path]) -> None:
+    """Half a copy would not play, and would stand in the way of the next attempt."""
+    with contextlib.ExitStack() as on_failure:
+        for copy, original in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with copy.open("xb") as file:
+                on_failure.callback(copy.unlink, missing_ok=True)
+                file.write(original.read_bytes())
+        on_failure.pop_all()

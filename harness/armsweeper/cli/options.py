@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from armsweeper.assembler import Image
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, RULES, Settings, draw_seed
 from armsweeper.game.source import game_image
 
@@ -66,7 +66,7 @@ def game_settings(options: argparse.Namespace) -> Settings:
     if options.board is not None:
         from armsweeper.game.layouts import read_layout
 
-        return settings.with_layout(read_layout(options.board))
+        return settings.with_layout(read_layout(options.board, _report))
     size = {name: getattr(options, name) for name in _SIZE if getattr(options, name) is not None}
     seed = draw_seed() if options.seed is None else options.seed
     settings = settings._replace(**size, seed=seed, no_guess=bool(options.no_guess))
@@ -82,8 +82,12 @@ def show_drawn_seed(options: argparse.Namespace, settings: Settings) -> None:
 
 def with_warnings(image: Image) -> Image:
     for warning in image.warnings:
-        print(warning, file=sys.stderr)
+        _report(warning)
     return image
+
+
+def _report(warning: Diagnostic) -> None:
+    print(warning, file=sys.stderr)
 
 
 def load_game(options: argparse.Namespace) -> Image:

@@ -1,6 +1,7 @@
 """Handing text boards to the ARM's `annotate_text`, and answering in the form that they came in."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from armsweeper.assembler import Image
 from armsweeper.game.grids import Grids
@@ -40,10 +41,21 @@ class Annotator:
             result += [band[start : start + stride - 1] for start in range(0, size, stride)]
         return result
 
+    def annotate_each(self, boards: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+        """A call costs more than a small board, so those of one width go as one, a row apart."""
+        stacks: dict[int, list[str]] = {}
+        for board in filter(None, boards):
+            width = len(board[0])
+            stacks.setdefault(width, []).extend([*board, " " * width])
+        answers = {width: iter(self.annotate(stack[:-1])) for width, stack in stacks.items()}
+        for board in boards:
+            yield (
+                list(islice(answers[len(board[0])], len(board) + 1))[: len(board)] if board else []
+            )
+
     def answer(self, grids: Grids) -> Iterator[str]:
         """The lines to print."""
-        for number, board in enumerate(grids.boards, 1):
-            rows = self.annotate(board)
+        for number, rows in enumerate(self.annotate_each(grids.boards), 1):
             if grids.form == "contest":
                 yield from [""] * (number > 1)
                 yield f"Field #{number}:"

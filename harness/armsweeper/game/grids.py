@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import MEBIBYTE
+from armsweeper.files import MEBIBYTE, decode_lines, within_limit
 
 MAX_SIDE = 4096
 MAX_FILE_BYTES = 64 * MEBIBYTE  # the largest board, in UTF-16, with room to spare
+MAX_FILE_LINES = 1_000_000  # a short line takes twenty times its size in memory
 
 _SIZE = re.compile(r"[ \t]*([0-9]{1,9})[ \t]+([0-9]{1,9})[ \t]*")
 _FOREIGN = re.compile(r"[^*. ]")
@@ -17,6 +18,14 @@ _FOREIGN = re.compile(r"[^*. ]")
 class Grids(NamedTuple):
     form: Literal["plain", "framed", "contest"]
     boards: list[list[str]]  # rows of `*`, `.` and space; only a contest has more than one
+
+
+def board_lines(data: bytes, name: str) -> list[str]:
+    within_limit(data, MAX_FILE_BYTES, name)
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_FILE_LINES:
+        message = f"it has more than the limit of {MAX_FILE_LINES:,} lines"
+        raise InputError(Diagnostic(message, Location(name)))
+    return decode_lines(data)
 
 
 def read_grids(lines: Sequence[str], name: str) -> Grids:
@@ -55,15 +64,24 @@ class _Reader:
                 )
                 raise self.error(start + offset, message.replace("'\t'", "a tab"))
             if len(row) != width:
+                advice = (
+                    "a space is a square too, even at the end of a line"
+                    if row.endswith(" ") or "." in rows[0] + row
+                    else "editors strip trailing spaces, which writing safe squares as `.` avoids"
+                )
                 message = (
-                    f"row {offset + 1} has {len(row)} squares, but {expected} {width}; editors "
-                    "strip trailing spaces, which writing safe squares as `.` avoids"
+                    f"row {offset + 1} has {len(row)} squares, but {expected} {width}; {advice}"
                 )
                 raise self.error(start + offset, message)
         return list(rows)
 
     def plain(self) -> list[str]:
         rows = self.lines[: self.end] if self.end else self.lines  # rows may all be of no columns
+        if rows and "." in rows[0]:  # a last line of blanks that is no row is an editor's too
+            end = len(rows)
+            while not rows[end - 1].strip() and len(rows[end - 1]) != len(rows[0]):
+                end -= 1
+            rows = rows[:end]
         return self.checked(rows, 0, len(rows[0]) if rows else 0, "row 1 has")
 
     def framed(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Reading a fixed layout for `--board`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, read_lines
@@ -13,20 +13,27 @@ from armsweeper.game.settings import MAX_COLS, Layout, Settings
 _LETTERED_ROW = re.compile(r"A( .*)?")
 
 
-def read_layout(path: str) -> Layout:
+def read_layout(path: str, warn: Callable[[Diagnostic], object] | None = None) -> Layout:
     lines = read_lines(path, MEBIBYTE)
     if any(_LETTERED_ROW.fullmatch(line) for line in lines[1:5]):
         rows = _lettered(lines, path)
     else:
-        boards = read_grids(lines, path).boards
+        form, boards = read_grids(lines, path)
         if len(boards) != 1:
             message = f"it holds {len(boards)} fields, and a game needs just one"
             raise InputError(Diagnostic(message, Location(path)))
+        if warn and form == "plain" and _has_stray_column(boards[0]):
+            message = "every row ends in a space, which makes one more column of safe squares"
+            warn(Diagnostic(message, Location(path), severity="warning"))
         rows = [row.replace(" ", ".") for row in boards[0]]
     problem = Settings().with_layout(tuple(rows)).problem() if rows else "it holds no board"
     if problem:
         raise InputError(Diagnostic(problem, Location(path)))
     return tuple(rows)
+
+
+def _has_stray_column(rows: Sequence[str]) -> bool:
+    return any("." in row for row in rows) and all(row.endswith(" ") for row in rows)
 
 
 def _lettered(lines: Sequence[str], path: str) -> list[str]:

@@ -7,7 +7,7 @@ import os
 import stat
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import file_error, within_limit
+from armsweeper.files import draft_beside, file_error, within_limit
 from armsweeper.game import records
 from armsweeper.game.locks import try_lock
 from armsweeper.game.records import Record
@@ -114,7 +114,7 @@ class Recorder:
 
 def _publish(path: str, data: bytes) -> int:
     """Make a new file that has its contents, and its lock, from the moment that it has its name."""
-    draft = os.path.join(os.path.dirname(path), f".armsweeper-{os.urandom(6).hex()}")
+    draft = draft_beside(path)
     descriptor = _create(draft, data)
     try:
         os.link(draft, path)  # unlike a rename, it never replaces a file

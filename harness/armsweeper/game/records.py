@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 import zlib
+from functools import lru_cache
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
@@ -28,6 +29,7 @@ _VALUES = {
     "stop": "[0-9]{1,18} [0-9a-f]{8}",
 }
 _REPEATED = ("move", "argument")
+_UNTYPABLE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
 class Record(NamedTuple):
@@ -101,13 +103,15 @@ def parse_record(data: bytes, path: str) -> Record:
     found: dict[str, list[tuple[int, str]]] = {key: [] for key in _VALUES}
     cut_short = None
     for number, line in enumerate(lines[1:], 2):
-        key, value = [*line.strip().split(None, 1), "", ""][:2]
-        if not key or key.startswith("#"):
+        if not line:
             continue
-        if key in _VALUES and re.fullmatch(_VALUES[key], value):
+        key, value, meaning = _entry(line)
+        if not key or key[0] == "#":
+            continue
+        if meaning is not None:
             if found[key] and key not in _REPEATED:
                 raise error(number, f"the record is damaged: it gives `{key}` twice")
-            found[key].append((number, json.loads(value, strict=False) if '"' in value else value))
+            found[key].append((number, meaning))
         elif number == len(lines) and not last_is_whole and _is_unfinished(key, value):
             message = "this last line was cut short, and is left out"
             cut_short = Diagnostic(message, Location(path, number), line, "warning")
@@ -140,7 +144,7 @@ def parse_record(data: bytes, path: str) -> Record:
             raise error(found["layout"][0][0], message)
         settings = laid
     for number, text in found["move"] + found["argument"]:
-        if "\n" in text or re.search("[\ud800-\udc7f\udd00-\udfff]", text):
+        if "\n" in text or (not text.isascii() and _UNTYPABLE.search(text)):
             raise error(number, "the record is damaged: no such line can be typed")
     steps, _, image = values.get("stop", "").partition(" ")
     return Record(
@@ -152,6 +156,15 @@ def parse_record(data: bytes, path: str) -> Record:
         move_lines=tuple(number for number, _ in found["move"]),
         cut_short=cut_short,
     )
+
+
+@lru_cache(maxsize=4096)  # a long record repeats itself: a board has fewer moves than this
+def _entry(line: str) -> tuple[str, str, str | None]:
+    """A line's key, its value as written, and that value unquoted if the key can have it."""
+    key, value = [*line.strip().split(None, 1), "", ""][:2]
+    if key not in _VALUES or not re.fullmatch(_VALUES[key], value):
+        return key, value, None
+    return key, value, json.loads(value, strict=False) if '"' in value else value
 
 
 def _is_unfinished(key: str, value: str) -> bool:

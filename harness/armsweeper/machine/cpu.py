@@ -32,6 +32,7 @@ _REGISTER_IDS.append(arm_const.UC_ARM_REG_CPSR)
 # translations. Each start also looks this address up, so the fill hook stops short of its page.
 _NEVER = 0xFFFFFFFF
 _LAST_HOOKED = 0xFFFFEFFF
+_YIELD_AND_WFE = (0x0320F001, 0x0320F002)  # without their condition
 
 HookKind = Literal["block", "code", "read", "write", "access", "invalid"]
 _AT_CODE = CFUNCTYPE(None, c_void_p, c_uint64, c_uint32, c_void_p)
@@ -143,6 +144,8 @@ class Cpu:
             error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
             event = _ERRORS.get(error, Event.UNDEFINED) if error else self._event
             begun = self._counter.value  # counted as they begin, and one more at the limit
+            if event is Event.UNDEFINED and self._yielded(pc, begun):
+                event = Event.COUNTED
             if event in _AFTER_WHOLE_INSTRUCTIONS:
                 self.steps += min(begun - self._uncounted, count)
             else:
@@ -151,6 +154,17 @@ class Cpu:
         finally:
             gate.open()
         return event
+
+    def _yielded(self, start: int, begun: int) -> bool:
+        """Unicorn stops after `yield` and `wfe` as if the next instruction were undefined."""
+        pc = self.register(PC)
+        before = int.from_bytes(self.memory.view(pc - 4, 4), "little")
+        if before & 0x0FFFFFFF not in _YIELD_AND_WFE:
+            return False
+        if not self._counting:  # the next one may really be, and only a count tells
+            self.set_counting(True)
+            return True
+        return pc != start or begun > 1
 
     def set_counting(self, counting: bool) -> None:
         self._counting = counting
