@@ -65,6 +65,7 @@ class Scope(NamedTuple):
     machine: Machine
     pc: int  # decides which `.req` names hold
     values: Sequence[Value] = ()  # $1, $2, ...
+    callers: Sequence[int] = ()  # r0 to pc of a caller, to be seen in place of the live ones
 
 
 def compile_expression(text: str, scope: Scope) -> Compiled:
@@ -146,7 +147,7 @@ def _name(name: str, scope: Scope) -> Compiled:
     image, bare = scope.machine.image, name.removeprefix("$")
     aliases = {a.name: a.register for a in image.aliases if a.start <= scope.pc < a.end}
     if bare.lower() in REGISTERS:
-        return _register(REGISTERS[bare.lower()])
+        return _register(REGISTERS[bare.lower()], scope)
     if name in image.labels:
         return _constant(image.labels[name], ADDRESS)
     if name in image.constants:
@@ -154,7 +155,7 @@ def _name(name: str, scope: Scope) -> Compiled:
         kind = UNSIGNED if number > 0x7FFFFFFF else INT
         return _constant(kind.wrap(number), kind)
     if bare in aliases:
-        return _register(aliases[bare])
+        return _register(aliases[bare], scope)
     if name == "$steps":
         return Compiled(_steps, INT, None)
     if re.fullmatch(r"\$[0-9]{0,9}", name):
@@ -172,7 +173,10 @@ def _steps(machine: Machine) -> int:
     return max(machine.steps, machine.cpu.steps_begun - 1)  # the second holds inside a hook
 
 
-def _register(number: int) -> Compiled:
+def _register(number: int, scope: Scope) -> Compiled:
+    if number < len(scope.callers):
+        kind = ADDRESS if number in (SP, PC) else INT
+        return _constant(kind.wrap(scope.callers[number]), kind)._replace(register=number)
     if number in (SP, PC):
         return Compiled(lambda machine: machine.cpu.register(number), ADDRESS, None, number)
     return Compiled(lambda m: (m.cpu.register(number) ^ _SIGN) - _SIGN, INT, None, number)

@@ -94,9 +94,15 @@ def examine(
         address += len(data)
 
 
-def _string(session: Session, address: int) -> tuple[str, int]:
+def read_string(session: Session, address: int) -> tuple[bytes, bytes]:
+    """Its bytes, and its zero if that comes soon enough."""
     room = max(min(MAX_STRING, session.machine.memory.extent(address)), 1)
     data, end, _ = read_memory(session.machine, address, room).partition(b"\0")
+    return data, end
+
+
+def _string(session: Session, address: int) -> tuple[str, int]:
+    data, end = read_string(session, address)
     text = "".join(_character(code, '"') for code in data)
     line = f'{address_text(session, address)}:\t"{text}"{"" if end else "..."}'
     return line, address + len(data) + len(end)

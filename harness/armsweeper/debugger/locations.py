@@ -8,15 +8,16 @@ from armsweeper.assembler import Image
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError, Location
 
-_LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})")
+_LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})|([-+][0-9]{1,9})")
 
 
-def parse_line(image: Image, text: str, current_file: str) -> Location | None:
-    """`moves.s:12` or `12`, if that is what the text is."""
+def parse_line(image: Image, text: str, current: Location) -> Location | None:
+    """`moves.s:12`, `12` or `+2`, if that is what the text is."""
     match = _LINE.fullmatch(text)
     if match is None:
         return None
-    file, line = find_file(image, match[1]) if match[1] else current_file, int(match[2])
+    file = find_file(image, match[1]) if match[1] else current.file
+    line = current.line + int(match[3]) if match[3] else int(match[2])
     if not 1 <= line <= len(image.sources[file]):
         raise InputError(f"{file} has no line {line}: it has {len(image.sources[file])}")
     return Location(file, line)

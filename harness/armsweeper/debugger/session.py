@@ -5,6 +5,7 @@ ask the session for it each time.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
@@ -30,6 +31,7 @@ from armsweeper.debugger.tracer import Tracer
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import CPSR, PC
+from armsweeper.machine.system import HOST_RETURN
 from armsweeper.machine.terminal import as_keys, window_text
 
 _FLAG_BITS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set
@@ -78,6 +80,7 @@ class Session:
         self.tracer = Tracer(self.machine, checks)
         self.motion = Motion(self.tracer, console)
         self.outcome = Outcome()  # of the last move
+        self.selected = 0  # the level in the backtrace that commands look at
 
     def restart(self) -> None:
         """Start again with the input that the session was given, and none that was typed."""
@@ -128,11 +131,14 @@ class Session:
     def waiting(self) -> bool:
         return self.outcome.reason is Reason.WAITING
 
-    def backtrace(self, limit: int) -> list[Call]:
-        """The innermost calls. `tracer.frame.depth` says how many callers there are in all."""
+    def backtrace(self, limit: int, first: int = 0) -> list[Call]:
+        """The calls from level `first` outwards. `tracer.frame.depth` is the last level."""
         calls: list[Call] = []
         pc = shown = self.pc
-        for frame, _ in zip(self.tracer.frame, range(limit), strict=False):
+        if first:
+            callee = self._frame_at(first - 1)
+            pc, shown = callee.return_address or 0, callee.call_site or 0
+        for frame in islice(self.tracer.frame, first, first + limit):
             routine = routines_of(self.image).at(shown)
             start = routine.start if routine else shown
             if start < frame.entry <= shown:  # it is only ever called through a register
@@ -142,9 +148,22 @@ class Session:
             name = (
                 routine.name if routine and start == routine.start else self.image.symbolic(start)
             )
+            name = "the exit" if pc == HOST_RETURN else name
             calls.append(Call(name, pc, self.image.location_at(shown), frame))
             pc, shown = frame.return_address or 0, frame.call_site or 0
         return calls
+
+    def _frame_at(self, level: int) -> Frame:
+        return next(islice(self.tracer.frame, level, None))
+
+    @property
+    def selected_call(self) -> Call:
+        return self.backtrace(1, self.selected)[0]
+
+    @property
+    def selected_address(self) -> int:
+        """Of the next instruction, or in a caller, of its call."""
+        return self._frame_at(self.selected - 1).call_site or 0 if self.selected else self.pc
 
     def describe(self, address: int) -> str:
         """`cells+9 (B2)`, `flood+8`, or the bare address."""
@@ -176,7 +195,11 @@ class Session:
     # Expressions.
 
     def compile(self, text: str, pc: int | None = None) -> Compiled:
-        scope = Scope(self.machine, self.pc if pc is None else pc, self.values)
+        """For the selected call; or with `pc`, for whichever call is live when it gets there."""
+        scope = Scope(self.machine, self.selected_address if pc is None else pc, self.values)
+        if self.selected and pc is None:
+            callee = self._frame_at(self.selected - 1)
+            scope = scope._replace(callers=(*callee.registers, callee.return_address or 0))
         return compile_expression(text, scope)
 
     def evaluate(self, text: str) -> Value:
@@ -207,6 +230,8 @@ class Session:
         self._note_edit()
 
     def _set_register(self, register: int, number: int) -> None:
+        if self.selected:
+            raise InputError("a caller's registers cannot be set: `frame 0` selects the live ones")
         if register == CPSR:
             number = number & _FLAG_BITS | self.machine.cpu.register(CPSR) & ~_FLAG_BITS
         elif register == PC:
@@ -227,6 +252,7 @@ class Session:
     def enter(self, routine: str, arguments: Sequence[int]) -> None:
         """Call a routine from here. The program ends when that returns."""
         self._instruction(routine, self.machine.address(routine))
+        self.selected = 0
         sp = self.address("$sp")
         if len(arguments) > 4 and sp:
             self._set_memory(sp - 4 * (len(arguments) - 4) & -8, bytes(4 * (len(arguments) - 4)))
@@ -256,7 +282,7 @@ class Session:
         return point
 
     def line_named(self, text: str) -> Location | None:
-        current = self.location.file if self.location else self.image.path
+        current = self.image.location_at(self.selected_address) or Location(self.image.path)
         return None if text.startswith("*") else locations.parse_line(self.image, text, current)
 
     def addresses_named(self, text: str) -> list[int]:
@@ -290,7 +316,7 @@ class Session:
                 (name, memory_at(self.machine, address, Type(size, signed=size == 4)))
                 for name, address, size in places
             )
-        compiled = self.compile(text)
+        compiled = self.compile(text, self.pc)
         if compiled.reads == ():
             raise InputError(
                 f"{quoted(text)} never changes: the word there is {quoted('*' + text)}"
@@ -298,7 +324,7 @@ class Session:
         return ((text, compiled),)
 
     def set_condition(self, point: Point, text: str) -> None:
-        pc = point.addresses[0] if point.addresses else None
+        pc = point.addresses[0] if point.addresses else self.pc
         point.condition = self.compile(text, pc).evaluate if text else None
         point.condition_text = text
 

@@ -1,6 +1,7 @@
 """gdb's steps, by instruction or line, into calls or over them, in either direction."""
 
 from armsweeper.debugger.motion import Outcome
+from armsweeper.debugger.points import Point
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 
@@ -14,6 +15,35 @@ def step(session: Session, *, over_calls: bool, by_line: bool) -> Work[Outcome]:
         if not (by_line and outcome.is_plain and session.pc == pc + 4 and _mid_line(session)):
             return outcome
         yield
+
+
+def leave_loop(session: Session, loop: range, depth: int) -> Work[Outcome]:
+    """As `next`, but on and on while the call at that depth stays among these addresses."""
+    while True:
+        if session.tracer.frame.depth > depth:
+            outcome = yield from session.motion.forward(leaving=depth + 1)
+        else:
+            outcome = yield from step(session, over_calls=True, by_line=True)
+        if not (outcome.is_plain and session.tracer.frame.depth == depth and session.pc in loop):
+            return outcome
+        yield
+
+
+def run_to(
+    session: Session, addresses: list[int], depth: int, *, in_callees: bool
+) -> Work[Outcome]:
+    """To one of these addresses, or else to the end of the call at that depth."""
+    goal = Point(0, "", addresses=tuple(addresses))
+    session.motion.use_points([*session.points.values(), goal])
+    try:
+        while True:
+            outcome = yield from session.motion.forward(leaving=depth)
+            outcome = outcome._replace(hits=tuple(h for h in outcome.hits if h.point is not goal))
+            if in_callees or not outcome.is_plain or session.tracer.frame.depth <= depth:
+                return outcome
+            yield
+    finally:
+        session.refresh_points()
 
 
 def step_back(session: Session, *, over_calls: bool, by_line: bool) -> Work[Outcome]:

@@ -2,13 +2,15 @@
 
 import re
 
+from armsweeper.debugger.assignments import assign
 from armsweeper.debugger.commands.moving import report
-from armsweeper.debugger.commands.table import Context, command
+from armsweeper.debugger.commands.table import Context, command, split_arguments
 from armsweeper.diagnostics import InputError
 
 MAX_ARGUMENTS = 16
 
-_ASSIGNMENT = re.compile(r"(.*?)(<<|>>|[-+*/%&|^]|(?<![=!<>]))=(?!=)(.*)", re.DOTALL)
+# Scripts for gdb start with these, and here there is nothing for them to change.
+_GDB_SETTING = re.compile(r"(pagination|confirm|height|width|architecture)\s+\w+")
 _CALL = re.compile(r"([\w.$]+)\s*(?:\((.*)\))?", re.DOTALL)
 
 
@@ -18,15 +20,10 @@ def set_(context: Context, text: str) -> None:
 
     Done in the past, it replaces the future.
     """
-    session = context.session
-    match = _ASSIGNMENT.fullmatch(re.sub(r"^var(iable)?\s+(?!=)", "", text))
-    if match is None:
+    if _GDB_SETTING.fullmatch(text):
+        return
+    if assign(context.session, re.sub(r"^var(iable)?\s+(?!=)", "", text)) is None:
         raise InputError("say what to set, and to what: `set $r0 = 5`")
-    target, sign, value = match.groups()
-    compiled = session.compile(target)
-    session.assign(
-        compiled, session.evaluate(f"({target}) {sign} ({value})" if sign else value).number
-    )
 
 
 @command("call ROUTINE(ARG, ...)")
@@ -35,7 +32,7 @@ def call(context: Context, text: str) -> None:
     match = _CALL.fullmatch(text)
     if match is None:
         raise InputError("say which routine to call, and with what: `call divide(17, 5)`")
-    texts = re.split(r"(?<!'),|,(?!')", match[2]) if (match[2] or "").strip() else []
+    texts = split_arguments(match[2] or "")
     if len(texts) > MAX_ARGUMENTS:
         raise InputError(f"the limit is {MAX_ARGUMENTS} arguments")
     context.session.enter(match[1], [context.session.evaluate(text).number for text in texts])
@@ -63,3 +60,9 @@ def reload(context: Context, _text: str) -> None:
         context.say(*str(warning).split("\n"))
     context.say(*losses)
     report(context)
+
+
+@command("record [full]", "rec")
+def record(context: Context, _text: str) -> None:
+    """Do nothing: unlike gdb, this debugger can always go back."""
+    context.say("Everything is recorded already.")

@@ -3,7 +3,7 @@
 import os
 import re
 
-from armsweeper.debugger.commands import changing, moving, showing, stopping
+from armsweeper.debugger.commands import changing, frames, moving, printing, showing, stopping
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
 from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.session import Session
@@ -12,7 +12,14 @@ from armsweeper.diagnostics import InputError
 
 MAX_LINE = 10_000
 
-_TOPICS = {moving: "Moving", stopping: "Stopping", showing: "Looking", changing: "Changing"}
+_TOPICS = {
+    moving: "Moving",
+    stopping: "Stopping",
+    showing: "Looking",
+    frames: "Calls",
+    changing: "Changing",
+    printing: "In scripts",
+}
 _FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 
 
@@ -48,6 +55,13 @@ class Interpreter:
             self._repeat = found.name if found.name in ("x", "list") else line
         return "\n".join(self._context.output)
 
+    def resume_journey(self) -> Work[str]:
+        """Go on with an `until` or `advance` that had to wait for input."""
+        self._context.output = []
+        if self._context.journey:
+            yield from moving.move(self._context, self._context.journey())
+        return "\n".join(self._context.output)
+
     def execute(self, line: str) -> str:
         """Run a command to its end."""
         return complete(self.start(line))
@@ -70,7 +84,10 @@ class Interpreter:
             return list(stopping.CHECK_NAMES if len(words) == 1 else ("on", "off"))
         if name == "info":
             return list(showing.TOPICS if len(words) == 1 else REGISTER_NAMES)
-        if name in ("break", "tbreak", "clear", "list", "call") and len(words) == 1:
+        if (
+            name in ("break", "tbreak", "clear", "list", "call", "until", "advance")
+            and len(words) == 1
+        ):
             files = [] if name == "call" else [f"{os.path.basename(f)}:" for f in image.sources]
             code = self.session.tracer.calls.code
             return files + [label for label, address in image.labels.items() if address in code]

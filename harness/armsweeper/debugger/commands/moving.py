@@ -1,6 +1,7 @@
 """Commands that move the program, forwards or backwards."""
 
 from collections.abc import Callable
+from functools import partial
 
 from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger import reports, stepping
@@ -17,7 +18,7 @@ from armsweeper.machine import Stop
 def move(context: Context, work: Work[Outcome]) -> Work[None]:
     session = context.session
     frame, routine, session.outcome = session.tracer.frame, session.routine, Outcome()
-    context.next_listed = None
+    session.selected, context.next_listed = 0, None
     session.outcome = yield from work
     for hit in session.outcome.hits:
         hit.point.hits += 1
@@ -75,7 +76,19 @@ def run(context: Context, _text: str) -> Work[None]:
     return move(context, session.motion.from_start())
 
 
-@command("starti", "start")
+@command("start", "sta", "star")
+def start(context: Context, _text: str) -> Work[None]:
+    """Start again, and run to `main` if there is one."""
+    session = context.session
+    session.restart()
+    main = session.image.labels.get("main", session.pc)
+    if main == session.pc or main not in session.tracer.calls.code:
+        report(context)
+    else:
+        yield from move(context, stepping.run_to(session, [main], 0, in_callees=True))
+
+
+@command("starti")
 def starti(context: Context, _text: str) -> None:
     """Start again, stopped at the first instruction."""
     context.session.restart()
@@ -118,10 +131,39 @@ def next_(context: Context, text: str) -> Work[None]:
     return _steps(context, text, over_calls=True, by_line=True)
 
 
+def _run_to(context: Context, text: str, *, in_callees: bool) -> Work[None]:
+    session = context.session
+    _must_be_running(context)
+    addresses, depth = session.addresses_named(text), session.selected_call.frame.depth
+    context.journey = partial(stepping.run_to, session, addresses, depth, in_callees=in_callees)
+    return move(context, context.journey())
+
+
+@command("until [WHERE]", "u", repeats=True)
+def until(context: Context, text: str) -> Work[None]:
+    """As `next`, but run to the end of a loop.
+
+    With a place, run until this call gets there or returns. Recursive calls are passed over.
+    """
+    if text:
+        return _run_to(context, text, in_callees=False)
+    session, routine = context.session, context.session.routine
+    _must_be_running(context)
+    loop = range(routine.start if routine else session.pc, session.pc + 4)
+    context.journey = partial(stepping.leave_loop, session, loop, session.tracer.frame.depth)
+    return move(context, context.journey())
+
+
+@command("advance WHERE", repeats=True)
+def advance(context: Context, text: str) -> Work[None]:
+    """Run to a place, in any call, or until this routine returns."""
+    return _run_to(context, text, in_callees=True)
+
+
 @command("finish", "fin", repeats=True)
 def finish(context: Context, _text: str) -> Work[None]:
     """Run until this routine returns."""
-    session, frame = context.session, context.session.tracer.frame
+    session, frame = context.session, context.session.selected_call.frame
     _must_be_running(context)
     if frame.return_address is None:
         raise InputError("nothing called this code, so it has nowhere to return to")
@@ -136,7 +178,7 @@ def finish(context: Context, _text: str) -> Work[None]:
 
 @command("reverse-continue", "rc", repeats=True)
 def reverse_continue(context: Context, _text: str) -> Work[None]:
-    """Go back to the last breakpoint or watched change, or to the start."""
+    """Go back to the last breakpoint or watched change. Without one, to the start."""
     return move(context, context.session.motion.backward())
 
 
@@ -168,7 +210,7 @@ def reverse_next(context: Context, text: str) -> Work[None]:
 @command("reverse-finish", "rf", repeats=True)
 def reverse_finish(context: Context, _text: str) -> Work[None]:
     """Go back to the call of this routine."""
-    frame = context.session.tracer.frame
+    frame = context.session.selected_call.frame
     if frame.parent is None:
         raise InputError("nothing in the program called this code")
     return move(context, context.session.motion.backward(frame.step - 1))
@@ -196,7 +238,7 @@ def goto(context: Context, text: str) -> Work[None]:
 
 @command("who ADDRESS", repeats=True)
 def who(context: Context, text: str) -> Work[None]:
-    """Go back to the instruction that last wrote the byte at an address.
+    """Go back to the last write of the byte at an address.
 
     `who *ADDRESS` asks about the whole word, and `who square b1` about a square of the board.
     """
@@ -222,7 +264,8 @@ def who(context: Context, text: str) -> Work[None]:
 
 
 def _go_and_name(context: Context, step: int) -> Work[None]:
-    context.session.outcome, context.next_listed = (yield from _seek(context, step)), None
+    context.session.selected, context.next_listed = 0, None
+    context.session.outcome = yield from _seek(context, step)
     report(context)
 
 

@@ -1,5 +1,6 @@
 """Commands that look at the program and leave it as it is."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
@@ -7,33 +8,51 @@ from contextlib import closing
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger import formats, reports
-from armsweeper.debugger.commands.stopping import numbered
+from armsweeper.debugger.assignments import assign
+from armsweeper.debugger.commands import frames
+from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
 from armsweeper.debugger.coverage import Coverage
 from armsweeper.debugger.encodings import REGISTER_NAMES
-from armsweeper.debugger.expressions import REGISTERS
+from armsweeper.debugger.expressions import REGISTERS, Value, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
+from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
 
-BACKTRACE_LENGTH = 50
 LISTED_LINES = 10
 
 
-@command("print [/F] EXPR", "p", "inspect")
+@command("print [/F] EXPR", "p", "pri", "prin", "inspect")
 def print_(context: Context, text: str) -> None:
     """Print a value: /x hex, /d signed, /u unsigned, /t binary, /o octal, /c character, /a address.
 
     An expression has registers (`$r0` or `r0`), labels, constants, `*ADDRESS` for the word there,
     `{char}ADDRESS` for the byte, and C's operators. A label is its address, and sums are in bytes.
+    `*ADDRESS@N` is N words in a row.
     """
     session, (form, text) = context.session, split_format(text)
     if form.units is not None or form.size or form.letter in ("s", "i"):
         raise InputError("`print` shows one number: `x` takes counts, sizes, /s and /i")
-    value = session.evaluate(text or "$")
-    session.values.append(value)
-    context.say(f"${len(session.values)} = {value_text(session, value, form.letter)}")
+    if array := re.fullmatch(r"(.*[^'])@(.*)", text, re.DOTALL):
+        values = _array(session, array[1], count_of(context, array[2]))
+    else:
+        values = [assign(session, text) or session.evaluate(text or "$")]
+    session.values.append(values[0])
+    shown = ", ".join(value_text(session, value, form.letter) for value in values)
+    context.say(f"${len(session.values)} = " + (f"{{{shown}}}" if array else shown))
+
+
+def _array(session: Session, first_text: str, count: int) -> list[Value]:
+    first, machine = session.compile(first_text), session.machine
+    if first.address is None:
+        raise InputError("`@` follows something in memory, as in `*table@4`")
+    if not 1 <= count <= formats.MAX_UNITS:
+        raise InputError(f"the count after `@` must be from 1 to {formats.MAX_UNITS:,}")
+    start, kind = first.address(machine), first.type
+    places = (memory_at(machine, start + index * kind.size, kind) for index in range(count))
+    return [Value(place.evaluate(machine), kind) for place in places]
 
 
 @command("x [/NFU] [ADDRESS]", repeats=True)
@@ -86,28 +105,10 @@ def display(context: Context, text: str) -> None:
     show_displays(context, [context.last_display] if text else context.displays)
 
 
-@command("undisplay [N...]")
+@command("undisplay [N...]", "un")
 def undisplay(context: Context, text: str) -> None:
     """Stop printing these values, or all."""
-    for number in numbered(text, context.displays, "display"):
-        context.displays.pop(number, None)
-
-
-@command("backtrace [N]", "bt", "where")
-def backtrace(context: Context, text: str) -> None:
-    """List the calls in progress, innermost first."""
-    calls = context.session.backtrace(count_of(context, text, BACKTRACE_LENGTH))
-    for depth, call in enumerate(calls):
-        context.say(f"#{depth:<2} {call.pc:#010x} in {reports.call_text(call)}")
-    if more := context.session.tracer.frame.depth + 1 - len(calls):
-        context.say(f"({more:,} more: `backtrace N` lists N)")
-
-
-@command("frame", "f")
-def frame(context: Context, _text: str) -> None:
-    """Show where the program is, and the header of that routine."""
-    routine = context.session.routine
-    context.say(*reports.position(context.session), *(routine.header if routine else ()))
+    forget_displays(context, text)
 
 
 def _info_registers(context: Context, text: str) -> None:
@@ -116,7 +117,7 @@ def _info_registers(context: Context, text: str) -> None:
         number = session.compile(name).register
         if number is None:
             raise InputError(f"{quoted(name)} is not a register{did_you_mean(name, REGISTERS)}")
-        value = session.machine.cpu.register(number)
+        value = session.address(name)
         meaning = str(value - (value >> 31 << 32))
         if number in (SP, LR, PC):
             meaning = formats.address_text(session, value)
@@ -145,18 +146,39 @@ def _info_display(context: Context, _text: str) -> None:
     context.say(*lines or ["Nothing is displayed."])
 
 
+def _info_line(context: Context, text: str) -> None:
+    session = context.session
+    address = session.addresses_named(text)[0] if text else session.selected_address
+    where = session.image.location_at(address) or "No line"
+    context.say(f"{where} is at {formats.address_text(session, address)}")
+
+
+def _info_symbol(context: Context, text: str) -> None:
+    context.say(context.session.describe(context.session.address(text)))
+
+
 TOPICS = {
     "registers": _info_registers,
     "breakpoints": _info_breakpoints,
     "watchpoints": _info_breakpoints,
     "display": _info_display,
+    "all-registers": _info_registers,
+    "stack": frames.backtrace,
+    "frame": frames.info_frame,
+    "line": _info_line,
+    "symbol": _info_symbol,
 }
 
 
 @command("info TOPIC", "i", "inf")
 def info(context: Context, text: str) -> None:
-    """`info registers [NAME...]`, `info breakpoints` or `info display`."""
+    """Show `registers [NAME...]`, `breakpoints`, `display` or more.
+
+    `frame` is the selected call, `stack` the backtrace, `line [WHERE]` the address of a line, and
+    `symbol ADDRESS` the label of an address.
+    """
     topic, *rest = text.split(None, 1)
+    topic = "stack" if topic == "s" else topic
     TOPICS[choose(topic, TOPICS, "topic")](context, "".join(rest))
 
 
@@ -174,7 +196,7 @@ def list_(context: Context, text: str) -> None:
     session = context.session
     where, _, last_text = (part.strip() for part in text.partition(","))
     if where or context.next_listed is None:
-        file, first = _line(context, where or "$pc")
+        file, first = _line(context, where or f"*{session.selected_address}")
         first = first if last_text else max(first - LISTED_LINES // 2, 1)
     else:
         file, first = context.next_listed

@@ -22,7 +22,9 @@ def _split_condition(text: str) -> tuple[str, str]:
 
 def _break(context: Context, text: str, *, temporary: bool) -> None:
     session, (where, condition) = context.session, _split_condition(text)
-    point = session.add_point(where or f"*{session.pc:#x}", condition, temporary=temporary)
+    point = session.add_point(
+        where or f"*{session.address('$pc'):#x}", condition, temporary=temporary
+    )
     first, *others = point.addresses
     line = point.line or session.image.location_at(first)
     more = f" ({len(point.addresses)} places)" if others else ""
@@ -60,6 +62,11 @@ def numbered(text: str, known: Collection[int], what: str) -> list[int]:
     return numbers
 
 
+def forget_displays(context: Context, text: str) -> None:
+    for number in numbered(text, context.displays, "display"):
+        context.displays.pop(number, None)
+
+
 def _points(context: Context, text: str) -> list[Point]:
     points, text = context.session.points, re.sub(r"^br[a-z]*\s*", "", text)
     return [points[number] for number in numbered(text, points, "breakpoint")]
@@ -68,14 +75,17 @@ def _points(context: Context, text: str) -> list[Point]:
 @command("delete [N...]", "d", "del")
 def delete(context: Context, text: str) -> None:
     """Delete these breakpoints and watchpoints, or all."""
-    context.session.delete_points(_points(context, text))
+    if displays := re.fullmatch(r"disp(?:lay)?\b\s*(.*)", text, re.DOTALL):
+        forget_displays(context, displays[1])
+    else:
+        context.session.delete_points(_points(context, text))
 
 
 @command("clear [WHERE]")
 def clear(context: Context, text: str) -> None:
     """Delete the breakpoints at a place, or here."""
     session = context.session
-    addresses = set(session.addresses_named(text) if text else [session.pc])
+    addresses = set(session.addresses_named(text) if text else [session.address("$pc")])
     points = [point for point in session.points.values() if addresses & set(point.addresses)]
     if not points:
         raise InputError("there is no breakpoint there")
@@ -95,7 +105,7 @@ def disable(context: Context, text: str) -> None:
     _switch(context, text, enabled=False)
 
 
-@command("enable [N...]")
+@command("enable [N...]", "e")
 def enable(context: Context, text: str) -> None:
     """Switch them on again."""
     _switch(context, text, enabled=True)

@@ -1,11 +1,13 @@
 """What a command is, and how a word finds it."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.formats import Format
+from armsweeper.debugger.motion import Outcome
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
@@ -23,6 +25,7 @@ class Context:
     examined: Format = field(default_factory=lambda: Format(1, "x", 4))
     next_listed: Location | None = None
     warned: set[Diagnostic] = field(default_factory=set)
+    journey: Callable[[], Work[Outcome]] | None = None  # the last `until` or `advance`
     has_quit: bool = False
 
     def say(self, *lines: str) -> None:
@@ -79,6 +82,10 @@ def choose(word: str, names: Iterable[str], what: str) -> str:
         "; `help` lists them" if what == "command" else f"; say {' or '.join(names)}"
     )
     raise InputError(f"there is no {what} {quoted(word)}{advice}")
+
+
+def split_arguments(text: str) -> list[str]:
+    return re.split(r"(?<!'),|,(?!')", text) if text.strip() else []
 
 
 def count_of(context: Context, text: str, default: int = 1) -> int:

@@ -1,8 +1,10 @@
 """What differs between this stop and the one before it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from armsweeper.assembler.image import PAGE
+from armsweeper.debugger.explain import explain
 from armsweeper.debugger.session import Session
 from armsweeper.machine import Machine
 from armsweeper.machine.memory import Pages
@@ -13,6 +15,7 @@ class _State(NamedTuple):
     steps: int
     registers: tuple[int, ...]
     pages: Pages
+    next_stores: Mapping[int, bytes]
 
 
 class Changes:
@@ -22,7 +25,8 @@ class Changes:
 
     def _state(self) -> _State:
         machine = self._session.machine
-        return _State(machine, machine.steps, machine.cpu.registers(), machine.memory.save())
+        registers, stores = machine.cpu.registers(), explain(machine).stores
+        return _State(machine, machine.steps, registers, machine.memory.save(), stores)
 
     def update(self) -> bool:
         """Whether anything has changed. If not, the last changes are kept."""
@@ -43,6 +47,13 @@ class Changes:
     def touches(self, address: int, size: int = 1) -> bool:
         places = range(address, address + size)
         return any(_byte(self._before, at) != _byte(self._now, at) for at in places)
+
+    def stored_at(self, address: int, size: int) -> bool:
+        """Whether a single step stored there or undid that, even if the value is the same."""
+        if abs(self._now.steps - self._before.steps) != 1:
+            return False
+        stores = (self._now if self.went_back else self._before).next_stores
+        return any(at < address + size and address < at + len(data) for at, data in stores.items())
 
 
 def _byte(state: _State, address: int) -> int:

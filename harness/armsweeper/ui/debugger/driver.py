@@ -34,7 +34,7 @@ class Driver:
         self._jobs: deque[Job] = deque()
         self._work: Work[str] | None = None
         self._next_frame = 0.0
-        self._outcome = session.outcome
+        self._outcome, self._selected = session.outcome, session.selected
         self._resumption: Job = partial(self._execute, "continue")
 
     @property
@@ -103,31 +103,38 @@ class Driver:
     def _note_stop(self) -> bool:
         moved = self.changes.update() or self.session.outcome is not self._outcome
         self._outcome = self.session.outcome
-        if moved:
-            self.stops += 1
+        self.stops += moved
+        if moved or self._selected != self.session.selected:
+            self._selected = self.session.selected
             self.on_stop()
         return moved
 
     def _command(self, line: str, *, typed: bool) -> Work[str]:
         self.messages.begin(line if typed else "")
-        depth = self.session.tracer.frame.depth
+        depth, selected = self.session.tracer.frame.depth, self.session.selected
         output = yield from self.interpreter.start(line)
         if self.session.waiting and self.session.outcome is not self._outcome:
-            self._resumption = self._rest_of(line, depth)
+            self._resumption = self._rest_of(line, depth, selected)
         return output
 
-    def _rest_of(self, line: str, depth: int) -> Job:
+    def _rest_of(self, line: str, depth: int, selected: int) -> Job:
         try:
             name = find_command(line.split()[0]).name if line.strip() else "stepi"
         except InputError:  # such as `c5`, whose count has no space before it
             name = "continue"
         if name in ("next", "nexti", "finish"):
-            return partial(self._return_to, depth - (name == "finish"))
+            return partial(self._return_to, depth - (selected + 1) * (name == "finish"))
+        if name in ("until", "advance"):
+            return self._journey
         return partial(self._execute, "stepi" if name in ("step", "stepi") else "continue")
 
     def _execute(self, line: str) -> Work[str]:
         self.messages.begin()
         return (yield from self.interpreter.start(line))
+
+    def _journey(self) -> Work[str]:
+        self.messages.begin()
+        return (yield from self.interpreter.resume_journey())
 
     def _return_to(self, depth: int) -> Work[str]:
         output = yield from self._execute("stepi")

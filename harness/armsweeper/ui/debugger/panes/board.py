@@ -79,10 +79,14 @@ class BoardPane(Pane):
             return
         size, changes = squares.element_size, self.driver.changes
         starts = [machine.address(array) for array in squares.arrays]
+
+        def is_written(address: int) -> bool:
+            return changes.touches(address, size) or changes.stored_at(address, size)
+
         if written := [
             index
             for index in range(len(grid.view))
-            if any(changes.touches(start + index * size, size) for start in starts)
+            if any(is_written(start + index * size) for start in starts)
         ]:
             self._written, self._must_show = written, True
             self._went_back = changes.went_back
@@ -143,8 +147,9 @@ class BoardPane(Pane):
         caption = Text(f"{'':{_MARGIN}}{player}".ljust(half) + f"{'':{_MARGIN}}Truth", "faint")
         if count := len(self._written):
             what = square_name(self._written[0], grid.cols) if count == 1 else f"{count} squares"
-            news = f"  {'undid' if self._went_back else 'wrote'} {what}"
+            verb = "undid" if self._went_back else "wrote"
+            news = f"  {verb} {what}"
             if count > 1 and len(caption) + len(news) > width:
-                news = f" {count:2} differ"
+                news = f"  {verb} {count}"
             caption.append(news, "changed")
         return caption

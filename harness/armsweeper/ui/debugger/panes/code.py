@@ -38,7 +38,10 @@ class CodePane(Pane):
         session = self.session
         has_left = session.machine.status is not None or session.location is None
         is_lost = has_left and session.steps > 0  # so the last instruction is the one of interest
-        self.show(session.tracer.moment(session.steps - 1).pc if is_lost else session.pc)
+        if is_lost and not session.selected:
+            self.show(session.tracer.moment(session.steps - 1).pc)
+        else:
+            self.show(session.selected_address)
 
     def show(self, address: int | None) -> None:
         row = None if address is None else self._listing.row_of(address)

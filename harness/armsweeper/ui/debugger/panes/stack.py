@@ -27,7 +27,7 @@ class CallsPane(Pane):
         self._show, self._chosen = show, 0
 
     def follow(self) -> None:
-        self.top = self._chosen = 0
+        self.top, self._chosen = 0, self.session.selected
 
     def move(self, down: int, right: int) -> None:
         deepest = min(self.session.tracer.frame.depth, MAX_SCROLL)

@@ -1,0 +1,100 @@
+"""What someone who knows gdb types without thinking, on a recursive program."""
+
+import pytest
+
+from armsweeper.debugger.commands import Interpreter
+from armsweeper.diagnostics import InputError
+from armsweeper.ui.sessions import program_session
+
+PROGRAM = """\
+_start: bl      main
+        mov     r7, #1
+        svc     #0
+main:   push    {r4, lr}
+        mov     r0, #5
+again:  subs    r0, r0, #1
+        bne     again
+        mov     r0, #4
+        bl      fact
+        pop     {r4, pc}
+fact:   push    {r4, lr}
+        mov     r4, r0
+        subs    r0, r0, #1
+        beq     base
+        bl      fact
+times:  mul     r0, r4, r0
+        pop     {r4, pc}
+base:   mov     r0, #1
+        pop     {r4, pc}
+        .data
+table:  .word   1, 2, -3
+text:   .asciz  "hi"
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "p.s").write_text(PROGRAM)
+    debugger = Interpreter(program_session(str(tmp_path / "p.s")))
+    return lambda script: [debugger.execute(line) for line in script.split("; ")][-1]
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("b base; c; up; p r4", "$1 = 2"),
+        ("b base; c; up 3; down; i r r4", "0x3 "),
+        ("b base; c; frame 4", "#4  0x00010024 in main"),
+        ("b base; c; up 99", "#5 "),
+        ("b base; c; p sp; up; p sp - $1", "$2 = 8"),
+        ("b base; c; up 2; finish", "Returned r0 = 6"),
+        ("b base; c; up 2; reverse-finish; p r4", "$1 = 4"),
+        ("b base; c; up 2; si; p r4", "$1 = 1"),
+        ("b base; c; up 2; who *sp; p r4", "$1 = 4"),
+        ("b base; c; up 2; watch r4; c", "Old value = 1\nNew value = 2"),
+        ("b base; c; up; info frame", "with r0 = 0x2,"),
+        ("b base; c; bt -1", "#5  0x00010004 in _start"),
+        ("b base; c; i s", "#5 "),
+        ("tb 7; c; u; p $steps", "$1 = 13"),
+        ("tb 12; c; until times; p r4", "$1 = 4"),
+        ("tb 12; c; advance times; p r4", "$1 = 2"),
+        ("tb 12; c; until 2", "10\t"),
+        ("b again; advance fact", "Breakpoint 1"),
+        ("advance fact; c", "exited with status 24"),
+        ("c; start", "4\tmain:"),
+        ("b +2", "p.s:3"),
+        ("p *table@3", "$1 = {1, 2, -3}"),
+        ("p/x {char}text@2", "$1 = {0x68, 0x69}"),
+        ("p $r0 = '='; p r0 == '=' && r0 != '@'", "$2 = 1"),
+        ("info line 2", "<_start+4>"),
+        ("info symbol table + 4", "table+4"),
+        ("display r0; delete display 1; i display", "Nothing is displayed."),
+        ("set pagination off; record full; echo a\\nb\\n", "a\nb"),
+        (
+            'printf "%d%% %04x %u %c %s\\n", *(table+8), 255, -1, 65, text',
+            "-3% 00ff 4294967295 A hi",
+        ),
+    ],
+)
+def test_a_script_says(run, script, said):
+    assert said in run(script)
+
+
+@pytest.mark.parametrize(
+    ("script", "complaint"),
+    [
+        ("up", "outermost frame"),
+        ("down", "innermost frame"),
+        ("frame 1", "there is no frame 1"),
+        ("b base; c; up; set r4 = 0", "a caller's registers cannot be set"),
+        ("p table@2", "follows something in memory"),
+        ("p *table@0", "from 1 to 10,000"),
+        ("printf r0", "a format in quotes"),
+        ('printf "%d"', "needs more values"),
+        ('printf "", 1', "more values follow"),
+        ('printf "%f", 1', "the format can have"),
+    ],
+)
+def test_a_bad_command_is_refused(run, script, complaint):
+    with pytest.raises(InputError, match=complaint):
+        run(script)
