@@ -63,6 +63,7 @@ def run(debugger, script):
         ("b 2; ignore 1 1; c; p r0", "$1 = 4"),
         ("b 2; c; c 2", "exited with status 6"),
         ("b double if number == 2; c; p number", "$1 = 2"),
+        ("b double; c; info locals", "number (r0) = 2"),
         ("b double if 1; cond 1 0; c", "exited"),
         ("b double if *0; c", "The condition of 1 failed: cannot access memory at address 0x0"),
         ("b 2 if $steps == 6; c; p $steps", "$1 = 6"),

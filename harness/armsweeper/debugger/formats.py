@@ -25,7 +25,7 @@ class Format(NamedTuple):
 
 def split_format(text: str) -> tuple[Format, str]:
     """`/4xb cells` as its format and the rest."""
-    match = re.match(r"/([0-9]*)([a-zA-Z]*)\s*", text)
+    match = re.match(r"/((?:-?[0-9]+)?)([a-zA-Z]*)\s*", text)
     if match is None:
         return Format(), text
     if wrong := set(match[2]) - {*LETTERS, *SIZES}:
@@ -33,7 +33,7 @@ def split_format(text: str) -> tuple[Format, str]:
             f"there is no format {quoted(min(wrong))}: the formats are {' '.join(LETTERS)}, "
             f"and the sizes {' '.join(SIZES)}"
         )
-    if len(match[1]) > 9 or int(match[1] or 0) > MAX_UNITS:
+    if len(match[1]) > 9 or abs(int(match[1] or 0)) > MAX_UNITS:
         raise InputError(f"the limit is {MAX_UNITS:,} at a time")
     letter = next((char for char in reversed(match[2]) if char in LETTERS), "")
     size = next((SIZES[char] for char in reversed(match[2]) if char in SIZES), None)
@@ -76,7 +76,11 @@ def value_text(session: Session, value: Value, letter: str = "", *, padded: bool
 def examine(
     session: Session, address: int, count: int, letter: str, size: int
 ) -> Iterator[tuple[str, int]]:
-    """The lines of `x`, each with the address that follows it."""
+    """The lines of `x`, each with the address that follows it. A negative count looks back."""
+    if count < 0:
+        if letter == "s":
+            raise InputError("strings can only be read forwards")
+        address, count = address + count * (4 if letter == "i" else size) & 0xFFFFFFFF, -count
     if letter in "si":
         for _ in range(count):
             line, address = (_string if letter == "s" else instruction_line)(session, address)
@@ -108,10 +112,11 @@ def _string(session: Session, address: int) -> tuple[str, int]:
     return line, address + len(data) + len(end)
 
 
-def instruction_line(session: Session, address: int) -> tuple[str, int]:
+def instruction_line(session: Session, address: int, *, raw: bool = False) -> tuple[str, int]:
     word = int.from_bytes(read_memory(session.machine, address, 4), "little")
     span = session.image.span_at(address)
     is_data = span is not None and not span.is_code
     text = f".word {word:#010x}" if is_data else instruction_text(session.image, address, word)
+    text = f"{word:08x}\t{text}" if raw else text
     mark = "=>" if address == session.pc else "  "
     return f"{mark} {address_text(session, address)}:\t{text}", address + 4

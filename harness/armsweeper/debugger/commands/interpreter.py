@@ -52,7 +52,7 @@ class Interpreter:
             raise InputError(f"the way to say it is `{found.usage}`")
         yield from found.handler(self._context, text) or ()
         if found.repeats:
-            self._repeat = found.name if found.name in ("x", "list") else line
+            self._repeat = found.name if found.name in ("x", "list") and text != "-" else line
         return "\n".join(self._context.output)
 
     def resume_journey(self) -> Work[str]:

@@ -16,6 +16,7 @@ from armsweeper.debugger.coverage import Coverage
 from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.expressions import REGISTERS, Value, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
+from armsweeper.debugger.names import aliases_at
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
@@ -73,7 +74,7 @@ def examine(context: Context, text: str) -> None:
     context.examined = Format(count, letter, size)
     for line, end in formats.examine(session, address, count, letter, size):
         context.say(line)
-        context.next_examined = end
+        context.next_examined = end if count >= 0 else address + count * size
 
 
 def _displayed(context: Context, text: str) -> list[str]:
@@ -146,6 +147,16 @@ def _info_display(context: Context, _text: str) -> None:
     context.say(*lines or ["Nothing is displayed."])
 
 
+def _info_locals(context: Context, _text: str) -> None:
+    session = context.session
+    names = aliases_at(session.image, session.selected_address)
+    for number, name in sorted(names.items()):
+        value = value_text(session, session.evaluate(REGISTER_NAMES[number]))
+        context.say(f"{name} ({REGISTER_NAMES[number]}) = {value}")
+    if not names:
+        context.say("No register has a `.req` name here.")
+
+
 def _info_line(context: Context, text: str) -> None:
     session = context.session
     address = session.addresses_named(text)[0] if text else session.selected_address
@@ -165,6 +176,7 @@ TOPICS = {
     "all-registers": _info_registers,
     "stack": frames.backtrace,
     "frame": frames.info_frame,
+    "locals": _info_locals,
     "line": _info_line,
     "symbol": _info_symbol,
 }
@@ -174,8 +186,8 @@ TOPICS = {
 def info(context: Context, text: str) -> None:
     """Show `registers [NAME...]`, `breakpoints`, `display` or more.
 
-    `frame` is the selected call, `stack` the backtrace, `line [WHERE]` the address of a line, and
-    `symbol ADDRESS` the label of an address.
+    `frame` is the selected call, `locals` its named registers, `stack` the backtrace,
+    `line [WHERE]` the address of a line, and `symbol ADDRESS` the label of an address.
     """
     topic, *rest = text.split(None, 1)
     topic = "stack" if topic == "s" else topic
@@ -192,11 +204,16 @@ def _line(context: Context, text: str) -> Location:
 
 @command("list [WHERE[,LAST]]", "l", repeats=True)
 def list_(context: Context, text: str) -> None:
-    """Show the source around a place, or around here, or the next lines."""
-    session = context.session
+    """Show the source around a place, or around here, or the next lines. `list -` goes back."""
+    session, here = context.session, f"*{context.session.selected_address}"
     where, _, last_text = (part.strip() for part in text.partition(","))
-    if where or context.next_listed is None:
-        file, first = _line(context, where or f"*{session.selected_address}")
+    if text == "-":
+        file, end = (context.next_listed and context.first_listed) or _line(context, here)
+        if end == 1:
+            raise InputError(f"this is the start of {file}")
+        first, last_text = max(end - LISTED_LINES, 1), str(end - 1)
+    elif where or context.next_listed is None:
+        file, first = _line(context, where or here)
         first = first if last_text else max(first - LISTED_LINES // 2, 1)
     else:
         file, first = context.next_listed
@@ -205,14 +222,14 @@ def list_(context: Context, text: str) -> None:
         raise InputError(f"{file} has only {len(lines)} lines")
     last = min(count_of(context, last_text, first + LISTED_LINES - 1), len(lines))
     context.say(*(f"{number}\t{lines[number - 1]}" for number in range(first, last + 1)))
-    context.next_listed = Location(file, last + 1)
+    context.first_listed, context.next_listed = Location(file, first), Location(file, last + 1)
 
 
-@command("disassemble [ADDRESS[,END|,+LENGTH]]", "disas")
+@command("disassemble [/r] [ADDRESS[,END|,+LENGTH]]", "disas")
 def disassemble(context: Context, text: str) -> None:
-    """Show the instructions of this routine, of another, or of a range."""
-    session = context.session
-    first_text, _, end_text = (part.strip() for part in text.partition(","))
+    """Show the instructions of this routine, of another, or of a range. /r adds encodings."""
+    session, raw = context.session, text.startswith("/r")
+    first_text, _, end_text = (part.strip() for part in text.removeprefix("/r").partition(","))
     start = session.address(first_text or "$pc")
     if end_text:
         end = session.address(end_text) + (start if end_text.startswith("+") else 0)
@@ -222,7 +239,10 @@ def disassemble(context: Context, text: str) -> None:
         raise InputError(f"no routine is at {start:#x}: give a range, as in `disassemble $pc,+16`")
     addresses = range(start, end, 4)
     context.say(
-        *(formats.instruction_line(session, at)[0] for at in addresses[: formats.MAX_UNITS])
+        *(
+            formats.instruction_line(session, at, raw=raw)[0]
+            for at in addresses[: formats.MAX_UNITS]
+        )
     )
     if len(addresses) > formats.MAX_UNITS:
         context.say(f"(the limit is {formats.MAX_UNITS:,} at a time)")

@@ -23,6 +23,7 @@ class Context:
     last_display: int = 0
     next_examined: int | None = None
     examined: Format = field(default_factory=lambda: Format(1, "x", 4))
+    first_listed: Location | None = None
     next_listed: Location | None = None
     warned: set[Diagnostic] = field(default_factory=set)
     journey: Callable[[], Work[Outcome]] | None = None  # the last `until` or `advance`
