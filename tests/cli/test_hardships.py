@@ -82,6 +82,13 @@ def test_the_limit_on_the_lines_of_a_board_file(ending):
         board_lines(ending * (MAX_FILE_LINES + 1), "b")
 
 
+def test_a_library_that_does_not_load_is_named(tmp_path):
+    (tmp_path / "unicorn.py").write_text("raise ImportError('no Unicorn')")
+    result = armsweeper("deal", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert result.returncode == 2
+    assert "no Unicorn: install armsweeper again" in result.stderr
+
+
 def test_ctrl_c_in_a_finalizer_is_not_lost():
     code = """
 import signal, sys

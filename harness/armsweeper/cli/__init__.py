@@ -26,7 +26,7 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         _abandon(1, 2)
         return 0
-    except (OSError, MemoryError) as error:
+    except (OSError, MemoryError, ImportError) as error:
         _abandon(1)
         try:
             print(f"armsweeper: error: {_cause(error)}", file=sys.stderr, flush=True)
@@ -50,7 +50,9 @@ def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
     timer.start()
 
 
-def _cause(error: OSError | MemoryError) -> str:
+def _cause(error: OSError | MemoryError | ImportError) -> str:
+    if isinstance(error, ImportError):
+        return f"{error}: install armsweeper again, unless memory is short"
     if isinstance(error, MemoryError):
         return "out of memory"
     cause = (error.strerror or str(error)).lower()
