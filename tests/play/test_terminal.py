@@ -38,7 +38,7 @@ def assert_restored(terminal):
 
 
 def test_a_win_by_mouse_a_resize_and_a_loss_by_keys(board):
-    with Terminal("--board", board) as terminal:
+    with Terminal("--board", board, env={"COLUMNS": "80", "LINES": "24"}) as terminal:
         terminal.wait_for("C * * * *")
         click(terminal, "a1", button=2)
         terminal.wait_for("A F * * *")

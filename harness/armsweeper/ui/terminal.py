@@ -19,6 +19,8 @@ def run_on_terminal(app: App[None]) -> int:
     # Textual decodes keys strictly, and one byte from a Latin-1 terminal would crash it.
     lenient = functools.partial(codecs.getincrementaldecoder("utf-8"), "replace")
     vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
+    for name in ("COLUMNS", "LINES"):  # Textual would believe them, and miss every resize
+        os.environ.pop(name, None)
     with _drawing_on_standard_output():
         asyncio.run(_run(app))
     return app.return_code or 0
