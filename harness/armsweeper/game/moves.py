@@ -34,7 +34,7 @@ def parse_square(text: str, rows: int, cols: int) -> int:
     if match := re.fullmatch(r"([0-9]{1,2}) ?([A-Za-z])", text):
         raise MoveError(f"The row's letter comes first: {match[2].upper()}{match[1]}.")
     shown = printable(text if len(text) <= 20 else text[:20] + "...")
-    raise MoveError(f"'{shown}' is not a square: type a row and a column, such as a1, or help.")
+    raise MoveError(f"'{shown}' is not a square: type one such as a1, or help or quit.")
 
 
 def parse_move(line: str, rows: int, cols: int) -> str:

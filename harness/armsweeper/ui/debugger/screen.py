@@ -1,6 +1,5 @@
 """The debugger's screen: keys become commands, and the session becomes the picture."""
 
-import os
 import time
 
 from textual import events
@@ -240,7 +239,9 @@ class DebuggerScreen(Screen[Scheme]):
             is_whole = not command and not lines[0].endswith(":")
             editor.text = lines[0].removeprefix(command) + " " * is_whole
         elif lines:
-            shared = os.path.commonprefix(lines)  # noqa: RUF071 - these are words, and not paths
+            shared = min(lines, key=len)
+            while not all(line.startswith(shared) for line in lines):
+                shared = shared[:-1]
             editor.text = shared.removeprefix(command)
         self.driver.messages.say(
             "  ".join(line.split()[-1] for line in lines) * (len(lines) > 1), "page"
