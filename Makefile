@@ -27,7 +27,7 @@ test-install: ## run the slow tests, which install the package afresh
 	@$(SET_UP) test
 	$(BIN)/python -m pytest -n auto -m install tests/test_install.py $(ARGS)
 
-test-long: ## run the mutants, and every layout up to 4x4: some minutes
+test-long: ## run the whole difftest, its mutants and every layout up to 4x4: some minutes
 	@$(SET_UP) test
 	$(BIN)/python -m pytest -m slow $(ARGS)
 	$(BIN)/python -m armsweeper difftest --long --games 5000

@@ -3,11 +3,14 @@
 import codecs
 import contextlib
 import os
+import select
+import sys
 from collections.abc import Iterable
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 
 MEBIBYTE = 1 << 20
+_LONGEST_WAIT = 0.2  # seconds
 
 
 def file_error(path: str, action: str, error: OSError | ValueError) -> InputError:
@@ -50,6 +53,14 @@ def read_lines(path: str, limit: int) -> list[str]:
 def draft_beside(path: str) -> str:
     """An unused name in the file's folder. Its own name may be too long to add to."""
     return os.path.join(os.path.dirname(path), f".armsweeper-{os.urandom(6).hex()}")
+
+
+def read_input(size: int) -> bytes:
+    """What standard input has, once it has any; nothing at its end."""
+    # A signal that comes just before a wait is handled only after it, so no wait is long.
+    while not select.select([sys.stdin], [], [], _LONGEST_WAIT)[0]:
+        pass
+    return os.read(sys.stdin.fileno(), size)
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:

@@ -14,16 +14,30 @@ from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import Case
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Measured
-from armsweeper.verify.difftest.mutants import NOP, changes, instructions
+from armsweeper.verify.difftest.mutants import NOP, changes
+from armsweeper.verify.difftest.scripted import scripted_cases
+from armsweeper.verify.difftest.traced import TracedComparer
 from commands import armsweeper
 
 
-def test_the_game_passes_with_every_instruction_reached_both_ways(tmp_path):
-    result = armsweeper("difftest", "--json", "--coverage", tmp_path / "lcov.info")
+@pytest.mark.slow
+def test_the_game_passes_the_default_run():
+    result = armsweeper("difftest", "--json")
     facts = json.loads(result.stdout)
     assert (result.returncode, facts["mismatches"], facts["games"]) == (0, 0, 300)
     assert facts["fixed_cases"] > 12 * 4095 + 9 * 256
     assert facts["traced"] > 80
+
+
+def test_the_scripted_cases_pass_traced(engine):
+    traced = TracedComparer(engine.machine.image, reference)
+    quick = [case for case in scripted_cases() if not case.settings.no_guess]
+    assert [finding for case in quick if (finding := traced.compare(case))] == []
+
+
+def test_every_instruction_is_reached_both_ways(tmp_path):
+    options = "--level", "classic", "--games", 0, "--coverage", tmp_path / "lcov.info"
+    facts = json.loads(armsweeper("difftest", "--json", *options).stdout)
     assert facts["coverage"]["reached"] == facts["coverage"]["instructions"] > 1000
     assert facts["coverage"]["both_ways"] == facts["coverage"]["conditionals"] > 200
     totals = Counter()
@@ -86,7 +100,7 @@ def test_every_square_meets_every_pattern_of_neighbours():
 
 
 def encoded(text):
-    return next(instructions(assemble_text(text)))[1]
+    return next(assemble_text(text).instructions())[1]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The rules, against boards worked out by hand. The reference has no say here."""
+"""The rules, against boards written out in full. The reference has no say here."""
 
 from collections import Counter
 from itertools import combinations

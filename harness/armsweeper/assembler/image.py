@@ -1,6 +1,7 @@
 """What the assembler makes: bytes at addresses, and the names and lines that they came from."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -76,6 +77,14 @@ class Image:
         if index >= 0 and address < self.spans[index].address + self.spans[index].size:
             return self.spans[index]
         return None
+
+    def instructions(self) -> Iterator[tuple[int, int]]:
+        """The address and the encoding of each."""
+        for span in self.spans:
+            if span.is_code and (section := self.section_at(span.address)):
+                for address in range(span.address, span.address + span.size, 4):
+                    offset = address - section.address
+                    yield address, int.from_bytes(section.data[offset : offset + 4], "little")
 
     def location_at(self, address: int) -> Location | None:
         span = self.span_at(address)

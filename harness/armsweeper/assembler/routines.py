@@ -85,14 +85,11 @@ def _headers(image: Image) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 def _call_targets(image: Image) -> Iterator[int]:
     labelled = set(image.labels.values())
-    for span in image.spans:
-        if span.is_code and (section := image.section_at(span.address)):
-            offset = span.address - section.address
-            word = int.from_bytes(section.data[offset : offset + 4], "little")
-            if word >> 24 & 0xF == 0xB:  # bl
-                target = span.address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000))
-                if target in labelled:
-                    yield target
+    for address, word in image.instructions():
+        if word >> 24 & 0xF == 0xB:  # bl
+            target = address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000))
+            if target in labelled:
+                yield target
 
 
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:

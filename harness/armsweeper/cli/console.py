@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import select
 import signal
 import sys
 import termios
@@ -10,10 +9,10 @@ from types import FrameType
 from typing import Any, Self
 
 from armsweeper.diagnostics import Diagnostic
+from armsweeper.files import read_input
 from armsweeper.machine.terminal import Window, as_keys, without_escapes
 
 _END_OF_INPUT = b"\x04"
-_LONGEST_WAIT = 0.2  # seconds
 _LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6
 _LEAVING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
 
@@ -29,10 +28,7 @@ class Console:
 
     def read(self) -> bytes | None:
         """None if the program would wait for ever."""
-        # A signal that comes just before a wait is handled only after it, so no wait is long.
-        while not select.select([sys.stdin], [], [], _LONGEST_WAIT)[0]:
-            pass
-        return os.read(sys.stdin.fileno(), 1 << 16)
+        return read_input(1 << 16)
 
     def write(self, descriptor: int, data: bytes) -> None:
         stream = sys.stdout if descriptor == 1 else sys.stderr

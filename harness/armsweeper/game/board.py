@@ -10,7 +10,6 @@ from armsweeper.machine import Machine
 
 COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80
 PLAYING, WON, LOST = 0, 1, 2
-NO_SQUARE = 0xFFFFFFFF
 
 VARIABLES = ("rows", "cols", "mines", "state", "mines_laid", "flags", "squares_left")
 _WORDS = struct.Struct(f"<{len(VARIABLES)}I")

@@ -4,7 +4,9 @@ import codecs
 import io
 import sys
 from collections.abc import Iterator
+from typing import Any
 
+from armsweeper.files import read_input
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import Session
 
@@ -19,11 +21,19 @@ Reveal every square but the mines. A number counts the mines next to it.
 """
 
 
+class _Keyboard(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = read_input(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
 def typed_lines() -> Iterator[str]:
     """The lines of standard input, which may be a file as people save them, each cut to a limit."""
-    if sys.stdin is None:
-        return
-    raw = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    raw = io.BufferedReader(_Keyboard())
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
     utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

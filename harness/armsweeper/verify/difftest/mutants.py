@@ -1,6 +1,5 @@
 """Small changes to one A32 instruction, made on its encoding."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
@@ -24,18 +23,10 @@ class Mutant(NamedTuple):
     word: int
 
 
-def instructions(image: Image) -> Iterator[tuple[int, int]]:
-    """The address and encoding of each instruction."""
-    for span in image.spans:
-        if span.is_code and (section := image.section_at(span.address)):
-            offset = span.address - section.address
-            yield span.address, int.from_bytes(section.data[offset : offset + 4], "little")
-
-
 def mutants(image: Image) -> list[Mutant]:
     return [
         Mutant(address, change, mutated)
-        for address, word in instructions(image)
+        for address, word in image.instructions()
         for change, mutated in changes(word).items()
         if mutated != word
     ]

@@ -10,7 +10,7 @@ from armsweeper.assembler import Image
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Reach, line_of
-from armsweeper.verify.difftest.mutants import Mutant, instructions, mutants
+from armsweeper.verify.difftest.mutants import Mutant, mutants
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
@@ -55,7 +55,7 @@ class _Hunter:
     def __init__(self, plan: Plan, reaches: list[Reach]) -> None:
         self.plan, self.rules = plan, load_reference(plan.reference)
         self.reaches = sorted(reaches, key=lambda reach: reach.steps)
-        self.words = dict(instructions(plan.image))
+        self.words = dict(plan.image.instructions())
         self.bare = Comparer(plan.image, self.rules)
 
     def __call__(self, group: list[Mutant]) -> list[Mutant]:

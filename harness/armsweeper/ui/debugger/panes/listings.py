@@ -1,5 +1,6 @@
 """The program as one long list of rows: its source files end to end, or its disassembly."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -34,29 +35,29 @@ def highlighted(line: str, image: Image, aliases: Container[str] = (), width: in
     return Text.assemble(*((text, kind) for kind, text in pieces))
 
 
-class Listing:
+class Listing(ABC):
     rows: list[Row]
     margin_width: int
 
     def __init__(self, machine: Machine) -> None:
         self.machine, self.image = machine, machine.image
 
-    def row_of(self, address: int) -> int | None:
-        raise NotImplementedError
+    @abstractmethod
+    def row_of(self, address: int) -> int | None: ...
 
-    def margin(self, row: Row) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def margin(self, row: Row) -> str: ...
 
-    def text(self, row: Row, width: int) -> Text:
-        raise NotImplementedError
+    @abstractmethod
+    def text(self, row: Row, width: int) -> Text: ...
 
+    @abstractmethod
     def words(self, row: Row) -> str:
         """What a search looks through."""
-        raise NotImplementedError
 
+    @abstractmethod
     def place(self, row: Row) -> str:
         """As `break` takes it."""
-        raise NotImplementedError
 
     def address_from(self, index: int) -> int | None:
         """That of the first row from here on which has one."""

@@ -1,5 +1,7 @@
 """What all panes have in common."""
 
+from abc import ABC, abstractmethod
+
 from rich.text import Text
 
 from armsweeper.diagnostics import printable
@@ -7,7 +9,7 @@ from armsweeper.ui.colours import Scheme
 from armsweeper.ui.debugger.driver import Driver
 
 
-class Pane:
+class Pane(ABC):
     title = ""  # a bar has none
     is_live = False  # it is drawn while the program runs
 
@@ -16,8 +18,8 @@ class Pane:
         self.scheme: Scheme = "dark"
         self.top = self.left = 0  # how far it is scrolled
 
-    def lines(self, width: int, height: int) -> list[Text]:
-        raise NotImplementedError
+    @abstractmethod
+    def lines(self, width: int, height: int) -> list[Text]: ...
 
     def note(self, width: int) -> str:
         """What follows the title. It is asked for after `lines`."""
