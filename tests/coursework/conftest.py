@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from armsweeper.verify.coursework import generating, printing, runner, whole_game
+from armsweeper.verify.coursework import blame, generating, printing, runner, whole_game
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "coursework" / "minesweeper.s"
 ROUTINES = (
@@ -15,18 +15,23 @@ ROUTINES = (
 )
 
 
+@pytest.fixture(autouse=True)
+def impatience(monkeypatch):
+    """Fewer cases than users get, to keep these many files quick."""
+    monkeypatch.setattr(generating, "SEEDS", 50)
+    monkeypatch.setattr(printing, "RANDOM_BOARDS", 4)
+    monkeypatch.setattr(whole_game, "DEALT_BOARDS", 2)
+    monkeypatch.setattr(runner, "MAX_WORK", 1_000_000)
+    monkeypatch.setattr(blame, "MAX_RECORDED", 30_000)
+
+
 @pytest.fixture
-def variant(tmp_path, monkeypatch):
+def variant(tmp_path):
     """Gives a function that writes the example with some edits, its spacing made single.
 
     The routines that are not in `only` are renamed, and so are not checked. Unless "game" is among
     them, the file is not played either, as nothing in it then speaks of winning or losing.
     """
-    # Less patience than users get, to keep these many files quick.
-    monkeypatch.setattr(generating, "SEEDS", 50)
-    monkeypatch.setattr(printing, "RANDOM_BOARDS", 4)
-    monkeypatch.setattr(whole_game, "DEALT_BOARDS", 2)
-    monkeypatch.setattr(runner, "MAX_WORK", 1_000_000)
 
     def write(*edits, only):
         lines = EXAMPLE.read_text().splitlines()
@@ -37,9 +42,10 @@ def variant(tmp_path, monkeypatch):
         for routine in ROUTINES:
             if routine not in only:
                 text = text.replace(routine, f"my{routine[::-1]}")
-        if "game" in only:  # each SWI costs a thousand instructions' time
-            text = text.replace("gap\nSWI PUT_TEXT\n", "gap\n")
-        else:
+        if "game" in only or not {"printBoard", "printMaskedBoard", "clearScreen"} & {*only}:
+            # Each SWI costs a thousand instructions' time.
+            text = text.replace("ADRL R0, gap\nSWI PUT_TEXT\n", "").replace("#100\n", "#1\n")
+        if "game" not in only:
             text = text.replace("win", "good").replace("lose", "bad")
         text = text.replace("#100\n", "#20\n")
         path = tmp_path / "student's file.s"

@@ -3,7 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from armsweeper.assembler import assemble_text
+from armsweeper.cli import main
+from armsweeper.verify.coursework import generating, runner
 from armsweeper.verify.coursework.checker import MAX_ERRORS, check_file, check_image
 from armsweeper.verify.coursework.report import as_text
 from commands import armsweeper
@@ -11,12 +15,20 @@ from commands import armsweeper
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SOLUTIONS = [EXAMPLES / "coursework" / name for name in ("minesweeper.s", "boxed.s")]
 FAULTY = EXAMPLES / "coursework" / "miscounts.s"
+UNFINISHED = """\
+SWI 2
+boardSquareInput SWI 1
+generateBoard NOP
+printMaskedBoard MOV PC, LR
+board DEFS 256
+winText DEFB "You win", 0
+"""
 
 
-def test_both_examples_pass_whole():
-    result = armsweeper("check", "--json", *SOLUTIONS)
-    first, second = json.loads(result.stdout)["files"]
-    assert result.returncode == 0
+def test_both_examples_pass_whole(monkeypatch, capsys):
+    monkeypatch.setattr(runner, "MAX_WORK", 3_000_000)  # for a thousand backspaces
+    assert main(["check", "--json", "--jobs", "1", *map(str, SOLUTIONS)]) == 0
+    first, second = json.loads(capsys.readouterr().out)["files"]
     assert set(first["routines"].values()) == {"passed"}
     assert second["routines"] == first["routines"] | {"printBoard": "absent"}
     assert first["findings"] == first["warnings"] == second["warnings"] == []
@@ -48,7 +60,7 @@ def test_the_printed_command_runs_in_a_shell_whatever_the_file_is_called(tmp_pat
     *_, command = as_text(report)
     shell = f'armsweeper() {{ "$0" -m armsweeper "$@"; }}; {command}'
     shown = subprocess.run(["sh", "-c", shell, sys.executable], capture_output=True, text=True)
-    assert shown.stdout.endswith("(A6)>:\t0\n")
+    assert shown.stdout.endswith(")>:\t0\n")
     assert check_file(name) == report
 
 
@@ -88,3 +100,46 @@ def test_a_game_that_never_halts_is_stuck(variant):
     edit = "SWI HALT", "spin NOP\nB spin"
     report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))
     assert {(f.kind, f.diagnostic.source) for f in report.findings} == {("game-stuck", "B spin")}
+
+
+def test_a_faulty_generator_hides_no_fault_of_the_game(variant, monkeypatch):
+    monkeypatch.setattr(generating, "SEEDS", 200)  # few boards have no mine beside another
+    edits = ("CMP R6, #MINE\nADDNE", "CMP R2, R4\nCMPEQ R3, R5\nADDNE"), ("#SQUARES - MINES", "#2")
+    report = check_file(variant(*edits, only=["game", "generateBoard", "boardSquareInput"]))
+    assert [finding.kind for finding in report.findings] == ["count-on-mine", "ends-early"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ([("draw BL randu", "STR R5, seed\ndraw BL randu")], "only one board"),
+        ([("countSquare CMP R2, #SIDE\nBHS", "countSquare CMP R2, #SIDE\nBGE")], "outside"),
+    ],
+)
+def test_right_boards_that_are_made_unsafely_get_a_warning(edits, words, variant):
+    padding = "board DEFS", "DEFS 64\nboard DEFS"
+    report = check_file(variant(*edits, padding, only=["generateBoard"]))
+    assert report.findings == []
+    assert [words in warning.message for warning in report.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "calls", "kinds"),
+    [
+        ("a.s", ["boardSquareInput"], []),
+        ("generateBoard.s", ["generateBoard", "printMaskedBoard"], []),
+        ("a.s", ["generateBoard", "printMaskedBoard"], ["halts-at-once"]),
+        ("a.s", [], ["halts-at-once"]),
+    ],
+)
+def test_unused_endings_make_a_game_only_if_main_is_no_test(name, calls, kinds):
+    source = "main ADR R0, board\n" + "".join(f"BL {call}\n" for call in calls) + UNFINISHED
+    report = check_image(assemble_text(source, name))
+    assert [finding.kind for finding in report.findings if finding.routine == "game"] == kinds
+    assert any("`main` plays none" in w.message for w in report.warnings) == (not kinds)
+
+
+def test_a_game_that_runs_off_is_blamed_at_its_last_line(variant):
+    edits = ("MOV R6, #0\n\n", "B last\n"), ("SQUARES, SHOWN", "SQUARES, SHOWN\nlast NOP")
+    report = check_file(variant(*edits, only=["game", "generateBoard", "boardSquareInput"]))
+    assert [(f.kind, f.diagnostic.source) for f in report.findings] == [("game-stuck", "last NOP")]

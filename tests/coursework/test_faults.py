@@ -68,6 +68,23 @@ FAULTS = {
     "duplicates are not redrawn": Planted(
         "generateBoard", "duplicate-mine", [("BEQ draw\n", ""), mark(MINE_STORE)], "(H8)>:\t66\n"
     ),
+    "duplicates are skipped": Planted(
+        "generateBoard",
+        "duplicate-mine",
+        [("BEQ draw\n", "BEQ laid\n"), ("SUBS R5", "laid SUBS R5"), mark(MINE_STORE)],
+        "66",
+    ),
+    "a stray count spoils the multiplier": Planted(
+        "generateBoard",
+        "never-returns",
+        [
+            ("countSquare CMP R2, #SIDE\nBHS", "countSquare CMP R2, #0\nBLT"),
+            ("=65539", "multiplier"),
+            ("boardMask DEFS", "DEFS 24\nmultiplier DEFW 65539\nboardMask DEFS"),
+            mark(COUNT_STORE),
+        ],
+        "\t",
+    ),
     "nine mines": Planted("generateBoard", "mine-count", [("R5, #MINES", "R5, #9 ;!")], "66"),
     "sample board is left in": Planted(
         "generateBoard",
@@ -135,6 +152,15 @@ FAULTS = {
         "stack-changed",
         [("clearScreen MOV", "clearScreen STMFD SP!, {R4} ;!\nMOV")],
         "fffc",
+    ),
+    "SP is set as main sets it": Planted(
+        "clearScreen",
+        "stack-changed",
+        [("clearScreen MOV", "clearScreen MOV SP, #0x10000 ;!\nMOV")],
+        "= 0x10000",
+    ),
+    "a routine jumps back into main": Planted(
+        "clearScreen", "never-returns", [("BNE clearLine", "BNE clearLine\nB main ;!")], "\n" * 40
     ),
     "a retry pushes again": Planted(
         "boardSquareInput",
@@ -214,6 +240,12 @@ FAULTS = {
         "wrong-shape",
         [("CMP R6, #SQUARES\n", "CMP R6, #56 ;!\n")],
         "\n\n`printMaskedBoard` returned",
+    ),
+    "nine rows": Planted(
+        "printMaskedBoard",
+        "wrong-shape",
+        [("CMP R6, #SQUARES\nBLT", "CMP R6, #SQUARES ;!\nBLE")],
+        "\nI    2",
     ),
     "a hidden square is not a star": Planted(
         "printMaskedBoard",

@@ -6,7 +6,7 @@ from armsweeper.assembler import Image, assemble
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
-from armsweeper.verify.coursework import commands, conventions, other_contract
+from armsweeper.verify.coursework import commands, conventions, other_contract, purpose
 from armsweeper.verify.coursework.blame import Blame
 from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
@@ -23,7 +23,7 @@ from armsweeper.verify.coursework.printing import ClearTrial, MaskedPrintTrial, 
 from armsweeper.verify.coursework.program import Program
 from armsweeper.verify.coursework.reading import InputTrial
 from armsweeper.verify.coursework.trial import Trial
-from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial, is_game
+from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial
 
 ROUTINE_WORK = 150_000_000  # a slow routine gets fewer cases
 MAX_ERRORS = 5  # of assembly, for one file
@@ -89,11 +89,17 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
         else:
             findings += found
             cases[routine] = len(trial.passed) + len(trial.failed)
-    if is_game(caller):
+            warnings += (image.diagnostic(c.address, c.note, "warning") for c in trial.cautions())
+    if purpose.is_game(caller):
+        generator = trials.get(GENERATE)
+        seeds = generator.good_seeds() if isinstance(generator, GenerateTrial) else []
         is_right = all(finding.routine != PRINT_MASKED for finding in findings)
-        game = GameTrial(caller, prints_stars=PRINT_MASKED in cases and is_right)
+        game = GameTrial(caller, seeds, prints_stars=PRINT_MASKED in cases and is_right)
         findings += _game_findings(caller, game, findings)
         cases[GAME] = game.games
+    elif {GENERATE, PRINT_MASKED} <= cases.keys() and (texts := purpose.endings(image)):
+        message = "this text is a game's, but `main` plays none, so only the routines are checked"
+        warnings.append(image.diagnostic(texts[0], message, "warning"))
     failed = {finding.routine for finding in findings}
     statuses: dict[str, Status] = {
         name: "failed" if name in failed else "passed" if name in cases else "absent"
@@ -128,7 +134,9 @@ def _failures(trial: Trial) -> Iterator[Failure]:
         faults.append(together)
     for kind in dict.fromkeys(fault.kind for _, fault in faults):
         case, fault = next(failure for failure in faults if failure[1].kind == kind)
-        if kind == "never-returns":
+        if kind == "never-returns" and (culprit := trial.cause_of_runaway(case)):
+            yield Failure(case, fault, culprit, [])
+        elif kind == "never-returns":
             yield conventions.never_returns(trial, case, fault)
         elif not trial.is_symptom(fault):
             case, fault = trial.shrink(case, fault)
@@ -152,7 +160,9 @@ def _routine_findings(trial: Trial) -> Iterator[Finding]:
 def _game_findings(caller: Caller, game: GameTrial, earlier: list[Finding]) -> list[Finding]:
     """A game that fails through a routine's fault has none of its own to report."""
     failures = list(game.failures())
-    causes = [finding for finding in earlier if finding.kind in _UNPLAYABLE]
+    has_moved = any(failure.moves for failure in failures)
+    blocking = _UNPLAYABLE if has_moved else {"never-returns"}
+    causes = [finding for finding in earlier if finding.kind in blocking]
     if any(failure.fault.kind == "mine-count" for failure in failures):
         causes += [finding for finding in earlier if finding.routine == GENERATE]
     if failures and causes:

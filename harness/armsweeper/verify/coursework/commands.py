@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
+from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.diagnostics import printable
 from armsweeper.machine import Stop
 from armsweeper.verify.coursework.caller import SPARE_STACK, Caller, Case
@@ -59,7 +60,7 @@ def _calls(trial: Trial, case: Case) -> Iterator[str]:
                 place = f"({name}+{4 * index})" if index else name
                 yield f"set {{int}}{place} = {word if word < SIDE**3 else hex(word)}"
     for register, value in case.registers.items():
-        yield f"set $r{register} = {value:#x}"
+        yield f"set ${REGISTER_NAMES[register]} = {value:#x}"
     yield from _typing(case.keys)
     yield f"call {program.labels[trial.routine]}({', '.join(map(program.name_of, case.arguments))})"
     caller.prepare(trial.routine, case)

@@ -1,7 +1,7 @@
 """What every routine owes its caller: to come back, with its registers, on every call."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from armsweeper.debugger.checks import CALLEE_SAVED, Violation
@@ -12,11 +12,12 @@ from armsweeper.machine import Stop
 from armsweeper.machine.cpu import LR, SP
 from armsweeper.verify.coursework import blame
 from armsweeper.verify.coursework.blame import Blame
-from armsweeper.verify.coursework.caller import Case, Outcome
+from armsweeper.verify.coursework.caller import SPARE_STACK, Case, Outcome
 from armsweeper.verify.coursework.findings import Fault
 from armsweeper.verify.coursework.trial import Trial, spread
 
 _SAMPLE = 24
+_LARGEST_FRAME = 0x8000
 _RUNAWAY_WORK = 3_000_000  # enough to see which way it went
 _BYTE_TRANSFER, _STRB = 0x0C500000, 0x04400000
 
@@ -131,6 +132,10 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
             failures["stack"] = _unbalanced(trial, case)
         elif lost and SP not in lost and "register" not in failures:
             failures["register"] = _not_kept(trial, case, lost)
+    # A routine that sets SP as `main` does seems to keep it, until it is called from deeper.
+    deeper = cases[0]._replace(registers={SP: SPARE_STACK})
+    if "stack" not in failures and SP in _changed(trial.call(deeper)):
+        failures["stack"] = _unbalanced(trial, deeper)
     return list(failures.values())
 
 
@@ -185,7 +190,12 @@ def _unbalanced(trial: Trial, case: Case) -> Failure:
     moved = (outcome.registers[SP] - outcome.before[SP] + 2**31) % 2**32 - 2**31
     message = f"it returns with SP {abs(moved)} bytes {'lower' if moved < 0 else 'higher'}"
     fault = Fault("stack-changed", f"{message} than it was")
-    return Failure(case, fault, _loss_of(trial, case, SP), ["print/x $sp"])
+    culprit = _loss_of(trial, case, SP)
+    if abs(moved) > _LARGEST_FRAME:
+        message = f"it returns with SP at {outcome.registers[SP]:#x}, and not where it was"
+        fault = fault._replace(message=message)
+        culprit = culprit._replace(note="only `main` should set SP")
+    return Failure(case, fault, culprit, ["print/x $sp"])
 
 
 def _byte_store(trial: Trial, case: Case, register: int) -> int | None:
@@ -230,12 +240,22 @@ def never_returns(trial: Trial, case: Case, fault: Fault) -> Failure:
         return _runaway(trial, case, fault)
 
 
+def _jump_to_main(trial: Trial, addresses: list[int]) -> Blame | None:
+    """A B to the start of `main`, or to the line after its call."""
+    program = trial.program
+    places = {program.image.labels.get("main"), *(at + 4 for at in program.calls_to(trial.routine))}
+    for address, target in pairwise(addresses):
+        if target in places and program.branches.get(address) == target:
+            return Blame(address, "this jumps into the caller: leave only by `MOV PC, LR`")
+    return None
+
+
 def _runaway(trial: Trial, case: Case, fault: Fault) -> Failure:
     if store := _byte_store(trial, case, LR):
         return _saved_as_byte(case, LR, store)
     stop, addresses = trial.call(case).stop, trial.addresses(case)
     own = [address for address in addresses if address in trial.program.code]
-    culprit = _wrong_turn(trial, case)
+    culprit = _jump_to_main(trial, own) or _wrong_turn(trial, case)
     if culprit is None and stop is Stop.LIMIT:
         loop = blame.endless_loop(trial.program, addresses)
         culprit = Blame(loop, "this loop never ends: check what should end it") if loop else None

@@ -28,6 +28,7 @@ from armsweeper.verify.coursework.runner import MAX_WORK
 from armsweeper.verify.coursework.trial import Trial, spread
 
 SEEDS = 400
+_MARGIN = 4 * (SIDE + 1)  # bytes, to the furthest neighbour of a square
 _EXAMINED = 40  # cases, where each must be run again
 _A_FEW_DRAWS = 1000  # instructions
 _ENOUGH_LAYOUTS = 12  # different ones, to say that a square is always a mine
@@ -143,7 +144,9 @@ class GenerateTrial(Trial):
             if self.fault_in(blank) is None:
                 message = f"it leaves in place what the board held before, so {fault.message}"
                 return fault._replace(kind="not-cleared", message=message)
-        if fault is None and mask not in (self._mask, (HIDDEN,) * SQUARES):
+        # Further off, it may be only a constant called `mask`, with a stack after it.
+        is_beside = abs(self.caller.mask - self._board) <= BOARD_BYTES + _MARGIN
+        if fault is None and is_beside and mask not in (self._mask, (HIDDEN,) * SQUARES):
             changed = [at for at in range(SQUARES) if mask[at] != self._mask[at]]
             if len(changed) <= 2 * (SIDE + 1):
                 message = f"it writes outside the board, into the mask at {square_name(changed[0])}"
@@ -162,6 +165,42 @@ class GenerateTrial(Trial):
             return None
         message = f"{square_name(square)} is a mine on every board, whatever the seed"
         return cases[0], Fault("fixed-mine", message, square=square)
+
+    def good_seeds(self) -> list[int]:
+        """Some on which it is right, unless it is right on the file's own."""
+        seed = self.caller.seed
+        if seed is None or not self.failed or next(self.cases()) in self.passed:
+            return []
+        return [case.memory[seed][0] for case in self.passed]
+
+    def cautions(self) -> Iterator[Blame]:
+        cases = spread(self.passed, _EXAMINED)
+        if self.failed or not cases:
+            return
+        if stray := next(filter(None, map(self._stray_count, cases)), None):
+            yield Blame(stray, "this stores a count outside the board, for a mine at its edge")
+        first = self._mines(cases[0])
+        if len(cases) > 1 and all(self._mines(case) == first for case in cases):
+            yield Blame(self.entry, "the seed makes no difference, so only one board is checked")
+
+    def cause_of_runaway(self, case: Case) -> Blame | None:
+        """A stray count may land on the multiplier, so that it never draws its eight mines."""
+        stray = self._stray_count(case)
+        if stray is None or len(mines_of(self.runner.words(self._board))) >= MINES:
+            return None
+        return Blame(stray, "before that, this stores a count outside the board")
+
+    def _stray_count(self, case: Case) -> int | None:
+        """An instruction that stores counts in the board, and also just outside it."""
+        self.caller.prepare(self.routine, case)
+        before = min(_MARGIN, self._board)
+        with self.runner.limited(steps=blame.MAX_RECORDED):
+            stores = blame.stores(self.runner, self._board - before, before + BOARD_BYTES + _MARGIN)
+        inside = range(before, before + BOARD_BYTES)
+        counters = {s.address for s in stores if s.offset in inside and 0 < s.value <= MINES}
+        # A helper that stores in any array may also fill the mask.
+        outside = (s for s in stores if s.offset not in inside and (s.value - HIDDEN) % 2**32)
+        return next((s.address for s in outside if s.address in counters), None)
 
     def _mines(self, case: Case) -> list[int]:
         self.call(case)
@@ -204,7 +243,21 @@ class GenerateTrial(Trial):
             case, fault, (square, *_) = min(self._duplicates(), key=lambda d: d[2].overwritten)
             message = f"{fault.message}: {square_name(square)} is drawn twice, and not redrawn"
             return case, fault._replace(kind="duplicate-mine", message=message, square=square)
+        if fault.kind == "mine-count" and self._drops_a_draw(case):
+            message = f"{fault.message}: a square that is drawn twice is skipped, and not redrawn"
+            return case, fault._replace(kind="duplicate-mine", message=message)
         return case, fault
+
+    def _drops_a_draw(self, case: Case) -> bool:
+        """It lays too few after just as many draws as give eight on a lucky seed."""
+        seed = self.caller.seed
+        if seed is None or not self.passed or len(self._layings(case)) >= MINES:
+            return False
+        draws = set()
+        for each in (case, *spread(self.passed, _ENOUGH_LAYOUTS)):
+            self.caller.prepare(self.routine, each)
+            draws.add(len(blame.stores(self.runner, seed, 4)))
+        return len(draws) == 1
 
     def is_cured(self, case: Case, fault: Fault) -> bool:
         """A change that only deals another board has cured nothing."""
@@ -217,7 +270,7 @@ class GenerateTrial(Trial):
         if fault.kind == "not-cleared":
             return Blame(self.entry, "start by storing 0 in all 64 words")
         if fault.kind in ("duplicate-mine", "fixed-mine"):
-            stores = [at for square, at, _ in self._layings(case) if square == fault.square]
+            stores = [at for square, at, _ in self._layings(case) if fault.square in (square, None)]
             note = "look at the square before this, and draw again if it is a mine"
             if fault.kind == "fixed-mine":
                 note = "this lays it: was the square drawn before its first use?"
@@ -228,7 +281,10 @@ class GenerateTrial(Trial):
         store = self.last_write(case, array + 4 * fault.square)
         if fault.kind == "count-on-mine" and store:
             return Blame(store, "this adds to a square without first looking for a mine there")
-        if cured := self.cure(case, fault):
+        cured = self.cure(case, fault)
+        # Other changes keep it off the mask only by moving the mines from the edge.
+        is_test = cured and blame.is_comparison(self.program.code[cured.address])
+        if cured and (is_test or fault.kind != "outside-board"):
             return cured
         if fault.kind == "missed-neighbour":
             return self._last_count(case)
@@ -300,5 +356,6 @@ def _reason(kind: Kind, expected: Words, square: int) -> str:
     beside = [at for at in mines_of(expected) if contract.board_with([at])[square]]
     if kind == "missed-neighbour" and len(beside) == 1:
         return f"not 1: the mine at {square_name(beside[0])} is not counted"
-    touches = f"the mines at {contract.square_names(beside)}" if beside else "no mine"
+    names = contract.square_names(beside)
+    touches = f"the mine{'s' * (len(beside) > 1)} at {names}" if beside else "no mine"
     return f"not {expected[square]}: it touches {touches}"

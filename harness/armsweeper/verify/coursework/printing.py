@@ -37,6 +37,7 @@ MIN_NEWLINES, MIN_BACKSPACES = 20, 100
 _ALL_SHOWN: Words = (SHOWN,) * SQUARES
 _ONES, _TWOS = (1,) * SQUARES, (2,) * SQUARES
 _MIDDLE = 27
+_AFTER_SPARE_BOARD = SPARE_BOARD + contract.BOARD_BYTES
 
 
 class PrintTrial(Trial):
@@ -131,6 +132,21 @@ class PrintTrial(Trial):
         )
         return Fault("wrong-cell", message, Boards(in_rows(printed), in_rows(wanted)), square, size)
 
+    def judge_together(self) -> tuple[Case, Fault] | None:
+        """A ninth row is the same on every board, and so looks like decoration."""
+        if self.layout is None or self.failed:
+            return None
+        case = self._followed_by(2)._replace(description="any board")
+        message = f"it prints more than {SIDE} rows: it goes on past the end of the board"
+        return (case, Fault("wrong-shape", message)) if self._overruns() else None
+
+    def _followed_by(self, word: int) -> Case:
+        case = self.case(BLANK_BOARD, spare=True)
+        return case._replace(memory={**case.memory, _AFTER_SPARE_BOARD: (word,)})
+
+    def _overruns(self) -> bool:
+        return self.call(self._followed_by(1)).output != self.call(self._followed_by(2)).output
+
     def shrink(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
         contents = list(self._contents(case))
         for which in (0, 1) if self.layout else ():
@@ -146,6 +162,8 @@ class PrintTrial(Trial):
         """Blank memory takes fewer commands to set up than the file's own sample board."""
         if self.layout is None:
             return case._replace(memory={})
+        if _AFTER_SPARE_BOARD in case.memory:
+            return case
         spare = self.case(*self._contents(case), spare=True)
         spare = case._replace(arguments=spare.arguments, memory=spare.memory)
         if case.after:
@@ -160,7 +178,7 @@ class PrintTrial(Trial):
                 self.caller.prepare(self.routine, case)
                 if stores := blame.stores(self.runner, array, contract.BOARD_BYTES):
                     return Blame(stores[0].address)
-        if self.layout is None:
+        if self.layout is None or _AFTER_SPARE_BOARD in case.memory:
             return self._wrong_loop(case)
         if fault.square is None:
             return super().locate(case, fault)
@@ -170,7 +188,7 @@ class PrintTrial(Trial):
         addresses, work = self.addresses(case), self.call(case).work
 
         def score() -> int:
-            return is_whole_board(self._rows(_ALL_SHOWN))
+            return is_whole_board(self._rows(_ALL_SHOWN)) and not self._overruns()
 
         cured = blame.cure(self.program, self.runner, addresses, 8 * work, score, enough=1)
         return cured or Blame(blame.last_decision(self.program, addresses) or self.entry)

@@ -20,7 +20,7 @@ def is_swi(word: int, number: int) -> bool:
     return word & 0x0FFFFFFF == 0x0F000000 | number
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
@@ -51,7 +51,7 @@ class Program:
     def _label_of(self, routine: str) -> str | None:
         """A label that is called comes first: `printboard` may be a loop inside `PrintBoard`."""
         labels = self.image.labels
-        names = [n for n in labels if _plain(n) == _plain(routine) and labels[n] in self.code]
+        names = [n for n in labels if plain(n) == plain(routine) and labels[n] in self.code]
         names.sort(key=lambda name: name != routine)
         called = [name for name in names if labels[name] in self.calls.values()]
         uncalled = [name for name in names if name == routine or not self._is_inline(labels[name])]
@@ -77,14 +77,14 @@ class Program:
     def data_labels(self, word: str) -> list[int]:
         """The addresses of the data whose label contains a word, the closest spelling first."""
         labels = self.image.labels
-        names = [n for n in labels if word in _plain(n) and labels[n] not in self.code]
+        names = [n for n in labels if word in plain(n) and labels[n] not in self.code]
         names = [name for name in names if labels[name] <= RAM.end - 4]
-        return [labels[name] for name in sorted(names, key=lambda name: len(_plain(name)))]
+        return [labels[name] for name in sorted(names, key=lambda name: len(plain(name)))]
 
     def array(self, name: str, hint: str, passed: Iterable[int], taken: int | None) -> int | None:
         """64 words: those with this label, those that `main` passes, or some with a like label."""
         labels = self.image.labels
-        named = [address for label, address in labels.items() if _plain(label) == name]
+        named = [address for label, address in labels.items() if plain(label) == name]
         alike = [
             address
             for address in self.data_labels(hint)

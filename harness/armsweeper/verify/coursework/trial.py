@@ -51,6 +51,10 @@ class Trial(ABC):
         """A fault that no one case shows."""
         return None
 
+    def cautions(self) -> Iterable[Blame]:
+        """What the contract allows, but its author would want to know."""
+        return ()
+
     def has_failed(self, *kinds: Kind) -> bool:
         return any(fault.kind in kinds for _, fault in self.failed)
 
@@ -67,6 +71,10 @@ class Trial(ABC):
 
     def locate(self, case: Case, fault: Fault) -> Blame:
         return self.cure(case, fault) or Blame(self.entry)
+
+    def cause_of_runaway(self, case: Case) -> Blame | None:
+        """Where it is not the way in which the routine loops or returns."""
+        return None
 
     def inspection(self, fault: Fault) -> list[str]:
         """Debugger commands that show the result, where the call itself does not."""

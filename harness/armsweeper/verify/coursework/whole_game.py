@@ -3,12 +3,12 @@
 Its wording is its own. What it says on a loss is whatever it does not say after a safe square.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from armsweeper.machine.cpu import PC
 from armsweeper.verify.coursework import blame
 from armsweeper.verify.coursework.blame import Blame
 from armsweeper.verify.coursework.caller import Caller
@@ -26,13 +26,11 @@ from armsweeper.verify.coursework.contract import (
 from armsweeper.verify.coursework.findings import Fault, Kind
 from armsweeper.verify.coursework.generating import judge_board, odd_seeds
 from armsweeper.verify.coursework.player import Player, Position, Reply, State
+from armsweeper.verify.coursework.purpose import LOSES, WINS, endings, uses_endings
 
 _SAFE = SQUARES - MINES
 _OTHER_SEEDS = 8
 DEALT_BOARDS = 40
-_WINS = re.compile(r"\b(?:wins?|winner|won|congrat\w*)\b")
-_LOSES = re.compile(r"\b(?:lose|loser|lost)\b")
-_ENDINGS = re.compile(rf"{_WINS.pattern}|{_LOSES.pattern}|game over|^(?:win|lose)", re.IGNORECASE)
 _BY_ONE, _ADD_ONE, _SUBTRACT_ONE = 0x0FE00FFF, 0x02800001, 0x02400001
 
 Sentences = frozenset[str]
@@ -47,24 +45,12 @@ class GameFailure(NamedTuple):
     endless_from: int | None  # the step at which a move that never ends began
 
 
-def is_game(caller: Caller) -> bool:
-    """Or is `main` only a test of the routines? A game may be too broken to show it by running."""
-    program, image = caller.program, caller.program.image
-    routines = {GENERATE, PRINT_MASKED, INPUT} & program.entries.keys()
-    if caller.own_board is None or not program.key_reads or not routines - {INPUT}:
-        return False
-    texts = (image.text(span.location) for span in image.spans if not span.is_code)
-    has_endings = any(_ENDINGS.search(text.partition(";")[0]) for text in texts)
-    asks = program.calls_to(INPUT)
-    loops = any(to <= ask < at for at, to in program.branches.items() for ask in asks)
-    if len(routines) == 3:
-        return has_endings or (loops and bool(program.calls_to(GENERATE)))
-    return has_endings and (loops or INPUT not in routines)
-
-
 class GameTrial:
-    def __init__(self, caller: Caller, *, prints_stars: bool) -> None:
-        """`prints_stars` says that `printMaskedBoard` is there, and is right."""
+    def __init__(self, caller: Caller, good_seeds: Sequence[int], *, prints_stars: bool) -> None:
+        """`good_seeds` are any on which a faulty `generateBoard` is right, so that it hides no
+        fault of the game. `prints_stars` says that `printMaskedBoard` is there, and is right.
+        """
+        self._seeds = [*good_seeds[:_OTHER_SEEDS], None, *odd_seeds(_OTHER_SEEDS)]
         self._must_show_stars = prints_stars and caller.own_mask is not None
         self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
         self._before: Position | None = None  # the last move, or None for the start
@@ -93,17 +79,17 @@ class GameTrial:
 
     def _begin(self) -> GameFailure | None:
         player, self.games = self._player, 1
+        player.seed = self._seeds[0]
         reply = player.start()
         if reply.state is State.STUCK:
             return self._stuck("it never asks for a square")
         if reply.state is State.OVER:
-            culprit = self._cure(lambda reply: reply.state is State.ASKS) or self._last_line()
-            return self._failure("halts-at-once", "it ends before it asks for a square", culprit)
+            return self._halts_at_once()
         shown = SQUARES - player.mask.count(HIDDEN)
         if shown and reply.output.count(b"*") < SQUARES:
-            return self._failure("bad-start", f"it starts with {shown} squares uncovered")
+            return self._failure("bad-start", f"it starts with {shown} of its squares uncovered")
         self._trusts_mask = not shown
-        for seed in (None, *odd_seeds(_OTHER_SEEDS)):  # a faulty generator is no reason to stop
+        for seed in self._seeds:
             player.seed, self._before = seed, None
             if player.start().state is State.ASKS and self._has_fair_board():
                 return None
@@ -111,6 +97,14 @@ class GameTrial:
         player.start()
         message = f"it is played with {player.board.count(MINE)} mines, not {MINES}"
         return self._failure("mine-count", message)
+
+    def _halts_at_once(self) -> GameFailure:
+        culprit = self._cure(lambda reply: reply.state is State.ASKS) or self._last_line()
+        image = self._program.image
+        if not uses_endings(image) and (texts := endings(image)):
+            note = "the game is not written yet: nothing prints this text"
+            culprit = Blame(culprit.address, note, texts[0])
+        return self._failure("halts-at-once", "it ends before it asks for a square", culprit)
 
     def _has_fair_board(self) -> bool:
         player = self._player
@@ -177,7 +171,7 @@ class GameTrial:
                 return reply, self._failure("ends-early", message, culprit)
             self._floods |= len(self._left()) < len(left) - 1
             if not (left := self._left()):
-                return reply, self._not_won()
+                return reply, self._not_won(reply)
             if stars == (stars := reply.output.count(b"*")) and stars and self._is_hidden(square):
                 return reply, self._failure("square-not-shown", f"{name} stays hidden once typed")
             self._usual |= reply.sentences
@@ -190,11 +184,13 @@ class GameTrial:
         only_mines_hidden = self._trusts_mask and sum(map(bool, mask)) == MINES
         return not other_squares or (only_mines_hidden and not any(mask[s] for s in other_squares))
 
-    def _not_won(self) -> GameFailure:
+    def _not_won(self, last: Reply) -> GameFailure:
         def wins(reply: Reply) -> bool:
-            return reply.state is State.OVER and not _LOSES.search(" ".join(self._said(reply)))
+            return reply.state is State.OVER and not LOSES.search(" ".join(self._said(reply)))
 
         message = f"it cannot be won: it asks for another square when all {_SAFE} are uncovered"
+        if WINS.search(" ".join(self._said(last))):
+            message = "it says that the player has won, but asks for another square: halt there"
         return self._failure("cannot-win", message, self._cure(wins))
 
     def _lose(
@@ -310,9 +306,12 @@ class GameTrial:
         return Blame(self._trace()[-1])
 
     def _stuck(self, message: str) -> GameFailure:
+        ran_off = self._runner.machine.cpu.register(PC) not in self._program.code
         addresses = self._trace(with_routines=True)
         loop = blame.endless_loop(self._program, addresses)
         culprit = Blame(loop, "it goes round this loop") if loop else Blame(addresses[-1])
+        if ran_off:
+            culprit = Blame(addresses[-1], "from here it runs into memory with no instructions")
         steps = self._before.snapshot.steps if self._before else 0
         return self._failure("game-stuck", message, culprit)._replace(endless_from=steps)
 
@@ -333,11 +332,11 @@ def _wrong_ending(win: Sentences, loss: Sentences) -> tuple[bool, str] | None:
     if not win:
         return True, "it does not say that the player has won"
     if win == loss:
-        return not _WINS.search(won), "it says the same after a win as after a loss"
-    if loss <= win and _LOSES.search(lost):
+        return not WINS.search(won), "it says the same after a win as after a loss"
+    if loss <= win and LOSES.search(lost):
         return True, "after a win it also says that the player has lost"
-    if win <= loss and _WINS.search(won):
+    if win <= loss and WINS.search(won):
         return False, "after a mine it also says that the player has won"
-    if _LOSES.search(won) and _WINS.search(lost) and not _WINS.search(won):
+    if LOSES.search(won) and WINS.search(lost) and not WINS.search(won):
         return True, "its messages for a win and for a loss are the wrong way round"
     return None
