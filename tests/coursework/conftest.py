@@ -18,8 +18,8 @@ ROUTINES = (
 @pytest.fixture(autouse=True)
 def impatience(monkeypatch):
     """Fewer cases than users get, to keep these many files quick."""
-    monkeypatch.setattr(generating, "SEEDS", 50)
-    monkeypatch.setattr(printing, "RANDOM_BOARDS", 4)
+    monkeypatch.setattr(generating, "SEEDS", 30)
+    monkeypatch.setattr(printing, "RANDOM_BOARDS", 2)
     monkeypatch.setattr(whole_game, "DEALT_BOARDS", 2)
     monkeypatch.setattr(runner, "MAX_WORK", 1_000_000)
     monkeypatch.setattr(blame, "MAX_RECORDED", 30_000)
@@ -48,6 +48,7 @@ def variant(tmp_path):
         if "game" not in only:
             text = text.replace("win", "good").replace("lose", "bad")
         text = text.replace("#100\n", "#20\n")
+        text = text.replace("ADRL ", "ADR2 ")  # of a fixed size, which takes fewer passes
         path = tmp_path / "student's file.s"
         path.write_text(text)
         return str(path)

@@ -7,7 +7,7 @@ import pytest
 
 from armsweeper.assembler import assemble_text
 from armsweeper.cli import main
-from armsweeper.verify.coursework import generating, runner
+from armsweeper.verify.coursework import checker, generating, runner
 from armsweeper.verify.coursework.checker import MAX_ERRORS, check_file, check_image
 from armsweeper.verify.coursework.report import as_text
 from commands import armsweeper
@@ -27,6 +27,7 @@ winText DEFB "You win", 0
 
 def test_both_examples_pass_whole(monkeypatch, capsys):
     monkeypatch.setattr(runner, "MAX_WORK", 3_000_000)  # for a thousand backspaces
+    monkeypatch.setattr(checker, "ROUTINE_WORK", 10_000_000)
     assert main(["check", "--json", "--jobs", "1", *map(str, SOLUTIONS)]) == 0
     first, second = json.loads(capsys.readouterr().out)["files"]
     assert set(first["routines"].values()) == {"passed"}
@@ -87,6 +88,15 @@ def test_a_game_without_generate_board_has_its_counts_judged(variant):
     edit = "CMP R3, #SIDE", "CMP R3, #7"
     report = check_file(variant(edit, only=["game", "printMaskedBoard", "boardSquareInput"]))
     assert [(f.routine, f.kind) for f in report.findings] == [("game", "missed-neighbour")]
+
+
+def test_a_line_is_not_judged_by_its_last_two_keys(variant):
+    edits = (
+        ("CMP R3, #0\nMOVEQ R1, R0\nCMP R3, #1\nMOVEQ", "MOV R1, R2\nMOV"),
+        ("#2\nBNE", "#2\nBLT"),
+    )
+    (finding,) = check_file(variant(*edits, only=["boardSquareInput"])).findings
+    assert finding.diagnostic.message.startswith("`AA1` is taken as A1")
 
 
 def test_a_game_must_pass_its_mask(variant):

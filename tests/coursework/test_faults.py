@@ -183,6 +183,12 @@ FAULTS = {
         ],
         "= 0x44",
     ),
+    "an argument is saved with STRB": Planted(
+        "printMaskedBoard",
+        "saved-as-byte",
+        [("MOV R5, R1\nADRL", "MOV R5, R1\nSTRB R1, noMask ;!\nADRL")],
+        "\nH ",
+    ),
     "a counter in memory is not reset": Planted(
         "printMaskedBoard",
         "first-call-only",

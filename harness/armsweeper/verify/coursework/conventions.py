@@ -1,7 +1,7 @@
 """What every routine owes its caller: to come back, with its registers, on every call."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from armsweeper.debugger.checks import CALLEE_SAVED, Violation
@@ -12,7 +12,7 @@ from armsweeper.machine import Stop
 from armsweeper.machine.cpu import LR, SP
 from armsweeper.verify.coursework import blame
 from armsweeper.verify.coursework.blame import Blame
-from armsweeper.verify.coursework.caller import SPARE_STACK, Case, Outcome
+from armsweeper.verify.coursework.caller import SPARE_BOARD, SPARE_MASK, SPARE_STACK, Case, Outcome
 from armsweeper.verify.coursework.findings import Fault
 from armsweeper.verify.coursework.trial import Trial, spread
 
@@ -48,6 +48,8 @@ def breaches(trial: Trial) -> Iterator[Failure]:
     with trial.runner.limited(20 * work + 1_000_000):
         second_call = _second_call(trial)
         marked = _with_marked_registers(trial, spread(returning, _SAMPLE))
+        if all(failure.fault.kind != "saved-as-byte" for failure in marked):
+            marked += islice(_arguments_saved_as_bytes(trial, returning[0]), 1)
     if second_call:  # a register that was never set is the same fault, told less plainly
         marked = [failure for failure in marked if failure.fault.kind != "unset-register"]
     yield from filter(None, [second_call, *marked])
@@ -221,6 +223,15 @@ def _saved_as_byte(case: Case, register: int, store: int) -> Failure:
     return Failure(
         case, Fault("saved-as-byte", message), Blame(store, "use STR and LDR"), inspection
     )
+
+
+def _arguments_saved_as_bytes(trial: Trial, case: Case) -> Iterator[Failure]:
+    """Data at the top of a file has an address that fits in a byte, so this goes unnoticed."""
+    far = (SPARE_BOARD, SPARE_MASK)[: len(case.arguments)]
+    for register, address in enumerate(far):
+        moved = Case(f"any call with r{register} = {address:#x}", far, keys=case.keys)
+        if store := _byte_store(trial, moved, register):
+            yield _saved_as_byte(moved, register, store)
 
 
 def _not_kept(trial: Trial, case: Case, lost: list[int]) -> Failure:

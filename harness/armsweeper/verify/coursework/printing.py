@@ -162,7 +162,7 @@ class PrintTrial(Trial):
         """Blank memory takes fewer commands to set up than the file's own sample board."""
         if self.layout is None:
             return case._replace(memory={})
-        if _AFTER_SPARE_BOARD in case.memory:
+        if case.arguments[0] == SPARE_BOARD:  # it is in spare memory already
             return case
         spare = self.case(*self._contents(case), spare=True)
         spare = case._replace(arguments=spare.arguments, memory=spare.memory)

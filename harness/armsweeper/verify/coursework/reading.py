@@ -10,9 +10,9 @@ from armsweeper.verify.coursework.contract import SQUARES, square_name
 from armsweeper.verify.coursework.findings import Fault
 from armsweeper.verify.coursework.trial import Trial
 
-# None ends in a square's name, which a routine that starts afresh at a bad key would rightly take.
+# A routine that starts afresh after a bad key would rightly take `ZA1`, but none of these.
 BAD_LINES = (
-    *("A12", "H88", "A1A", "b2c", "A123456789"),
+    *("A12", "H88", "A1A", "b2c", "AA1", "A123456789"),
     *("I1", "i1", "A9", "A0", "h9", "a0", "@1", "`1", "[1", "Z5", "z5", "Q1", "!1", "A:", "A/"),
     *("11", "AA", "1A", "Aq", "A", "1", "", "??", "hello"),
 )
