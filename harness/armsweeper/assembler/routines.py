@@ -83,13 +83,16 @@ def _headers(image: Image) -> Iterator[tuple[str, tuple[str, ...]]]:
                 yield title[1], tuple(header)
 
 
+def branch_target(address: int, word: int) -> int:
+    return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000)) & 0xFFFFFFFF
+
+
 def _call_targets(image: Image) -> Iterator[int]:
     labelled = set(image.labels.values())
     for address, word in image.instructions():
-        if word >> 24 & 0xF == 0xB:  # bl
-            target = address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000))
-            if target in labelled:
-                yield target
+        is_call = word >> 24 & 0xF == 0xB
+        if is_call and (target := branch_target(address, word)) in labelled:
+            yield target
 
 
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:

@@ -6,14 +6,13 @@ The exit status is 1 if any file has a finding.
 
 import argparse
 import json
-import os
 from contextlib import closing
 
 from armsweeper.cli.options import number
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify.coursework import report
 from armsweeper.verify.coursework.checker import make_checker
-from armsweeper.verify.workers import in_order
+from armsweeper.verify.workers import cores, in_order
 
 EXAMPLE = "armsweeper check minesweeper.s\narmsweeper check --json class/*/*.s > marks.json"
 JSON_VERSION = 1
@@ -28,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     paths, reports = options.programs, []
-    jobs = min(options.jobs or _cores(), len(paths))
+    jobs = min(options.jobs or cores(), len(paths))
     with progress_bar("Checking") as progress, closing(in_order(make_checker, paths, jobs)) as done:
         for checked in done:
             reports.append(checked)
@@ -41,8 +40,3 @@ def run(options: argparse.Namespace) -> int:
         texts += [f"{passed} of {len(paths)} files passed."] * (len(paths) > 1)
         print("\n\n".join(texts))
     return 0 if passed == len(paths) else 1
-
-
-def _cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # a container may have fewer than there are
-    return len(allowed(0)) if allowed else os.cpu_count() or 1

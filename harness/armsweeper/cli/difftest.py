@@ -25,6 +25,7 @@ from armsweeper.verify.difftest.coverage import Measured, line_of
 from armsweeper.verify.difftest.mutants import Mutant
 from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
 from armsweeper.verify.difftest.scope import Scope, uses_solver
+from armsweeper.verify.workers import cores
 
 EXAMPLE = """\
 armsweeper difftest
@@ -63,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
     plan = Plan(
         image, options.reference, options.seed, options.games, options.level, options.long, scope
     )
-    jobs = options.jobs or _cores()
+    jobs = options.jobs or cores()
     with progress_bar("Comparing") as progress:
         tally = run_plan(plan, jobs, progress)
     facts: dict[str, Any] = {"version": JSON_VERSION, **tally._asdict()}
@@ -81,11 +82,6 @@ def run(options: argparse.Namespace) -> int:
         )
     print(json.dumps(facts) if options.json else "\n".join(text))
     return 1 if tally.finding else 0
-
-
-def _cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # a container may have fewer than there are
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
 def _failure(

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from armsweeper.assembler.image import Image
+from armsweeper.assembler.routines import branch_target
 
 _ONE_REGISTER_PUSH = re.compile(r"str(\w\w)? (\w+), \[sp, #-4\]!")
 _ONE_REGISTER_POP = re.compile(r"ldr(\w\w)? (\w+), \[sp\], #4")
@@ -40,10 +41,6 @@ def instruction_text(image: Image, address: int, word: int) -> str:
         return f"{text.split()[0]} {image.symbolic(branch_target(address, word))}"
     note = _note(image, address, word)
     return f"{text}  {';' if image.dialect == 'komodo' else '@'} {note}" if note else text
-
-
-def branch_target(address: int, word: int) -> int:
-    return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000)) & 0xFFFFFFFF
 
 
 def rotated_immediate(word: int) -> int:

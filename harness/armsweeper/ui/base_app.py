@@ -1,5 +1,6 @@
 """What the game's and the debugger's Textual applications have in common."""
 
+import gc
 from typing import ClassVar
 
 from textual.app import App
@@ -21,6 +22,10 @@ class BaseApp(App[None]):
             self._filters = [f for f in self._filters if not isinstance(f, Monochrome | NoColor)]
         self.theme = THEMES[scheme]
         self.animation_level = "none"
+
+    def on_ready(self) -> None:
+        if not self.is_headless:
+            gc.freeze()  # or a key now and then waits while all of Textual is searched for garbage
 
     def on_mount(self) -> None:
         # After Ctrl-Z and `fg` the terminal is blank, and Textual would draw only what changes.

@@ -45,6 +45,13 @@ def input_(context: Context, text: str) -> None:
     context.session.type_line(text)
 
 
+@command("type WORD...")
+def type_(context: Context, text: str) -> None:
+    """Type each word as a line of its own."""
+    for word in text.split():
+        context.session.type_line(word)
+
+
 @command("discard")
 def discard(context: Context, _text: str) -> None:
     """Forget the future, and the input that has not been read yet, to try another."""

@@ -1,7 +1,6 @@
 """Conditions, and where a branch, call or return leads."""
 
-from armsweeper.assembler.routines import routines_of
-from armsweeper.debugger.disassembly import branch_target
+from armsweeper.assembler.routines import branch_target, routines_of
 from armsweeper.debugger.encodings import Flow, flow
 from armsweeper.debugger.explain.instruction import FLAG_BITS, Instruction
 from armsweeper.machine.cpu import LR, PC

@@ -43,7 +43,10 @@ def _shell_line(caller: Caller, commands: Iterable[str]) -> str:
 
 
 def _typing(keys: bytes) -> list[str]:
-    return [f"input {line}".rstrip() for line in keys.decode().splitlines()]
+    lines = keys.decode().splitlines()
+    if len(lines) > 1 and " ".join(lines).split() == lines:
+        return [f"type {' '.join(lines)}"]
+    return [f"input {line}".rstrip() for line in lines]
 
 
 def _calls(trial: Trial, case: Case) -> Iterator[str]:

@@ -1,19 +1,16 @@
 """Where a student's file keeps its routines and data, whatever it calls them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from armsweeper.assembler import Image
+from armsweeper.assembler.routines import branch_target
 from armsweeper.debugger.encodings import Flow, flow, is_conditional
 from armsweeper.machine.komodo import HALT, READ_KEY
 from armsweeper.machine.komodo_cpu import RAM
 from armsweeper.verify.coursework.contract import BOARD_BYTES, ROUTINES
 
 _BYTES = re.compile(r"[^;]*?\b(?:defb|dcb)\b", re.IGNORECASE)
-
-
-def branch_target(address: int, word: int) -> int:
-    return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000))
 
 
 def is_swi(word: int, number: int) -> bool:
@@ -28,20 +25,13 @@ class Program:
     def __init__(self, image: Image, needs_dialect: bool) -> None:
         self.image = image
         self.needs_dialect = needs_dialect  # it is not recognised as Komodo's unless that is said
-        self.code = dict(self._instructions())
+        self.code = dict(image.instructions())
         self.calls = self._jumps(Flow.CALL)
         self.branches = self._jumps(Flow.BRANCH)
         self.key_reads = {at for at, word in self.code.items() if is_swi(word, READ_KEY)}
         found = {routine: self._label_of(routine) for routine in ROUTINES}
         self.labels = {routine: label for routine, label in found.items() if label}
         self.entries = {routine: image.labels[label] for routine, label in self.labels.items()}
-
-    def _instructions(self) -> Iterator[tuple[int, int]]:
-        for span in self.image.spans:
-            if span.is_code and (section := self.image.section_at(span.address)):
-                for address in range(span.address, span.address + span.size, 4):
-                    offset = address - section.address
-                    yield address, int.from_bytes(section.data[offset : offset + 4], "little")
 
     def _jumps(self, kind: Flow) -> dict[int, int]:
         """The target of each B, or of each BL."""

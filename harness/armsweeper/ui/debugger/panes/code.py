@@ -5,8 +5,7 @@ import re
 from rich.text import Text
 
 from armsweeper.assembler.errors import quoted
-from armsweeper.assembler.routines import Routine, routines_of
-from armsweeper.debugger.disassembly import branch_target
+from armsweeper.assembler.routines import Routine, branch_target, routines_of
 from armsweeper.debugger.encodings import word_at
 from armsweeper.diagnostics import InputError
 from armsweeper.ui.debugger.driver import Driver
