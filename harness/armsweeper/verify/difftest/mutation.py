@@ -15,7 +15,7 @@ from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
 
-_LONG_CASE = 200_000  # instructions; such a case is used only where no other reaches
+_LONG_CASE = 200_000  # instructions; the solver's many survivors are spared such cases
 
 
 class Score(NamedTuple):
@@ -62,7 +62,8 @@ class _Hunter:
         """The survivors among the mutants of one instruction."""
         address = group[0].address
         reaches = [reach for reach in self.reaches if address in reach.addresses]
-        reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
+        if in_solver(self.plan.image, address):
+            reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
         with blaming(self.plan.reference):
             alive = [mutant for mutant in group if self._survives(self.bare, mutant, reaches)]
             self.bare.machine.cpu.patch(address, self.words[address].to_bytes(4, "little"))

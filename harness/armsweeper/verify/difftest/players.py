@@ -11,7 +11,8 @@ MALFORMED = (
     "", " ", "a", "1", "1a", "a0", "a01", "a31", "a99", "a4294967297", "{1", "`1", "@1", "[1",
     "a1x", "a1!", "a1 1", "a 1", "a-1", "a:", "a/", "aa1", "f", "f ", "fa1", "f 1", "flag",
     "flaga1", "fl a1", "flag a1 a2", "chord", "c c", "chord a", "chord a000000001", "quit now",
-    "qui", "hints", "help", "é1", "a\x001", "\udcff", "a1" + "1" * 200, "a1" + " " * 100 + "x",
+    "qui", "hints", "help", "é1", "!a1", "a\x001", "\udcff", "a1" + "1" * 200,
+    "a1" + " " * 100 + "x",
 )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ _REFUSED = (
     "seed=4294967296", "seed=0x100000000", "seed=42949672950", "rules=", "rules=new",
     "rules=moderns", "level=", "level=easy", "level=experts", "board=", "board=*", "board=../.",
     "board=./..", "board=..x", "board=../", "board=" + "." * 31, "board=" + "/".join("." * 27),
-    "board=" + "*" * 781, "board=" + "/".join(["*" * 30] * 300),
+    "board=" + "*" * 781, "board=" + "/".join(["*" * 30] * 700),
     "no-guess=2", "no-guess=1 rules=original", "no-guess=1 board=.*",
     "rows=0x80000001 cols=2 mines=1", "rows=2 cols=0x80000001 mines=1",
 )  # fmt: skip
@@ -46,6 +46,7 @@ def scripted_cases() -> list[Case]:
 
 def _rules() -> Iterator[Case]:
     yield on_layout("*.", "a2")
+    yield on_layout("*.*", "f a2", "a1")
     yield on_layout("*.*.", "a2", "a1")  # a mine, with one safe square left
     yield on_layout("..../..../...*", "f a2", "a2", "a1", "a1", "f a1", "f a2", "c a1")
     yield on_layout("*../.../..*", "c b1", "b1", "c b1", "f a1", "f a2", "c b1", "f a2", "c b1",
