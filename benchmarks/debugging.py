@@ -61,7 +61,7 @@ def recording():
     for checks, target in (("off", 200), ("on", 30)):
         ours = debugger(f"check all {checks}")
         speed = 500_000 / best_time(lambda ours=ours: ours.execute("stepi 500000"))
-        what = f"running while recording, checks {checks}"
+        what = f"Running while recording, checks {checks}"
         yield Row(what, "instructions/s", speed, "gdb `record full`", gdb, (">=", target))
 
 
@@ -69,7 +69,7 @@ def stepping():
     ours = debugger()
     speed = 2000 / best_time(lambda: [ours.execute("stepi") for _ in range(2000)])
     gdb = 1000 / gdb_seconds([], "stepi 1000")
-    yield Row("single steps, each a command", "steps/s", speed, "gdb `stepi`", gdb, (">=", 10))
+    yield Row("Single steps, each a command", "steps/s", speed, "gdb `stepi`", gdb, (">=", 10))
 
 
 def conditions():
@@ -79,7 +79,7 @@ def conditions():
     fresh = [debugger(*setup) for _ in range(3)]
     speed = hits / best_time(lambda: fresh.pop().execute("continue"))
     gdb = hits / gdb_seconds(setup, "continue")
-    yield Row("conditional breakpoint, checks on", "hits/s", speed, "gdb", gdb, (">=", 20))
+    yield Row("Conditional breakpoint, checks on", "hits/s", speed, "gdb", gdb, (">=", 20))
 
 
 def step_back_after_long_history() -> float:
@@ -95,8 +95,8 @@ def long_history():
         megabytes = peak_megabytes([sys.executable, __file__, str(result)])
         milliseconds = float(result.read_text())
     what = "after 50 million instructions"
-    yield Row(f"slowest reverse step {what}", "ms", milliseconds, "limit", 50, ("<=", 1))
-    yield Row(f"memory {what}", "MB", megabytes, "limit", 500, ("<=", 1))
+    yield Row(f"Slowest reverse step {what}", "ms", milliseconds, "limit", 50, ("<=", 1))
+    yield Row(f"Memory {what}", "MB", megabytes, "limit", 500, ("<=", 1))
 
 
 def rows():
