@@ -36,7 +36,9 @@ def test_an_init_that_fails_can_be_tried_again():
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
-    assert "file too large" in armsweeper("init", "copy", preexec_fn=limit_files).stderr
+    no_bytecode = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would keep half a file
+    failed = armsweeper("init", "copy", preexec_fn=limit_files, env=no_bytecode)
+    assert "file too large" in failed.stderr
     assert armsweeper("init", "copy").returncode == 0
 
 

@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import subprocess
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -160,7 +161,8 @@ def disk_full_at(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        with mock.patch("sys.dont_write_bytecode", True):  # Python would keep half a file
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

@@ -46,7 +46,6 @@ def scripted_cases() -> list[Case]:
 
 def _rules() -> Iterator[Case]:
     yield on_layout("*.", "a2")
-    yield on_layout("*.*", "f a2", "a1")
     yield on_layout("*.*.", "a2", "a1")  # a mine, with one safe square left
     yield on_layout("..../..../...*", "f a2", "a2", "a1", "a1", "f a1", "f a2", "c a1")
     yield on_layout("*../.../..*", "c b1", "b1", "c b1", "f a1", "f a2", "c b1", "f a2", "c b1",
@@ -54,6 +53,7 @@ def _rules() -> Iterator[Case]:
     yield on_layout("*../.../*.*", "b1", "flag a2", "f c1", "c b1")  # a wrong flag, and a right one
     yield on_layout("...*.*", "a1", "f a2", "c a1", "f a6", "a4", rules="original")
     yield on_layout(".*/..", "a1", "f a2", "b1", "b2", rules="original")
+    yield on_layout("*.*", "f a2", "a1")
     yield on_layout("***/*.*/***/...", "b2", "d1", "a1")
     yield Case(Settings(4, 5, 6, seed=1), ("f a1", "f d5", "b3", "f a1", "a1", "d1", "a5"))
     yield Case(Settings(3, 4, 8, seed=2), ("a1",))  # the clearing just fits,
