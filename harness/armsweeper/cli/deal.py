@@ -15,7 +15,7 @@ from armsweeper.cli.options import (
 )
 from armsweeper.diagnostics import InputError
 from armsweeper.game.board import lettered
-from armsweeper.game.dealer import Dealer, layout_lines
+from armsweeper.game.dealer import Dealer
 from armsweeper.game.moves import MoveError, parse_square
 from armsweeper.game.settings import Settings
 
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     show_drawn_seed(options, settings)
     for dealt in range(options.count):
         board = dealer.deal(((settings.seed or 0) + dealt) % SEEDS, first)
-        lines = lettered(board.truth()) if options.revealed else layout_lines(board)
+        lines = lettered(board.truth()) if options.revealed else board.layout()
         sys.stdout.write(("\n" if dealt else "") + "\n".join(lines) + "\n")
     return 0
 

@@ -6,7 +6,6 @@ The first mismatch is shrunk, traced to an instruction, and saved for the debugg
 import argparse
 import json
 import os
-import shlex
 import sys
 import time
 from typing import Any
@@ -16,6 +15,7 @@ from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.diagnostics import InputError, printable
 from armsweeper.files import write_output
 from armsweeper.game.settings import LEVELS
+from armsweeper.shell import shell_line
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify.difftest import mutation, report
 from armsweeper.verify.difftest.blame import judge
@@ -113,7 +113,7 @@ def _advice(finding: Finding, options: argparse.Namespace) -> str | None:
         if uses_solver(finding.case):
             return "If the solver need not follow your rule, add --no-solver."
     elif options.asm and (path := edited_reference_in(options.asm)):
-        option = printable(shlex.join(["--reference", path]))
+        option = shell_line("--reference", path)
         return f"Your copy of the reference differs from the one that was used: add {option}"
     return None
 

@@ -2,13 +2,13 @@
 
 import argparse
 import contextlib
-import shlex
 from pathlib import Path
 
-from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
+from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import file_error
 from armsweeper.game import reference
 from armsweeper.game.source import builtin_folder
+from armsweeper.shell import not_an_option, shell_line
 
 EXAMPLE = "armsweeper init mygame"
 
@@ -28,8 +28,7 @@ def run(options: argparse.Namespace) -> int:
         _copy_all_or_none(copies)
     except OSError as error:
         raise file_error(options.folder, "write there", error) from None
-    prefix = "./" if str(folder).startswith("-") else ""
-    place = printable(shlex.quote(f"{prefix}{folder}"))
+    place = shell_line(not_an_option(str(folder)))
     print(f"Wrote {len(copies)} files. Start reading at {place}/main.s. After an edit:")
     print(f"  armsweeper play --asm {place}")
     print(f"  armsweeper difftest --asm {place} --reference {place}/reference.py")

@@ -6,6 +6,7 @@ from typing import Any
 
 from armsweeper.assembler.image import Image
 from armsweeper.assembler.routines import branch_target
+from armsweeper.debugger.encodings import rotated_immediate
 
 _ONE_REGISTER_PUSH = re.compile(r"str(\w\w)? (\w+), \[sp, #-4\]!")
 _ONE_REGISTER_POP = re.compile(r"ldr(\w\w)? (\w+), \[sp\], #4")
@@ -41,11 +42,6 @@ def instruction_text(image: Image, address: int, word: int) -> str:
         return f"{text.split()[0]} {image.symbolic(branch_target(address, word))}"
     note = _note(image, address, word)
     return f"{text}  {';' if image.dialect == 'komodo' else '@'} {note}" if note else text
-
-
-def rotated_immediate(word: int) -> int:
-    rotation, byte = word >> 7 & 0x1E, word & 0xFF
-    return (byte >> rotation | byte << 32 - rotation) & 0xFFFFFFFF
 
 
 def _note(image: Image, address: int, word: int) -> str:

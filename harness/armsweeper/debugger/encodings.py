@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import Memory, UnmappedError
+from armsweeper.machine.words import rotated
 
 ALWAYS = 14
 NOPS = (0xE320F000, 0xE1A00000)
@@ -59,14 +60,17 @@ def flow(word: int) -> Flow:
     return Flow.NEXT
 
 
+def rotated_immediate(word: int) -> int:
+    return rotated(word & 0xFF, word >> 7 & 0x1E)
+
+
 def link_value(memory: Memory, address: int) -> int | None:
     """What this puts in lr, if it is `mov lr, pc`, `adr lr, label` or `ldr lr, =label`."""
     word = word_at(memory, address) & 0x0FFFFFFF
     if word == _MOV_LR_PC:
         return address + 8
     if word >> 12 in (0x028FE, 0x024FE):
-        rotation, byte = word >> 7 & 0x1E, word & 0xFF
-        distance = (byte >> rotation | byte << 32 - rotation) & 0xFFFFFFFF
+        distance = rotated_immediate(word)
         return address + 8 + (distance if word >> 23 & 1 else -distance)
     if word >> 12 in (0x059FE, 0x051FE):
         return word_at(memory, address + 8 + (word & 0xFFF) * (1 if word >> 23 & 1 else -1))

@@ -1,15 +1,10 @@
 """What to call a register or a value when showing it."""
 
 from armsweeper.assembler.image import Image
+from armsweeper.machine.words import MASK, signed
 
-MASK = 0xFFFF_FFFF
 _SMALL = 0x10000  # from here on a number is more often an address or a pattern of bits
 _LEAST_KOMODO_POINTER = 0x100  # its programs start at 0, and smaller values are mostly counts
-
-
-def signed(value: int, bits: int = 32) -> int:
-    value &= (1 << bits) - 1
-    return value - (value >> bits - 1 << bits)
 
 
 def is_small(value: int) -> bool:

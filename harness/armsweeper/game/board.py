@@ -13,6 +13,8 @@ PLAYING, WON, LOST = 0, 1, 2
 
 VARIABLES = ("rows", "cols", "mines", "state", "mines_laid", "flags", "squares_left")
 _WORDS = struct.Struct(f"<{len(VARIABLES)}I")
+# By table: square by square, a layout takes a third as long to write out as to deal.
+_STARS = bytes(ord("*" if cell & MINE else ".") for cell in range(256))
 
 
 class Board(NamedTuple):
@@ -36,7 +38,7 @@ class Board(NamedTuple):
         return self.split("".join(symbol(cell & (MINE | COUNT) | OPEN) for cell in self.cells))
 
     def layout(self) -> Layout:
-        return tuple(self.split("".join("*" if cell & MINE else "." for cell in self.cells)))
+        return tuple(self.split(self.cells.translate(_STARS).decode()))
 
 
 def board_reader(machine: Machine) -> Callable[[], Board]:

@@ -2,13 +2,11 @@
 
 from armsweeper.assembler import Image
 from armsweeper.diagnostics import InputError
-from armsweeper.game.board import MINE, Board
+from armsweeper.game.board import Board
 from armsweeper.game.engine import MOVE_LIMIT, Engine
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import require
-
-_STARS = bytes(ord("*" if cell & MINE else ".") for cell in range(256))
 
 
 class NoBoardError(InputError):
@@ -44,8 +42,3 @@ class Dealer:
             )
         cells = memory.read(labels["cells"], len(self._blank.cells))
         return self._blank._replace(mines_laid=1, cells=cells)
-
-
-def layout_lines(board: Board) -> list[str]:
-    """`board.layout()` by table: square by square, it takes a third as long as the dealing."""
-    return board.split(board.cells.translate(_STARS).decode())

@@ -1,9 +1,9 @@
 """The ARM engine: the game's executable, started and typed at as on Linux."""
 
 from armsweeper.assembler import Image
-from armsweeper.game.board import PLAYING, Board, read_board
+from armsweeper.game.board import PLAYING, Board, board_reader
 from armsweeper.game.settings import Settings
-from armsweeper.game.source import game_image, require
+from armsweeper.game.source import game_image, require_settings
 from armsweeper.machine import Machine, Stop
 
 MOVE_LIMIT = 2_000_000_000  # instructions; the longest search for a no-guess board takes far fewer
@@ -14,12 +14,12 @@ class Engine:
 
     def __init__(self, image: Image | None = None) -> None:
         self.machine = Machine(image or game_image())
+        self._read_board = board_reader(self.machine)
         self.last_steps = 0  # the instructions that the last start or line took
 
     def start(self, settings: Settings) -> str:
         """Begin a game, and give what it prints up to its first prompt."""
-        if settings.no_guess and not settings.layout:
-            require(self.machine.image, "--no-guess", "no_guess")
+        require_settings(self.machine.image, settings)
         self.machine.restart(settings.arguments())
         return self._run()
 
@@ -38,7 +38,7 @@ class Engine:
 
     @property
     def board(self) -> Board:
-        return read_board(self.machine)
+        return self._read_board()
 
     @property
     def over(self) -> bool:

@@ -5,6 +5,7 @@ import os
 from armsweeper.assembler import Image, assemble
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import VARIABLES
+from armsweeper.game.settings import Settings
 
 CONTRACT_VERSION = 1
 _LABELS = ("_start", "cells", *VARIABLES)
@@ -55,3 +56,8 @@ def require(image: Image, feature: str, *labels: str) -> None:
     if missing := [f"`{name}`" for name in labels if name not in image.labels]:
         message = f"this copy of the game has no {', '.join(missing)}, which {feature} needs"
         raise InputError(Diagnostic(message, Location(image.path)))
+
+
+def require_settings(image: Image, settings: Settings) -> None:
+    if settings.no_guess and not settings.layout:
+        require(image, "--no-guess", "no_guess")

@@ -36,14 +36,14 @@ _YIELD_AND_WFE = (0x0320F001, 0x0320F002)  # without their condition
 
 HookKind = Literal["block", "code", "read", "write", "access", "invalid"]
 _AT_CODE = CFUNCTYPE(None, c_void_p, c_uint64, c_uint32, c_void_p)
-_AT_DATA = CFUNCTYPE(c_bool, c_void_p, c_int, c_uint64, c_int, c_int64, c_void_p)
+AT_DATA = CFUNCTYPE(c_bool, c_void_p, c_int, c_uint64, c_int, c_int64, c_void_p)
 _HOOKS = {
     "block": (unicorn.UC_HOOK_BLOCK, _AT_CODE),
     "code": (unicorn.UC_HOOK_CODE, _AT_CODE),
-    "read": (unicorn.UC_HOOK_MEM_READ, _AT_DATA),
-    "write": (unicorn.UC_HOOK_MEM_WRITE, _AT_DATA),
-    "access": (unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, _AT_DATA),
-    "invalid": (unicorn.UC_HOOK_MEM_INVALID, _AT_DATA),
+    "read": (unicorn.UC_HOOK_MEM_READ, AT_DATA),
+    "write": (unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
+    "access": (unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
+    "invalid": (unicorn.UC_HOOK_MEM_INVALID, AT_DATA),
 }
 WRITE_ACCESS: int = unicorn.UC_MEM_WRITE
 

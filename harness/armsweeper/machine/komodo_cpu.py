@@ -10,7 +10,7 @@ to instructions that it has already run with them, and is taken back if it chang
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from ctypes import CFUNCTYPE, POINTER, c_bool, c_int, c_int64, c_uint64, c_void_p
+from ctypes import CFUNCTYPE, POINTER, c_void_p
 from typing import Any, NamedTuple
 
 import unicorn
@@ -18,13 +18,12 @@ from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tb, uclib
 
 from armsweeper.assembler.image import PAGE, Image, Span
-from armsweeper.machine.cpu import PC, WRITE_ACCESS, Cpu, Event, HookKind
+from armsweeper.machine.cpu import AT_DATA, PC, WRITE_ACCESS, Cpu, Event, HookKind
 from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.system import HOST_RETURN
 
 RAM = Region("memory", 0, 1 << 20, writable=True, executable=True)
 
-_AT_DATA = CFUNCTYPE(c_bool, c_void_p, c_int, c_uint64, c_int, c_int64, c_void_p)
 _AT_TRANSLATION = CFUNCTYPE(None, c_void_p, POINTER(uc_tb), POINTER(uc_tb), c_void_p)
 _MAX_RANGES = 32  # every access looks through the hooks
 _WARM_UP = 200_000  # instructions before a sprint, to pay for translating them again
@@ -70,7 +69,7 @@ class KomodoCpu(Cpu):
         self._sprinting = self._warm = False
         self._reasons_not_to_sprint = 0
         super().__init__(memory, arm_const.UC_CPU_ARM_926)
-        self._on_store = _AT_DATA(self._intercept)
+        self._on_store = AT_DATA(self._intercept)
         # Never none: code that is translated with no hook in place will not call a later one.
         self._watch([(0, 1), *((s.address, s.address + s.size) for s in image.spans if s.is_code)])
         self._watch_misaligned_words(image)
@@ -138,7 +137,7 @@ class KomodoCpu(Cpu):
     def _watch_misaligned_words(self, image: Image) -> None:
         """Looking at every access for a misaligned one would slow all programs twentyfold."""
         words = (span for span in image.spans if _is_misaligned(span, image))
-        callback = _AT_DATA(self._intercept_if_misaligned)
+        callback = AT_DATA(self._intercept_if_misaligned)
         for start, end in _merged((span.address, span.address + span.size) for span in words):
             self._reasons_not_to_sprint += 1
             self._hook(

@@ -4,21 +4,13 @@ Nothing faults there: a read outside memory gives a fixed value and a write is l
 load rotates the aligned word, and a misaligned store ignores the low bits of its address.
 """
 
+from armsweeper.machine import words
 from armsweeper.machine.cpu import CPSR, PC, THUMB_BIT, Cpu
 from armsweeper.machine.komodo_cpu import RAM
 
 OUTSIDE_VALUE = 0x12345678
-_MASK = 0xFFFF_FFFF
 _CARRY = 29
 _LOAD, _WRITE_BACK, _BYTE, _UP, _BEFORE = 20, 21, 22, 23, 24
-
-
-def _rotated(value: int, places: int) -> int:
-    return (value >> places | value << 32 - places) & _MASK
-
-
-def _signed(value: int, size: int) -> int:
-    return value - (value >> 8 * size - 1 << 8 * size)
 
 
 class Transfer:
@@ -67,12 +59,12 @@ class Transfer:
             case 1:
                 return value >> (places or 32)
             case 2:
-                return _signed(value, 4) >> (places or 32)
+                return words.signed(value) >> (places or 32)
         carry = self._registers[CPSR] >> _CARRY & 1
-        return _rotated(value, places) if places else carry << 31 | value >> 1
+        return words.rotated(value, places) if places else carry << 31 | value >> 1
 
     def _indexed(self, offset: int) -> int:
-        moved = self.base_value + (offset if self._bit(_UP) else -offset) & _MASK
+        moved = self.base_value + (offset if self._bit(_UP) else -offset) & words.MASK
         if self._bit(_WRITE_BACK) or not self._bit(_BEFORE):
             self._set(self.base, moved)
         return moved if self._bit(_BEFORE) else self.base_value
@@ -102,15 +94,15 @@ class Transfer:
         numbers = [number for number in range(16) if self._bit(number)]
         moved = self.base_value + 4 * len(numbers) * (1 if self._bit(_UP) else -1)
         if self._bit(_WRITE_BACK):
-            self._set(self.base, moved & _MASK)
+            self._set(self.base, moved & words.MASK)
         lowest = min(self.base_value, moved) + 4 * (self._bit(_BEFORE) == self._bit(_UP))
         self._words(lowest, numbers)
 
     def _words(self, address: int, numbers: list[int]) -> None:
         if address % 4:
-            self.misaligned = address & _MASK
+            self.misaligned = address & words.MASK
         for index, number in enumerate(numbers):
-            place = (address & -4) + 4 * index & _MASK
+            place = (address & -4) + 4 * index & words.MASK
             if self.writes:
                 self._write(place, 4, self._registers[number])
             else:
@@ -129,8 +121,9 @@ class Transfer:
     def _read(self, address: int, size: int, *, signed: bool = False) -> int:
         if not self._is_in_memory(address, size):
             return OUTSIDE_VALUE
-        value = _rotated(self._cpu.memory.word(address & -4), 8 * (address % 4)) % (1 << 8 * size)
-        return _signed(value, size) & _MASK if signed else value
+        word = words.rotated(self._cpu.memory.word(address & -4), 8 * (address % 4))
+        value = word % (1 << 8 * size)
+        return words.signed(value, 8 * size) & words.MASK if signed else value
 
     def _write(self, address: int, size: int, value: int) -> None:
         if self._is_in_memory(address, size):

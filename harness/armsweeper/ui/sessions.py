@@ -9,7 +9,7 @@ from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import printable
 from armsweeper.game.records import Record, fingerprint
 from armsweeper.game.settings import Settings
-from armsweeper.game.source import game_image, require
+from armsweeper.game.source import game_image, require_settings
 from armsweeper.machine.terminal import as_keys
 from armsweeper.ui.squares import GameSquares, squares_of
 
@@ -21,8 +21,7 @@ def game_session(
     arguments: Sequence[str] | None = None,
 ) -> Session:
     """At the first instruction, with the moves waiting to be read: `continue` plays them."""
-    if settings.no_guess and not settings.layout:
-        require(image, "--no-guess", "no_guess")
+    require_settings(image, settings)
     return Session(
         image,
         settings.arguments() if arguments is None else arguments,

@@ -21,6 +21,7 @@ from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
+from armsweeper.machine.words import signed
 
 LISTED_LINES = 10
 
@@ -119,7 +120,7 @@ def _info_registers(context: Context, text: str) -> None:
         if number is None:
             raise InputError(f"{quoted(name)} is not a register{did_you_mean(name, REGISTERS)}")
         value = session.address(name)
-        meaning = str(value - (value >> 31 << 32))
+        meaning = str(signed(value))
         if number in (SP, LR, PC):
             meaning = formats.address_text(session, value)
         elif number == CPSR:

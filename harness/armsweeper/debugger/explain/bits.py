@@ -1,9 +1,9 @@
 """Instructions that move parts of a word about."""
 
 from armsweeper.debugger.explain.instruction import Instruction
-from armsweeper.debugger.explain.shifter import rotated
-from armsweeper.debugger.names import MASK, number, signed
+from armsweeper.debugger.names import number
 from armsweeper.machine.cpu import CPSR, PC
+from armsweeper.machine.words import MASK, rotated, signed
 
 
 def nothing(instruction: Instruction) -> str:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from armsweeper.debugger.disassembly import rotated_immediate
+from armsweeper.debugger.encodings import rotated_immediate
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError
-from armsweeper.debugger.names import MASK, signed
 from armsweeper.machine.cpu import PC
+from armsweeper.machine.words import MASK, rotated, signed
 
 LSL, LSR, ASR, ROR = range(4)
 _SIGNS = ("<<", ">>", "signed >>", "rotated right")
@@ -42,10 +42,6 @@ def shifted_register(instruction: Instruction) -> Operand:
     result, carry = _shift(value, kind, places)
     sign = _SIGNS[kind]
     return Operand(result, f"{name} {sign} {by}", carry if places else None, f"{sign} {places}")
-
-
-def rotated(value: int, places: int) -> int:
-    return (value >> places % 32 | value << 32 - places % 32) & MASK
 
 
 def _shift(value: int, kind: int, places: int) -> tuple[int, int]:

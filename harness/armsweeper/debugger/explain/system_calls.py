@@ -1,8 +1,9 @@
 """The calls of Linux and of Komodo, by name."""
 
 from armsweeper.debugger.explain.instruction import Instruction
-from armsweeper.debugger.names import character, signed
+from armsweeper.debugger.names import character
 from armsweeper.machine import komodo, linux
+from armsweeper.machine.words import signed
 
 _QUOTED = 32  # bytes
 _STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}

@@ -4,9 +4,10 @@ from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.explain.branches import jump
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError
 from armsweeper.debugger.explain.shifter import shifted_register
-from armsweeper.debugger.names import MASK, character, signed
+from armsweeper.debugger.names import character
 from armsweeper.machine.cpu import PC, SP
 from armsweeper.machine.komodo_transfers import OUTSIDE_VALUE
+from armsweeper.machine.words import MASK, signed
 
 _LOAD, _WRITE_BACK, _BYTE, _UP, _BEFORE = range(20, 25)
 _SIZES = {1: "byte", 2: "halfword", 4: "word"}

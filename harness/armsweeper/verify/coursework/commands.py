@@ -1,11 +1,10 @@
 """The `armsweeper debug` command that makes a fault happen again."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from armsweeper.debugger.encodings import REGISTER_NAMES
-from armsweeper.diagnostics import printable
 from armsweeper.machine import Stop
+from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.coursework.caller import SPARE_STACK, Caller, Case
 from armsweeper.verify.coursework.contract import SIDE
 from armsweeper.verify.coursework.conventions import Failure
@@ -16,7 +15,7 @@ _ENDLESS_STEPS = 10_000  # shown of a run that has no end
 
 
 def for_routine(trial: Trial, failure: Failure) -> str:
-    return _shell_line(trial.caller, [*_calls(trial, failure.case), *failure.inspection])
+    return _debug_command(trial.caller, [*_calls(trial, failure.case), *failure.inspection])
 
 
 def for_game(caller: Caller, failure: GameFailure) -> str:
@@ -28,18 +27,17 @@ def for_game(caller: Caller, failure: GameFailure) -> str:
         if failure.endless_from is None
         else f"goto {failure.endless_from + _ENDLESS_STEPS}"
     )
-    return _shell_line(caller, [*commands, *_typing(failure.keys), end])
+    return _debug_command(caller, [*commands, *_typing(failure.keys), end])
 
 
-def _shell_line(caller: Caller, commands: Iterable[str]) -> str:
+def _debug_command(caller: Caller, commands: Iterable[str]) -> str:
     """The debugger's own checks would stop at helpers that keep other conventions."""
-    path = caller.program.image.path
-    words = ["armsweeper", "debug", f"./{path}" if path.startswith("-") else path, "--batch"]
+    words = ["armsweeper", "debug", not_an_option(caller.program.image.path), "--batch"]
     if caller.program.needs_dialect:
         words += ["--dialect", "komodo"]
     for command in ("check all off", *commands):
         words += ["-ex", command]
-    return printable(shlex.join(words))
+    return shell_line(*words)
 
 
 def _typing(keys: bytes) -> list[str]:

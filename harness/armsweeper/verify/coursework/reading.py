@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from armsweeper.machine import Stop
+from armsweeper.machine.words import signed
 from armsweeper.verify.coursework import blame, contract
 from armsweeper.verify.coursework.blame import Blame
 from armsweeper.verify.coursework.caller import SPARE_TEXT, Case, Outcome
@@ -76,7 +77,7 @@ class InputTrial(Trial):
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         assert case.answer is not None
         result, first = outcome.registers[0], case.keys.decode().partition("\n")[0]
-        taken = square_name(result) if result < SQUARES else f"square {_signed(result)}"
+        taken = square_name(result) if result < SQUARES else f"square {signed(result)}"
         if len(case.keys) > len(_GOOD_LINE) <= outcome.unread:
             message = f"{_quoted(first.encode())} is taken as {taken}; it should ask again"
             is_long = len(first) > 2 and first[:2].upper() in map(square_name, range(SQUARES))
@@ -85,7 +86,7 @@ class InputTrial(Trial):
             return None
         if len(case.keys) > len(_GOOD_LINE):
             return Fault("no-recovery", f"after a bad line, `{_GOOD_LINE[:2]}` is taken as {taken}")
-        message = f"`{first}` gives {_signed(result)}, not {case.answer}"
+        message = f"`{first}` gives {signed(result)}, not {case.answer}"
         if self._takes_capitals(case):
             return Fault("lower-case-refused", f"lower case is not understood: {message}")
         return Fault("wrong-index", message)
@@ -124,7 +125,3 @@ class InputTrial(Trial):
             return Blame(reads[min(2, len(reads) - 1)], "the key after the digit must be Enter")
         letter_is_good = len(reads) > 1 and case.keys[:1].upper() in b"ABCDEFGH"
         return Blame(reads[letter_is_good], "the key is read here")
-
-
-def _signed(word: int) -> int:
-    return word - (word >> 31 << 32)

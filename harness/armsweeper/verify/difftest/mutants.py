@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
+from armsweeper.debugger.encodings import ALWAYS
 
 NOP = 0xE320F000
-_ALWAYS = 0xE
 _AND, _EOR, _SUB, _RSB, _ADD, _ADC, _SBC, _RSC, _TST, _TEQ, _CMP, _CMN, _ORR, _MOV, _BIC, _MVN = (
     range(16)
 )
@@ -34,7 +34,7 @@ def mutants(image: Image) -> list[Mutant]:
 
 def changes(word: int) -> dict[str, int]:
     """One change of each kind that the instruction allows."""
-    found = {"condition": word ^ 1 << 28} if word >> 28 < _ALWAYS else {}
+    found = {"condition": word ^ 1 << 28} if word >> 28 < ALWAYS else {}
     return found | _operand_changes(word) | {"removal": NOP}
 
 

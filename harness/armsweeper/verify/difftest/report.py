@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -13,6 +12,7 @@ from armsweeper.diagnostics import printable
 from armsweeper.files import file_error, write_atomically
 from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
+from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.blame import Verdict
 from armsweeper.verify.difftest.case import Case
@@ -49,18 +49,14 @@ def save(image: Image, verdict: Verdict, folder: str) -> str | None:
 
 
 def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str | None:
-    copy = [] if asm is None else ["--asm", _not_an_option(asm)]
+    copy = [] if asm is None else ["--asm", not_an_option(asm)]
     if verdict.finding.case.annotate:
         words = ["annotate", *copy, *(verdict.finding.case.settings.layout or ())]
     elif record:
-        words = ["debug", *copy, "--replay", _not_an_option(record)]
+        words = ["debug", *copy, "--replay", not_an_option(record)]
     else:
         return None
-    return printable(shlex.join(["armsweeper", *words]))
-
-
-def _not_an_option(path: str) -> str:
-    return f"./{path}" if path.startswith("-") else path
+    return shell_line("armsweeper", *words)
 
 
 def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
@@ -104,14 +100,14 @@ def as_text(verdict: Verdict) -> Iterator[str]:
 def _case(case: Case) -> Iterator[str]:
     settings = case.settings
     if case.refused:
-        yield f"The arguments: {printable(shlex.join(arguments_of(case)))}"
+        yield f"The arguments: {shell_line(*arguments_of(case))}"
         return
     mines = f"{settings.mines} mine{'s' * (settings.mines != 1)}"
     facts = [f"{settings.rows} by {settings.cols} with {mines}"]
     facts += [f"{settings.rules} rules"] * (not case.annotate)
     facts += [f"layout {'/'.join(settings.layout)}" if settings.layout else f"seed {settings.seed}"]
     facts += ["no-guess"] * settings.no_guess
-    facts += [f"started as `{shlex.join(arguments_of(case))}`"] * (case.arguments is not None)
+    facts += [f"started as `{shell_line(*arguments_of(case))}`"] * (case.arguments is not None)
     facts += ["all input at once"] * case.piped
     facts += [f"each write takes {case.write_size} bytes"] * (case.write_size is not None)
     yield f"The smallest case found: {', '.join(facts)}"
