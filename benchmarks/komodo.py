@@ -4,8 +4,8 @@ import unicorn
 from measure import Row, best_time
 
 from armsweeper.assembler import assemble_text
-from armsweeper.assembler.listing import memory_image
 from armsweeper.machine import Machine, Stop
+from armsweeper.program.listing import memory_image
 
 TURNS = 4_000_000
 STEPS_A_TURN = 5

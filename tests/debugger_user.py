@@ -12,7 +12,7 @@ from armsweeper.game.settings import Settings
 from armsweeper.ui.debugger.app import DebuggerApp
 from armsweeper.ui.sessions import program_session
 
-PROGRAMS = pathlib.Path(__file__).parent / "debugger_screen" / "programs"
+PROGRAMS = pathlib.Path(__file__).parent / "ui" / "debugger" / "programs"
 SMALL = Settings().with_layout(("*....", ".....", "....*"))
 
 

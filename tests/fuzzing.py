@@ -17,17 +17,17 @@ from pathlib import Path
 from random import Random
 
 from armsweeper.assembler import assemble_text
-from armsweeper.assembler.elf import executable
-from armsweeper.assembler.listing import listing, memory_image
-from armsweeper.debugger.checks import CHECKS
 from armsweeper.debugger.commands import Interpreter
-from armsweeper.debugger.tracer import Tracer
+from armsweeper.debugger.trace.checks import CHECKS
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import InputError
 from armsweeper.game.engine import Engine
 from armsweeper.game.layouts import read_layout
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Stop
+from armsweeper.program.elf import executable
+from armsweeper.program.listing import listing, memory_image
 from armsweeper.ui.sessions import game_session
 
 ROOT = Path(__file__).parent.parent
@@ -126,8 +126,8 @@ READERS = {
     "komodo": ([KOMODO], lambda text: try_program(text, "komodo")),
     "expressions": ([COMMANDS], try_commands),
     "records": (
-        [(ROOT / "tests/play/samples/record-1.txt").read_text()],
-        in_a_file(lambda path: Session.resume(engine(), path).close()),
+        [(ROOT / "tests/game/samples/record-1.txt").read_text()],
+        in_a_file(lambda path: GameSession.resume(engine(), path).close()),
     ),
     "boards": (BOARDS, in_a_file(read_layout)),
 }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from armsweeper.assembler.encoder import Instruction, encode, encode_all
+from armsweeper.assembler.encoder import PlainInstruction, encode, encode_all
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Grammar, Unary, parse, parse_prefix
 from armsweeper.assembler.forms import lower
@@ -37,11 +37,11 @@ def test_one_numeric_instruction():
 @pytest.mark.parametrize("text", [".text", ", nop", "x::", 'mov "', "mov r0, #10", "add r0, r1,"])
 def test_text_that_harms_keystone_never_reaches_it(text):
     with pytest.raises(LineError):
-        encode(Instruction(text))
+        encode(PlainInstruction(text))
 
 
 def test_a_refused_instruction_does_not_spoil_its_batch():
-    good, bad = Instruction("bx r14"), Instruction("ldr r0, [r0], #0x4")
+    good, bad = PlainInstruction("bx r14"), PlainInstruction("ldr r0, [r0], #0x4")
     assert encode_all([bad, good]) == {good: bytes.fromhex("1eff2fe1")}
 
 

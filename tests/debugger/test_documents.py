@@ -5,9 +5,9 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from armsweeper.debugger.checks import CHECKS
 from armsweeper.debugger.commands import Interpreter
 from armsweeper.debugger.commands.table import COMMANDS
+from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.game.layouts import read_layout
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image

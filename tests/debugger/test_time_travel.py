@@ -5,9 +5,9 @@ import random
 import pytest
 
 from armsweeper.assembler import assemble_text
-from armsweeper.debugger import history, tracer
 from armsweeper.debugger.commands import Interpreter
 from armsweeper.debugger.session import Session
+from armsweeper.debugger.trace import history, tracer
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from armsweeper.machine import Machine, Stop

@@ -1,9 +1,9 @@
 """Source text in, an Image out."""
 
 from armsweeper.assembler import cache
-from armsweeper.assembler.image import Dialect, Image
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
 from armsweeper.files import read_bytes
+from armsweeper.program.image import Dialect, Image
 
 __all__ = ["Dialect", "Image", "assemble", "assemble_text"]
 

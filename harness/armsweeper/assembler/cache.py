@@ -12,10 +12,10 @@ import zlib
 from importlib.machinery import PathFinder
 from typing import Any
 
-from armsweeper.assembler.image import Alias, Dialect, Image, Section, Span
 from armsweeper.assembler.source import read_if_file
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, read_bytes, write_atomically
+from armsweeper.program.image import Alias, Dialect, Image, Section, Span
 
 MAX_ENTRIES = 64
 MAX_ENTRY_BYTES = 4 * MEBIBYTE

@@ -2,9 +2,9 @@
 
 import re
 
-from armsweeper.assembler.image import Dialect
 from armsweeper.assembler.komodo.syntax import split_line
 from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.program.image import Dialect
 
 _LINES_READ = 2000
 _COLUMNS_READ = 200

@@ -25,7 +25,7 @@ _OPERAND = (
 _SAFE = re.compile(rf"[a-z][a-z0-9.]*(?: {_OPERAND}(?:, {_OPERAND})*)?")
 
 
-class Instruction(NamedTuple):
+class PlainInstruction(NamedTuple):
     """An instruction that means the same at any address, as `forms.lower` spells it."""
 
     text: str
@@ -33,7 +33,7 @@ class Instruction(NamedTuple):
     flip: int = 0  # bits to invert in Keystone's answer, where `text` is only a stand-in
 
 
-def encode(instruction: Instruction) -> bytes:
+def encode(instruction: PlainInstruction) -> bytes:
     """The four bytes of one instruction. Raises LineError."""
     word = encode_all([instruction]).get(instruction)
     if word is None:
@@ -41,23 +41,23 @@ def encode(instruction: Instruction) -> bytes:
     return word
 
 
-def encode_all(instructions: Iterable[Instruction]) -> dict[Instruction, bytes]:
+def encode_all(instructions: Iterable[PlainInstruction]) -> dict[PlainInstruction, bytes]:
     """The bytes of each distinct instruction. Those that cannot be encoded are left out."""
     safe = [item for item in dict.fromkeys(instructions) if _SAFE.fullmatch(item.text)]
-    words: dict[Instruction, bytes] = {}
+    words: dict[PlainInstruction, bytes] = {}
     for start in range(0, len(safe), _BATCH):
         _encode_batch(safe[start : start + _BATCH], words)
     return words
 
 
-def refusal(instruction: Instruction) -> LineError:
+def refusal(instruction: PlainInstruction) -> LineError:
     return LineError(
         f"ARM has no encoding for {quoted(instruction.text)}: check the order of the operands, "
         "and which registers this instruction allows"
     )
 
 
-def _encode_batch(batch: Sequence[Instruction], words: dict[Instruction, bytes]) -> None:
+def _encode_batch(batch: Sequence[PlainInstruction], words: dict[PlainInstruction, bytes]) -> None:
     lines = [
         text if branch is None else f"{text} {_ORIGIN + 4 * index + branch:#x}"
         for index, (text, branch, _) in enumerate(batch)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from armsweeper.assembler import transfers
 from armsweeper.assembler.checks import checked_shift, require, require_range, signed
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.mnemonics import COMPARISONS, SYNTAX, Mnemonic
 from armsweeper.assembler.operands import (
@@ -34,7 +34,7 @@ _BRANCH_REACH = 1 << 25
 FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
 
 
-def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> Instruction:
+def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> PlainInstruction:
     """Raises LineError. `movw` lets a `mov` of any 16-bit value become that instruction."""
     syntax = SYNTAX[mnemonic.name]
     if shape(operands) not in syntax.shapes:
@@ -51,7 +51,7 @@ def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> 
             mnemonic = mnemonic._replace(name="movw")
     mnemonic, operands = _RULES[SYNTAX[mnemonic.name].family](mnemonic, operands)
     operands, flip = _avoid_warnings(mnemonic.name, operands)
-    return Instruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip(), flip=flip)
+    return PlainInstruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip(), flip=flip)
 
 
 def _avoid_warnings(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
@@ -90,13 +90,13 @@ def _wrong_shape(mnemonic: Mnemonic, given: str) -> LineError:
     return LineError(f"{cause} (for example `{name} {syntax.example}`)")
 
 
-def _branch(mnemonic: Mnemonic, distance: int) -> Instruction:
+def _branch(mnemonic: Mnemonic, distance: int) -> PlainInstruction:
     require(distance % 4 == 0, "the target is not at a multiple of 4: put `.align 2` before it")
     require(
         -_BRANCH_REACH <= distance - 8 < _BRANCH_REACH,
         "the target is further than the 32 MiB that a branch can reach",
     )
-    return Instruction(str(mnemonic), distance)
+    return PlainInstruction(str(mnemonic), distance)
 
 
 def _needs_movw(mnemonic: Mnemonic, value: int) -> bool:

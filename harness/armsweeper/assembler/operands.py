@@ -59,7 +59,7 @@ class Shift(NamedTuple):
         return self.kind if self.amount is None else f"{self.kind} {self.amount}"
 
 
-class Memory(NamedTuple):
+class MemoryOperand(NamedTuple):
     base: Register
     offset: Immediate | Register | None = None
     shift: Shift | None = None
@@ -84,14 +84,16 @@ class RegisterList(NamedTuple):
 
 
 # A str is a keyword in lower case, such as cpsr or ish.
-Operand: TypeAlias = Register | Immediate | Real | Target | Shift | Memory | RegisterList | str
+Operand: TypeAlias = (
+    Register | Immediate | Real | Target | Shift | MemoryOperand | RegisterList | str
+)
 
 _LETTERS = {
     Immediate: "i",
     Real: "f",
     Target: "t",
     Shift: "h",
-    Memory: "m",
+    MemoryOperand: "m",
     RegisterList: "l",
     str: "k",
 }

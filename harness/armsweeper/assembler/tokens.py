@@ -5,10 +5,10 @@ from collections.abc import Container
 from typing import Literal, TypeAlias
 
 from armsweeper.assembler.gnu.syntax import CHARACTER, NAME, STRING
-from armsweeper.assembler.image import Dialect
 from armsweeper.assembler.komodo import syntax as komodo
 from armsweeper.assembler.komodo import vocabulary
 from armsweeper.assembler.operands import REGISTERS, SHIFTS
+from armsweeper.program.image import Dialect
 
 Kind: TypeAlias = Literal[
     "label", "mnemonic", "directive", "register", "number", "string", "comment", "other"

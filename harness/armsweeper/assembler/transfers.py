@@ -7,7 +7,7 @@ from armsweeper.assembler.operands import (
     PC,
     SP,
     Immediate,
-    Memory,
+    MemoryOperand,
     Operand,
     Register,
     RegisterList,
@@ -44,7 +44,7 @@ def single(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[
     address = operands[-1]
     if isinstance(address, Target):
         address = _pc_relative(name, address.distance - 8)
-    assert isinstance(address, Memory)
+    assert isinstance(address, MemoryOperand)
     if address.writeback or address.post_indexed:
         require(not name.startswith(("v", "p")), f"`{name}` cannot update its base register")
         require(address.base.number != PC, "pc cannot be updated as a base register")
@@ -65,16 +65,16 @@ def _pair(name: str, registers: list[Register]) -> list[Register]:
     return [Register(first), Register(first + 1)]
 
 
-def _pc_relative(name: str, offset: int) -> Memory:
+def _pc_relative(name: str, offset: int) -> MemoryOperand:
     require(
         abs(offset) <= reach(name),
         f"the label is {abs(offset)} bytes away and `{name}` reaches {reach(name)}; "
         "get its address with `ldr rN, =label`, then use `[rN]`",
     )
-    return Memory(Register(PC), Immediate(offset))
+    return MemoryOperand(Register(PC), Immediate(offset))
 
 
-def _checked_offset(name: str, address: Memory) -> Memory:
+def _checked_offset(name: str, address: MemoryOperand) -> MemoryOperand:
     if isinstance(address.offset, Register):
         require(not name.startswith("v"), f"the offset of `{name}` must be a number")
         require(address.offset.number != PC, "pc cannot be an offset")
@@ -94,10 +94,10 @@ def _checked_offset(name: str, address: Memory) -> Memory:
 
 def exclusive(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[Operand]]:
     *registers, address = operands
-    assert isinstance(address, Memory)
-    plain = Memory(address.base)
+    assert isinstance(address, MemoryOperand)
+    plain = MemoryOperand(address.base)
     require(
-        address in (plain, Memory(address.base, Immediate(0))),
+        address in (plain, MemoryOperand(address.base, Immediate(0))),
         f"`{mnemonic.name}` takes a plain address, such as [r1]",
     )
     require(Register(PC) not in (*registers, address.base), f"`{mnemonic.name}` cannot use pc")
@@ -129,10 +129,10 @@ def stack(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[O
     name, registers = mnemonic.name, operands[0]
     match registers:
         case RegisterList((number,), "r", False) if name == "pop":
-            address = Memory(Register(SP), Immediate(4), post_indexed=True)
+            address = MemoryOperand(Register(SP), Immediate(4), post_indexed=True)
             return single(mnemonic._replace(name="ldr"), [Register(number), address])
         case RegisterList((number,), "r", False) if name == "push" and number != SP:
-            address = Memory(Register(SP), Immediate(-4), writeback=True)
+            address = MemoryOperand(Register(SP), Immediate(-4), writeback=True)
             return single(mnemonic._replace(name="str"), [Register(number), address])
     longhand = {"push": "stmdb", "pop": "ldmia", "vpush": "vstmdb", "vpop": "vldmia"}[name]
     return block(mnemonic._replace(name=longhand), [Register(SP, writeback=True), registers])

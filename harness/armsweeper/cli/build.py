@@ -4,12 +4,12 @@ import argparse
 import os
 
 from armsweeper.assembler import Image, assemble
-from armsweeper.assembler.elf import executable
-from armsweeper.assembler.listing import listing, memory_image
 from armsweeper.cli.options import add_asm_option, load_game, with_warnings
 from armsweeper.diagnostics import InputError
 from armsweeper.files import write_output
-from armsweeper.machine.linux import entry_label
+from armsweeper.machine.linux.platform import entry_label
+from armsweeper.program.elf import executable
+from armsweeper.program.listing import listing, memory_image
 
 EXAMPLE = "armsweeper build -o game\narmsweeper build mine.s -o mine.bin --format bin"
 

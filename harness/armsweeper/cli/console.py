@@ -10,14 +10,14 @@ from typing import Any, Self
 
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.files import read_input
-from armsweeper.machine.terminal import Window, as_keys, without_escapes
+from armsweeper.machine.komodo.terminal import Window, as_keys, without_escapes
 
 _END_OF_INPUT = b"\x04"
 _LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6
 _LEAVING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
 
 
-class Console:
+class StandardConsole:
     """The streams just as they are, as on Linux."""
 
     def __enter__(self) -> Self:
@@ -42,7 +42,7 @@ class Console:
         print(diagnostic, file=sys.stderr)
 
 
-class KomodoConsole(Console):
+class KomodoConsole(StandardConsole):
     """On a terminal, keys come one by one and unechoed, and backspaces erase across lines."""
 
     def __init__(self) -> None:

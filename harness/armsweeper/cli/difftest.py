@@ -24,7 +24,7 @@ from armsweeper.verify.difftest.case import Finding
 from armsweeper.verify.difftest.coverage import Measured, line_of
 from armsweeper.verify.difftest.mutants import Mutant
 from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
-from armsweeper.verify.difftest.scope import Scope, uses_solver
+from armsweeper.verify.difftest.scope import Omissions, uses_solver
 from armsweeper.verify.workers import cores
 
 EXAMPLE = """\
@@ -60,7 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     started = time.perf_counter()
     image = load_game(options)
-    scope = Scope(not options.no_solver, options.min_side)
+    scope = Omissions(not options.no_solver, options.min_side)
     plan = Plan(
         image, options.reference, options.seed, options.games, options.level, options.long, scope
     )

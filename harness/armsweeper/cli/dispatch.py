@@ -28,7 +28,7 @@ COMMANDS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
+class _CommandLineParser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str | None, example: str) -> None:
         super().__init__(
             prog=prog,
@@ -71,7 +71,7 @@ def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     else:
         _explain(argv[0])
     command = importlib.import_module(f"armsweeper.cli.{name}")
-    parser = _Parser(f"armsweeper {name}", command.__doc__, command.EXAMPLE)
+    parser = _CommandLineParser(f"armsweeper {name}", command.__doc__, command.EXAMPLE)
     parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")
     command.configure(parser)
     options = argparse.Namespace(arguments=[])
@@ -84,7 +84,7 @@ def _explain(word: str) -> NoReturn:
     """Answer `--help` or `--version`, or refuse a word that is no command."""
     table = "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
     description = f"Minesweeper in ARM assembly.\n\ncommands:\n{table}"
-    parser = _Parser(
+    parser = _CommandLineParser(
         "armsweeper", description, "armsweeper --level expert\narmsweeper debug --help"
     )
     parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")

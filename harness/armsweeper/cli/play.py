@@ -13,7 +13,7 @@ from armsweeper.cli.options import (
     show_drawn_seed,
 )
 from armsweeper.game.engine import Engine
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.ui import lines
 
 EXAMPLE = """\
@@ -47,13 +47,13 @@ def run(options: argparse.Namespace) -> int:
         lines.report_warnings(session)
 
 
-def _open_session(options: argparse.Namespace) -> Session:
+def _open_session(options: argparse.Namespace) -> GameSession:
     refuse_together(options, "resume", *GAME_OPTIONS, "record")
     if options.resume is not None:
-        return Session.resume(Engine(load_game(options)), options.resume)
+        return GameSession.resume(Engine(load_game(options)), options.resume)
     settings = game_settings(options)
     ranked = options.seed is None and options.board is None and options.asm is None
-    session = Session(Engine(load_game(options)), settings, ranked=ranked)
+    session = GameSession(Engine(load_game(options)), settings, ranked=ranked)
     if options.record is not None:  # last, so that no other error leaves a file behind
         session.record_to(options.record)
     return session

@@ -10,7 +10,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from armsweeper.assembler import assemble
-from armsweeper.cli.console import Console, KomodoConsole
+from armsweeper.cli.console import KomodoConsole, StandardConsole
 from armsweeper.cli.options import number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.machine import Machine, Stop, Streams
@@ -19,7 +19,7 @@ from armsweeper.machine.machine import SLICE
 from armsweeper.machine.race import counted_twin, racing
 
 if TYPE_CHECKING:
-    from armsweeper.debugger.tracer import Tracer
+    from armsweeper.debugger.trace.tracer import Tracer
 
 EXAMPLE = "armsweeper run hello.s\narmsweeper run --max-steps 1000000 echo.s -- one two"
 TAKES_ARGUMENTS = True
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     try:
         image = with_warnings(assemble(options.program, options.dialect))
-        console = KomodoConsole() if image.dialect == "komodo" else Console()
+        console = KomodoConsole() if image.dialect == "komodo" else StandardConsole()
         machine = Machine(image, options.arguments, Streams(sink=console.write))
     except InputError as error:
         print(error, file=sys.stderr)
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
         return _execute(machine, console, options.max_steps, check=options.check)
 
 
-def _race(machine: Machine, console: Console) -> int:
+def _race(machine: Machine, console: StandardConsole) -> int:
     with racing(machine):
         while machine.run() is Stop.WAITING:
             machine.streams.feed(console.read() or b"")
@@ -62,7 +62,9 @@ def _race(machine: Machine, console: Console) -> int:
     return machine.status
 
 
-def _execute(machine: Machine, console: Console, max_steps: int | None, *, check: bool) -> int:
+def _execute(
+    machine: Machine, console: StandardConsole, max_steps: int | None, *, check: bool
+) -> int:
     tracer = _checking(machine) if check else None
     limit = sys.maxsize if max_steps is None else max_steps
     warned = 0
@@ -93,8 +95,10 @@ def _execute(machine: Machine, console: Console, max_steps: int | None, *, check
 
 
 def _checking(machine: Machine) -> "Tracer":
-    from armsweeper.debugger.checks import CHECKS  # imported late: most runs need none of this
-    from armsweeper.debugger.tracer import Tracer
+    from armsweeper.debugger.trace.checks import (
+        CHECKS,  # imported late: most runs need none of this
+    )
+    from armsweeper.debugger.trace.tracer import Tracer
 
     return Tracer(machine, CHECKS)
 

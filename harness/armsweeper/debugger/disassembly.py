@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from armsweeper.assembler.image import Image
-from armsweeper.assembler.routines import branch_target
 from armsweeper.debugger.encodings import rotated_immediate
+from armsweeper.program.image import Image
+from armsweeper.program.routines import branch_target
 
 _ONE_REGISTER_PUSH = re.compile(r"str(\w\w)? (\w+), \[sp, #-4\]!")
 _ONE_REGISTER_POP = re.compile(r"ldr(\w\w)? (\w+), \[sp\], #4")

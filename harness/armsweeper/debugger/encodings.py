@@ -5,9 +5,9 @@ Capstone would cost more to import than most traces take, and does not class ret
 
 from enum import Enum, auto
 
+from armsweeper.isa.words import rotated
 from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import Memory, UnmappedError
-from armsweeper.machine.words import rotated
 
 ALWAYS = 14
 NOPS = (0xE320F000, 0xE1A00000)

@@ -6,12 +6,12 @@ from contextlib import closing
 from enum import Enum, auto
 from typing import NamedTuple
 
-from armsweeper.debugger.calls import Frame, Registers
 from armsweeper.debugger.console import Console
-from armsweeper.debugger.findings import Finding, investigate
-from armsweeper.debugger.history import Checkpoint
 from armsweeper.debugger.points import Hit, Point, Triggers
-from armsweeper.debugger.tracer import Tracer
+from armsweeper.debugger.trace.calls import Frame, Registers
+from armsweeper.debugger.trace.findings import Finding, investigate
+from armsweeper.debugger.trace.history import Checkpoint
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine import Stop

@@ -1,7 +1,7 @@
 """What to call a register or a value when showing it."""
 
-from armsweeper.assembler.image import Image
-from armsweeper.machine.words import MASK, signed
+from armsweeper.isa.words import MASK, signed
+from armsweeper.program.image import Image
 
 _SMALL = 0x10000  # from here on a number is more often an address or a pattern of bits
 _LEAST_KOMODO_POINTER = 0x100  # its programs start at 0, and smaller values are mostly counts

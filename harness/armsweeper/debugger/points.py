@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from armsweeper.debugger.expressions import Compiled, Evaluate
-from armsweeper.debugger.replay import WIDEST_STORE
+from armsweeper.debugger.trace.replay import WIDEST_STORE
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import PC

@@ -8,7 +8,7 @@ from armsweeper.debugger.motion import Reason
 from armsweeper.debugger.points import Hit, Point
 from armsweeper.debugger.session import Call, Session
 from armsweeper.diagnostics import InputError
-from armsweeper.machine.system import HOST_RETURN
+from armsweeper.machine.platform import HOST_RETURN
 
 
 def kind_of(point: Point) -> str:

@@ -10,10 +10,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler import Image
 from armsweeper.assembler.errors import quoted
-from armsweeper.assembler.routines import Routine, routines_of
 from armsweeper.debugger import locations
-from armsweeper.debugger.calls import Frame
-from armsweeper.debugger.checks import CHECKS
 from armsweeper.debugger.console import Console
 from armsweeper.debugger.expressions import (
     Compiled,
@@ -27,12 +24,15 @@ from armsweeper.debugger.expressions import (
 from armsweeper.debugger.motion import Motion, Outcome, Reason
 from armsweeper.debugger.plugin import Place, Plugin
 from armsweeper.debugger.points import Point
-from armsweeper.debugger.tracer import Tracer
+from armsweeper.debugger.trace.calls import Frame
+from armsweeper.debugger.trace.checks import CHECKS
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import CPSR, PC
-from armsweeper.machine.system import HOST_RETURN
-from armsweeper.machine.terminal import as_keys, window_text
+from armsweeper.machine.komodo.terminal import as_keys, window_text
+from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.routines import Routine, routines_of
 
 _FLAG_BITS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set
 

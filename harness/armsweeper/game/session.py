@@ -36,7 +36,7 @@ class Clock:
         return (self._now() if self._stopped is None else self._stopped) - self._started
 
 
-class Session:
+class GameSession:
     """One game. Making a Session starts it on the engine, in place of any other."""
 
     def __init__(self, engine: Engine, settings: Settings, *, ranked: bool = False) -> None:
@@ -54,7 +54,7 @@ class Session:
         self._warnings: list[Diagnostic] = []
 
     @classmethod
-    def resume(cls, engine: Engine, path: str) -> "Session":
+    def resume(cls, engine: Engine, path: str) -> "GameSession":
         """Replay a record, and go on writing to it."""
         from armsweeper.game.recorder import Recorder
 

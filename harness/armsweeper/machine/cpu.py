@@ -14,9 +14,9 @@ import unicorn
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
 
-from armsweeper.assembler.image import PAGE
 from armsweeper.machine.interrupts import gate
 from armsweeper.machine.memory import Memory
+from armsweeper.program.image import PAGE
 
 # The same library, for calls that return at once: to let go of the GIL and to check the arguments
 # would take three times as long as they do.

@@ -6,11 +6,11 @@ slow every run. So a twin of the machine runs the last stretch again, with hooks
 
 from typing import TYPE_CHECKING
 
-from armsweeper.assembler.image import PAGE
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine.cpu import CPSR, LR, PC, SP, THUMB_BIT, Event
-from armsweeper.machine.komodo_transfers import OUTSIDE_VALUE
-from armsweeper.machine.linux import STACK
+from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE
+from armsweeper.machine.linux.platform import STACK
+from armsweeper.program.image import PAGE
 
 if TYPE_CHECKING:
     from armsweeper.machine.machine import Machine

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from armsweeper.assembler.image import Image
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.machine.cpu import LR, PC, SP, Event
-from armsweeper.machine.komodo import Komodo
-from armsweeper.machine.komodo_cpu import RAM
-from armsweeper.machine.linux import Linux
+from armsweeper.machine.komodo.cpu import RAM
+from armsweeper.machine.komodo.platform import Komodo
+from armsweeper.machine.linux.platform import Linux
 from armsweeper.machine.memory import Memory, Pages
-from armsweeper.machine.streams import Position, Streams
-from armsweeper.machine.system import HOST_REGION, HOST_RETURN, Stop, System
+from armsweeper.machine.platform import HOST_REGION, HOST_RETURN, Stop, System
+from armsweeper.machine.streams import StreamPosition, Streams
+from armsweeper.program.image import Image
 
 SLICE = 2_000_000  # instructions between looks at Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
@@ -22,7 +22,7 @@ class Snapshot(NamedTuple):
     steps: int
     context: object
     pages: Pages
-    position: Position
+    position: StreamPosition
     status: int | None
 
 

@@ -4,7 +4,7 @@ import mmap
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from armsweeper.assembler.image import PAGE
+from armsweeper.program.image import PAGE
 
 Pages = dict[int, bytes]
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from armsweeper.machine.interrupts import gate
 from armsweeper.machine.machine import Machine
-from armsweeper.machine.system import Stop
+from armsweeper.machine.platform import Stop
 
 
 @contextmanager

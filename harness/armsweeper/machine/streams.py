@@ -9,7 +9,7 @@ from armsweeper.files import MEBIBYTE
 MAX_OUTPUT = 64 * MEBIBYTE  # kept in memory; past it a write finds the "disk" full
 
 
-class Position(NamedTuple):
+class StreamPosition(NamedTuple):
     chunk: int = 0
     offset: int = 0
     draws: int = 0
@@ -74,9 +74,11 @@ class Streams:
         return data
 
     @property
-    def position(self) -> Position:
-        return Position(self._chunk, self._offset, self._draws, len(self.output), len(self.errors))
+    def position(self) -> StreamPosition:
+        return StreamPosition(
+            self._chunk, self._offset, self._draws, len(self.output), len(self.errors)
+        )
 
-    def rewind(self, position: Position) -> None:
+    def rewind(self, position: StreamPosition) -> None:
         self._chunk, self._offset, self._draws, written, errors_written = position
         del self.output[written:], self.errors[errors_written:]

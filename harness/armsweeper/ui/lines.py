@@ -8,7 +8,7 @@ from typing import Any
 
 from armsweeper.files import read_input
 from armsweeper.game.moves import MoveError
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 
 MAX_LINE = 1000
 HELP = """\
@@ -46,7 +46,7 @@ def typed_lines() -> Iterator[str]:
         yield line
 
 
-def play(session: Session) -> None:
+def play(session: GameSession) -> None:
     """Hold the dialogue of a game, to its end or that of the input."""
     lines, answer = typed_lines(), session.picture
     while True:
@@ -63,6 +63,6 @@ def play(session: Session) -> None:
     print(f"Time: {session.clock.seconds:.1f} s{best}", file=sys.stderr)
 
 
-def report_warnings(session: Session) -> None:
+def report_warnings(session: GameSession) -> None:
     for warning in session.take_warnings():
         print(warning, file=sys.stderr)

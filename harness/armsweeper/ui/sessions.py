@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 
 from armsweeper.assembler import Dialect, Image, assemble
-from armsweeper.debugger.checks import CHECKS, HEADER
 from armsweeper.debugger.session import Session
+from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import printable
 from armsweeper.game.records import Record, fingerprint
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image, require_settings
-from armsweeper.machine.terminal import as_keys
+from armsweeper.machine.komodo.terminal import as_keys
 from armsweeper.ui.squares import GameSquares, squares_of
 
 

@@ -3,7 +3,7 @@
 import re
 
 from armsweeper.assembler import encoder
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError
 from armsweeper.assembler.gnu.advice import unknown_operation
 from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
@@ -11,8 +11,8 @@ from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
 from armsweeper.assembler.gnu.instructions import add_instruction, warn_of_false_nul, write_pool
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.syntax import Statement, split_statement
-from armsweeper.assembler.image import Image, Span
 from armsweeper.assembler.source import SourceReader
+from armsweeper.program.image import Image, Span
 
 MAX_PASSES = 4
 _REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
@@ -121,13 +121,13 @@ def _close_sections(program: Program) -> None:
 
 
 def _fill_in(program: Program) -> None:
-    instructions: list[tuple[Item, Instruction]] = []
+    instructions: list[tuple[Item, PlainInstruction]] = []
     for item in program.items:
         if item.make is None:
             continue
         try:
             made = item.make()
-            if isinstance(made, Instruction):
+            if isinstance(made, PlainInstruction):
                 instructions.append((item, made))
             else:
                 _patch(item, made)

@@ -9,7 +9,7 @@ from armsweeper.assembler.checks import require, require_range
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.symbols import Place
+from armsweeper.assembler.gnu.symbols import SectionOffset
 from armsweeper.assembler.gnu.syntax import parse, read_file_name, read_strings, split_commas
 
 MAX_ALIGNMENT_POWER = 16
@@ -33,17 +33,19 @@ def _integers(size: int, program: Program, text: str, *, is_code: bool = False) 
         program.emit_later(place, size * len(items), make, is_code=is_code)
 
 
-def _integer_bytes(program: Program, values: list[Expression], size: int, place: Place) -> bytes:
+def _integer_bytes(
+    program: Program, values: list[Expression], size: int, place: SectionOffset
+) -> bytes:
     data = bytearray()
     for expression in values:
         dot = place.dot._replace(number=place.dot.number + len(data))
-        value = program.symbols.evaluate(expression, Place(place.order, dot, place.origin))
+        value = program.symbols.evaluate(expression, SectionOffset(place.order, dot, place.origin))
         require(size >= 4 or value.part is None, "an address needs four bytes: use `.word`")
         data += _cut_to(size, value.absolute, program, place)
     return bytes(data)
 
 
-def _cut_to(size: int, value: int, program: Program, place: Place) -> bytes:
+def _cut_to(size: int, value: int, program: Program, place: SectionOffset) -> bytes:
     kept = value % (1 << 8 * size)
     if abs(value) >> 8 * size:
         message = f"{value} does not fit in {8 * size} bits, and is cut to {kept}"

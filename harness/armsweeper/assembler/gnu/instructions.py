@@ -6,16 +6,16 @@ from collections.abc import Hashable
 from functools import partial
 
 from armsweeper.assembler.checks import require, signed
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression
 from armsweeper.assembler.forms import FLOAT_IMMEDIATES, lower
 from armsweeper.assembler.gnu.operand_reader import OperandReader
 from armsweeper.assembler.gnu.program import Literal, Program, not_zero_in_bss
-from armsweeper.assembler.gnu.symbols import Place
+from armsweeper.assembler.gnu.symbols import SectionOffset
 from armsweeper.assembler.gnu.syntax import parse, split_commas
 from armsweeper.assembler.mnemonics import Mnemonic, find_mnemonic
-from armsweeper.assembler.operands import PC, Immediate, Memory, Register, rotated_form
+from armsweeper.assembler.operands import PC, Immediate, MemoryOperand, Register, rotated_form
 from armsweeper.assembler.transfers import reach
 
 _IF_THEN = re.compile(r"it[te]{0,3}")
@@ -52,7 +52,7 @@ def warn_of_false_nul(program: Program, text: str) -> None:
         program.warn("GNU syntax reads '\\0' as the digit 0, which is 48; for a zero byte write 0")
 
 
-def _begin(program: Program) -> Place:
+def _begin(program: Program) -> SectionOffset:
     if program.part.output == ".bss":
         raise not_zero_in_bss()
     if program.part.size % 4:
@@ -100,27 +100,27 @@ def _as_move(load: Mnemonic, constant: int | None) -> tuple[Mnemonic, float] | N
 
 
 def _ordinary(
-    program: Program, mnemonic: Mnemonic, texts: list[str], place: Place, movw: bool
-) -> Instruction:
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: SectionOffset, movw: bool
+) -> PlainInstruction:
     if mnemonic.name == "blx" and len(texts) == 1 and texts[0] in program.symbols.definitions:
         raise LineError("`blx` to a label switches to Thumb, which is not supported; use `bl`")
     return lower(mnemonic, OperandReader(program, mnemonic, place).read(texts), movw=movw)
 
 
-def _constant(program: Program, expression: Expression, place: Place) -> int | None:
+def _constant(program: Program, expression: Expression, place: SectionOffset) -> int | None:
     """The number, if GNU as would know it at this line."""
     value = program.symbols.known(expression, place)
     return value.number if value and value.part is None and value.folded else None
 
 
-def _pool_literal(program: Program, expression: Expression, place: Place) -> Literal:
+def _pool_literal(program: Program, expression: Expression, place: SectionOffset) -> Literal:
     literal = Literal(expression, place)
     key = _sharing_key(program, expression, place)
     return program.pools.setdefault(program.part, {}).setdefault(key or literal, literal)
 
 
 def _sharing_key(
-    program: Program, expression: Expression, place: Place
+    program: Program, expression: Expression, place: SectionOffset
 ) -> tuple[Hashable, int] | None:
     """GNU as shares a literal that is one number, or one symbol plus a number."""
     if (constant := _constant(program, expression, place)) is not None:
@@ -154,8 +154,8 @@ def _literal_bytes(program: Program, literal: Literal) -> bytes:
 
 
 def _load_literal(
-    program: Program, mnemonic: Mnemonic, destination: str, place: Place, literal: Literal
-) -> Instruction:
+    program: Program, mnemonic: Mnemonic, destination: str, place: SectionOffset, literal: Literal
+) -> PlainInstruction:
     register = OperandReader(program, mnemonic, place).register(destination)
     offset = literal.offset - place.dot.number - 8
     require(
@@ -164,12 +164,12 @@ def _load_literal(
         f"{reach(mnemonic.name)}; put `.ltorg` nearer, after a `b` or a return",
     )
     # GNU as subtracts a literal's offset of zero, and adds a label's.
-    return lower(mnemonic, [register, Memory(Register(PC), Immediate(offset, offset == 0))])
+    return lower(mnemonic, [register, MemoryOperand(Register(PC), Immediate(offset, offset == 0))])
 
 
 def _long_address(
-    program: Program, mnemonic: Mnemonic, texts: list[str], place: Place, half: int
-) -> Instruction:
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: SectionOffset, half: int
+) -> PlainInstruction:
     """One of the two instructions of `adrl`."""
     require(len(texts) == 2 and all(texts), "`adrl` takes a register and a label")
     first = place._replace(dot=place.dot._replace(number=place.dot.number - 4 * half))

@@ -5,12 +5,12 @@ import re
 from armsweeper.assembler.checks import require, signed
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.symbols import Place
+from armsweeper.assembler.gnu.symbols import SectionOffset
 from armsweeper.assembler.gnu.syntax import parse, split_commas
 from armsweeper.assembler.mnemonics import SYNTAX, Mnemonic
 from armsweeper.assembler.operands import (
     Immediate,
-    Memory,
+    MemoryOperand,
     Operand,
     Real,
     Register,
@@ -29,7 +29,7 @@ _STATUS_SYNONYMS = {"cpsr_all": "cpsr_fc", "cpsr_flg": "cpsr_f", "cpsr_ctl": "cp
 
 
 class OperandReader:
-    def __init__(self, program: Program, mnemonic: Mnemonic, place: Place) -> None:
+    def __init__(self, program: Program, mnemonic: Mnemonic, place: SectionOffset) -> None:
         self._program = program
         self._name = mnemonic.name
         self._shapes = "".join(SYNTAX[mnemonic.name].shapes)
@@ -139,7 +139,7 @@ class OperandReader:
         kind = match[1].lower().replace("asl", "lsl")
         return Shift(kind, register or self._immediate(match[2]))
 
-    def _memory(self, text: str, after: list[str]) -> Memory:
+    def _memory(self, text: str, after: list[str]) -> MemoryOperand:
         writeback = text.endswith("!")
         text = text.removesuffix("!").rstrip()
         require(text.endswith("]"), f"expected `]` at the end of {quoted(text)}")
@@ -148,7 +148,9 @@ class OperandReader:
             not (after and (inside or writeback)),
             "an offset goes either inside the brackets or after them, and `!` only with the first",
         )
-        address = Memory(self._core_register(base), writeback=writeback, post_indexed=bool(after))
+        address = MemoryOperand(
+            self._core_register(base), writeback=writeback, post_indexed=bool(after)
+        )
         match inside or after:
             case []:
                 return address

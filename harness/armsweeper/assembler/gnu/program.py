@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError, Origin, Problems
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.aliases import Aliases
 from armsweeper.assembler.gnu.sections import Part, Sections
-from armsweeper.assembler.gnu.symbols import Place, Symbols, Value
+from armsweeper.assembler.gnu.symbols import SectionOffset, Symbols, SymbolValue
 from armsweeper.assembler.gnu.syntax import parse
 from armsweeper.assembler.source import SourceReader
 from armsweeper.diagnostics import Location
@@ -20,14 +20,14 @@ MOV_R0_R0 = (0xE1A00000).to_bytes(4, "little")
 class Item(NamedTuple):
     """An instruction, or the data of a directive. `make` fills it in once all names are known."""
 
-    place: Place
+    place: SectionOffset
     size: int
     is_code: bool
-    make: Callable[[], bytes | Instruction] | None
+    make: Callable[[], bytes | PlainInstruction] | None
 
 
 class Literal:
-    def __init__(self, expression: Expression, used_at: Place) -> None:
+    def __init__(self, expression: Expression, used_at: SectionOffset) -> None:
         self.expression = expression
         self.used_at = used_at
         self.offset = 0  # in its part, once the pool is written
@@ -48,13 +48,15 @@ class Program:
         self.equated: list[tuple[Expression, Origin]] = []  # by `.eqv` or `==`
         self.has_movw = self.has_nop = True
         self.origin = Origin(Location(reader.path))
-        self.guessed: list[tuple[Expression, Place, int]] = []
+        self.guessed: list[tuple[Expression, SectionOffset, int]] = []
         self._guesses = iter(guesses)
         self._order = 0
 
-    def here(self) -> Place:
+    def here(self) -> SectionOffset:
         self._order += 1
-        return Place(self._order, Value(self.part.size, self.part, self.part.fragment), self.origin)
+        return SectionOffset(
+            self._order, SymbolValue(self.part.size, self.part, self.part.fragment), self.origin
+        )
 
     def warn(self, message: str) -> None:
         self.problems.warn(self.origin, message)
@@ -84,9 +86,9 @@ class Program:
 
     def emit_later(
         self,
-        place: Place,
+        place: SectionOffset,
         size: int,
-        make: Callable[[], bytes | Instruction],
+        make: Callable[[], bytes | PlainInstruction],
         *,
         is_code: bool = False,
     ) -> None:

@@ -1,8 +1,8 @@
 """Sections as the source fills them, and their places in memory."""
 
 from armsweeper.assembler.errors import FatalError
-from armsweeper.assembler.image import PAGE, Section
 from armsweeper.files import MEBIBYTE
+from armsweeper.program.image import PAGE, Section
 
 TEXT_ADDRESS = 0x10000
 MAX_CONTENT = 16 * MEBIBYTE

@@ -16,7 +16,7 @@ from armsweeper.assembler.gnu.advice import undefined_name
 from armsweeper.assembler.gnu.sections import Part
 
 
-class Value(NamedTuple):
+class SymbolValue(NamedTuple):
     """A plain number, or an offset into a part."""
 
     number: int
@@ -29,21 +29,21 @@ class Value(NamedTuple):
         return self.number + (self.part.address if self.part else 0)
 
 
-class Place(NamedTuple):
+class SectionOffset(NamedTuple):
     """Where a statement stands: in the order of reading, in memory, and in the source."""
 
     order: int
-    dot: Value
+    dot: SymbolValue
     origin: Origin
 
 
 @dataclass(eq=False, slots=True)
 class Definition:
     name: str
-    place: Place
+    place: SectionOffset
     expression: Expression
     is_label: bool
-    value: Value | None = None
+    value: SymbolValue | None = None
     failure: LineError | None = None
 
 
@@ -62,14 +62,16 @@ class Symbols:
         self.complete = False  # all the source is read, and the parts have their addresses
         self._undefined: dict[str, str] = {}
 
-    def define_label(self, name: str, place: Place) -> None:
+    def define_label(self, name: str, place: SectionOffset) -> None:
         if name.isdigit():
             name = name.lstrip("0") or "0"
         elif name in self.definitions:
             raise self._already_defined(name)
         self.definitions.setdefault(name, []).append(Definition(name, place, ".", True, place.dot))
 
-    def assign(self, name: str, expression: Expression, place: Place, *, once: bool) -> None:
+    def assign(
+        self, name: str, expression: Expression, place: SectionOffset, *, once: bool
+    ) -> None:
         if name in self.definitions and (once or self.definitions[name][0].is_label):
             raise self._already_defined(name)
         definition = Definition(name, place, expression, False, self.known(expression, place))
@@ -79,7 +81,7 @@ class Symbols:
         first = self.definitions[name][0].place.origin.location
         return LineError(f"{quoted(name)} is already defined at {first}; choose another name")
 
-    def identify(self, name: str, place: Place) -> tuple[str, int]:
+    def identify(self, name: str, place: SectionOffset) -> tuple[str, int]:
         """Which definition a use means, by name and index. It may not have been read yet."""
         key = (name[:-1].lstrip("0") or "0") if name[0].isdigit() else name
         definitions = self.definitions.get(key, ())
@@ -101,21 +103,21 @@ class Symbols:
             case Binary(_, left, right):
                 return self.varies(left) or self.varies(right)
 
-    def known(self, expression: Expression, place: Place) -> Value | None:
+    def known(self, expression: Expression, place: SectionOffset) -> SymbolValue | None:
         """The value, if what has been read so far plainly gives it."""
         try:
             return self._evaluate(expression, place)
         except UnknownYet:
             return None
 
-    def evaluate(self, expression: Expression, place: Place) -> Value:
+    def evaluate(self, expression: Expression, place: SectionOffset) -> SymbolValue:
         while True:
             try:
                 return self._evaluate(expression, place)
             except _Unresolved as unresolved:
                 self.resolve(unresolved.definition)
 
-    def number(self, expression: Expression, place: Place) -> int:
+    def number(self, expression: Expression, place: SectionOffset) -> int:
         value = self.evaluate(expression, place)
         if value.part is not None:
             raise LineError(
@@ -124,7 +126,7 @@ class Symbols:
             )
         return value.number
 
-    def resolve(self, definition: Definition) -> Value:
+    def resolve(self, definition: Definition) -> SymbolValue:
         """Work out a constant that was defined in terms of later ones. Chains may be long."""
         waiting = {definition: None}  # a stack that is quick to search
         try:
@@ -146,10 +148,10 @@ class Symbols:
             raise
         return definition.value
 
-    def _evaluate(self, expression: Expression, place: Place) -> Value:
+    def _evaluate(self, expression: Expression, place: SectionOffset) -> SymbolValue:
         match expression:
             case int():
-                return Value(_wrap(expression))
+                return SymbolValue(_wrap(expression))
             case str():
                 return place.dot if expression == "." else self._look_up(expression, place)
             case Unary(sign, operand):
@@ -157,7 +159,7 @@ class Symbols:
             case Binary(sign, left, right):
                 return self._binary(sign, self._evaluate(left, place), self._evaluate(right, place))
 
-    def _look_up(self, name: str, place: Place) -> Value:
+    def _look_up(self, name: str, place: SectionOffset) -> SymbolValue:
         key, index = self.identify(name, place)
         definitions = self.definitions.get(key, ())
         if 0 <= index < len(definitions):
@@ -170,21 +172,21 @@ class Symbols:
             self._undefined[name] = undefined_name(name, self.definitions)
         raise LineError(self._undefined[name])
 
-    def _binary(self, sign: str, left: Value, right: Value) -> Value:
+    def _binary(self, sign: str, left: SymbolValue, right: SymbolValue) -> SymbolValue:
         folded = left.folded and right.folded
         if left.part is right.part and (left.part is None or sign == "-" or sign in _COMPARISONS):
             number = _wrap(_OPERATIONS[sign](left.number, right.number))
-            return Value(number, folded=folded and left.fragment == right.fragment)
+            return SymbolValue(number, folded=folded and left.fragment == right.fragment)
         if sign == "+" and left.part is None:
             left, right = right, left
         if sign in ("+", "-") and right.part is None:
             number = _wrap(_OPERATIONS[sign](left.number, right.number))
-            return Value(number, left.part, left.fragment, folded)
+            return SymbolValue(number, left.part, left.fragment, folded)
         if sign != "-":
             raise LineError(f"`{sign}` cannot be applied to an address here; use a plain number")
         if not self.complete:
             raise UnknownYet("the distance between two sections is not known at this line")
-        return Value(_wrap(left.absolute - right.absolute), folded=False)
+        return SymbolValue(_wrap(left.absolute - right.absolute), folded=False)
 
 
 def _wrap(number: int) -> int:
@@ -192,7 +194,7 @@ def _wrap(number: int) -> int:
     return (number + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-def _unary(sign: str, value: Value) -> Value:
+def _unary(sign: str, value: SymbolValue) -> SymbolValue:
     if sign == "+":
         return value
     if value.part is not None:

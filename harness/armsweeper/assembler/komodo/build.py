@@ -1,13 +1,13 @@
 """Assembling a Komodo program: settle the layout, report what is wrong, then fill in the bytes."""
 
 from armsweeper.assembler import encoder
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError, Problems
-from armsweeper.assembler.image import Image, Section, Span
 from armsweeper.assembler.komodo import advice
-from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, Item, Layout
+from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, LaidItem, Layout
 from armsweeper.assembler.komodo.passes import Passes
 from armsweeper.assembler.source import SourceReader
+from armsweeper.program.image import Image, Section, Span
 
 _RESERVED = Fill(None)
 
@@ -50,8 +50,8 @@ def _report(
         problems.warn(origin, message)
 
 
-def _fill_in(items: list[Item], problems: Problems) -> bytes:
-    words = encoder.encode_all(i.content for i in items if isinstance(i.content, Instruction))
+def _fill_in(items: list[LaidItem], problems: Problems) -> bytes:
+    words = encoder.encode_all(i.content for i in items if isinstance(i.content, PlainInstruction))
     memory = bytearray(MEMORY_SIZE)
     end = emitted = 0
     for address, size, content, origin in items:
@@ -70,7 +70,7 @@ def _fill_in(items: list[Item], problems: Problems) -> bytes:
     return bytes(memory[:end])
 
 
-def _spans(items: list[Item], problems: Problems) -> list[Span]:
+def _spans(items: list[LaidItem], problems: Problems) -> list[Span]:
     """Apart from each other, and within memory: ORG and DEFS can lead anywhere."""
     spans: list[Span] = []
     for address, size, content, origin in sorted(items, key=lambda item: item.address):
@@ -83,5 +83,7 @@ def _spans(items: list[Item], problems: Problems) -> list[Span]:
             problems.warn(origin, "this reaches past the end of Komodo's 1 MiB of memory")
         if address < MEMORY_SIZE:
             size = min(size, MEMORY_SIZE - address)
-            spans.append(Span(address, size, isinstance(content, Instruction), origin.location))
+            spans.append(
+                Span(address, size, isinstance(content, PlainInstruction), origin.location)
+            )
     return spans

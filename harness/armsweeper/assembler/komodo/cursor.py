@@ -10,7 +10,7 @@ from armsweeper.assembler.komodo.arithmetic import evaluate
 from armsweeper.assembler.komodo.layout import Layout
 from armsweeper.assembler.komodo.syntax import GRAMMAR, NAME, STRING, character_codes
 from armsweeper.assembler.komodo.vocabulary import SHIFTS
-from armsweeper.assembler.operands import Immediate, Memory, Register, RegisterList, Shift
+from armsweeper.assembler.operands import Immediate, MemoryOperand, Register, RegisterList, Shift
 
 _NAME = re.compile(NAME)
 _STRING = re.compile(STRING)
@@ -127,7 +127,7 @@ class Cursor:
         kind = SHIFTS[match[1].lower()]
         return Shift(kind, None if kind == "rrx" else self.register_or_immediate())
 
-    def memory(self) -> Memory:
+    def memory(self) -> MemoryOperand:
         """What follows a `[`."""
         base = self.optional_register()
         if base is None:
@@ -138,13 +138,13 @@ class Cursor:
         if self.take("]"):
             require(not self.take("!"), "`!` needs an offset to add, as in [R1, #4]!")
             if not self.take(","):
-                return Memory(base)
-            return Memory(base, *self._offset(), post_indexed=True)
+                return MemoryOperand(base)
+            return MemoryOperand(base, *self._offset(), post_indexed=True)
         if not self.take(","):
             raise self._expected("`,` or `]`")
         offset, shift = self._offset()
         self.expect("]")
-        return Memory(base, offset, shift, writeback=self.take("!"))
+        return MemoryOperand(base, offset, shift, writeback=self.take("!"))
 
     def _offset(self) -> tuple[Register | Immediate, Shift | None]:
         if re.match(r"[-+]\s*[A-Za-z_]", self.rest):

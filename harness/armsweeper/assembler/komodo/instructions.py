@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from armsweeper.assembler.checks import require, signed
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.forms import lower
 from armsweeper.assembler.komodo import sequences
@@ -17,7 +17,7 @@ from armsweeper.assembler.operands import (
     PC,
     SP,
     Immediate,
-    Memory,
+    MemoryOperand,
     Operand,
     Register,
     RegisterList,
@@ -26,7 +26,7 @@ from armsweeper.assembler.operands import (
 )
 from armsweeper.assembler.transfers import reach
 
-Reader: TypeAlias = Callable[[Mnemonic, Cursor, Layout], Instruction]
+Reader: TypeAlias = Callable[[Mnemonic, Cursor, Layout], PlainInstruction]
 
 _USER_MODE_TRANSFERS = ("ldrt", "ldrbt", "strt", "strbt")
 _NO_OFFSET = Immediate(0, minus_zero=True)
@@ -34,7 +34,7 @@ _NOP, _UNDEF = 0xE1A00000, 0xE6000010
 _STATUS_FIELDS = {"": "fc", "all": "fc", "flg": "f", "ctl": "c"}
 
 
-def read_instructions(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[Instruction]:
+def read_instructions(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainInstruction]:
     name = mnemonic.name
     if name in ADDRESSES:
         return sequences.address(mnemonic, cursor, layout)
@@ -60,7 +60,7 @@ def _sources(mnemonic: Mnemonic, cursor: Cursor, count: int) -> list[Register]:
     return registers
 
 
-def _data(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _data(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     operands: list[Operand] = [*_sources(mnemonic, cursor, 1 + (mnemonic.name in ARITHMETIC))]
     require(not cursor.rest.startswith("="), "only LDR takes `=`; here a number is written `#1`")
     require(not cursor.rest.startswith("["), "only loads and stores reach memory: LDR it first")
@@ -73,13 +73,13 @@ def _data(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
     return lower(mnemonic, operands, movw=False)
 
 
-def _shift(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _shift(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if mnemonic.name == "rrx":
         return lower(mnemonic, [*cursor.registers(2)])
     return lower(mnemonic, [*_sources(mnemonic, cursor, 2), cursor.register_or_immediate()])
 
 
-def _registers(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _registers(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     syntax, name = SYNTAX[mnemonic.name], mnemonic.name.upper()
     count = len(syntax.shapes[0])
     require(
@@ -89,7 +89,7 @@ def _registers(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
     return lower(mnemonic, [*cursor.registers(count)])
 
 
-def _branch(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> Instruction:
+def _branch(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstruction:
     distance = signed(cursor.number() - layout.address & MASK)
     require(
         distance % 4 == 0,
@@ -99,17 +99,17 @@ def _branch(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> Instruction:
     return lower(mnemonic, [Target(distance)])
 
 
-def _trap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _trap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     bare = mnemonic.name == "bkpt" and not cursor.rest
     return lower(mnemonic, [Immediate(0 if bare else cursor.number())])
 
 
-def _fixed(mnemonic: Mnemonic, _cursor: Cursor, _layout: Layout) -> Instruction:
+def _fixed(mnemonic: Mnemonic, _cursor: Cursor, _layout: Layout) -> PlainInstruction:
     nop = lower(mnemonic._replace(name="mov"), [Register(0), Register(0)])
     return nop._replace(flip=_NOP ^ _UNDEF) if mnemonic.name == "undef" else nop
 
 
-def _status(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _status(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if mnemonic.name == "mrs":
         return lower(mnemonic, [*_sources(mnemonic, cursor, 1), cursor.word().lower()])
     register, _underscore, fields = cursor.word().lower().partition("_")
@@ -118,18 +118,18 @@ def _status(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
     return lower(mnemonic, [target, cursor.register_or_immediate()])
 
 
-def _swap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _swap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     registers = _sources(mnemonic, cursor, 2)
     cursor.expect("[")
     return lower(mnemonic, [*registers, cursor.memory()])
 
 
-def _preload(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _preload(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     cursor.expect("[")
     return lower(mnemonic, [cursor.memory()])
 
 
-def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> Instruction:
+def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstruction:
     name = mnemonic.name
     (register,) = _sources(mnemonic, cursor, 1)
     if cursor.take("["):
@@ -148,12 +148,14 @@ def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> Instruction
         abs(offset) <= reach(name),
         f"the data is {abs(offset)} bytes away, and {name.upper()} reaches {reach(name)}: {cure}",
     )
-    return _any_registers(mnemonic, register, Memory(Register(PC), Immediate(offset)), layout)
+    return _any_registers(
+        mnemonic, register, MemoryOperand(Register(PC), Immediate(offset)), layout
+    )
 
 
 def _any_registers(
-    mnemonic: Mnemonic, register: Register, address: Memory, layout: Layout
-) -> Instruction:
+    mnemonic: Mnemonic, register: Register, address: MemoryOperand, layout: Layout
+) -> PlainInstruction:
     """aasm takes registers that Keystone refuses as unpredictable: it gets r0 and r2 instead."""
     flip = register.number << 12 | (address.base.number ^ 2) << 16
     if address.offset is None:  # aasm leaves the bit for "add the offset" clear
@@ -169,7 +171,7 @@ def _any_registers(
     return stand_in._replace(flip=flip)
 
 
-def _block(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> Instruction:
+def _block(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if mnemonic.name in ("push", "pop"):
         mnemonic = mnemonic._replace(name="stmfd" if mnemonic.name == "push" else "ldmfd")
         base, writeback = SP, True

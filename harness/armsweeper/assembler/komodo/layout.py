@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError, Origin, quoted
-from armsweeper.assembler.image import Alias
 from armsweeper.assembler.komodo.syntax import MASK
 from armsweeper.assembler.komodo.vocabulary import REGISTERS
+from armsweeper.program.image import Alias
 
 MEMORY_SIZE = 1 << 20
 
@@ -16,10 +16,10 @@ class Fill(NamedTuple):
     byte: int | None  # None reserves the space, and emits nothing
 
 
-class Item(NamedTuple):
+class LaidItem(NamedTuple):
     address: int
     size: int
-    content: Instruction | bytes | Fill
+    content: PlainInstruction | bytes | Fill
     origin: Origin
 
 
@@ -42,7 +42,7 @@ class Layout:
         self.checked_up_to = 0  # the end of the last word or instruction
         self.previous = previous
         self.decisions = Decisions()
-        self.items: list[Item] = []
+        self.items: list[LaidItem] = []
         self.labels: dict[str, int] = {}
         self.constants: dict[str, int] = {}
         self.registers = dict(REGISTERS)
@@ -66,9 +66,9 @@ class Layout:
         """Of a row of misaligned lines, only the first deserves a warning."""
         return bool(self.address % size) and self.address != self.checked_up_to
 
-    def emit(self, content: Instruction | bytes | Fill, size: int = 4) -> None:
+    def emit(self, content: PlainInstruction | bytes | Fill, size: int = 4) -> None:
         if size:
-            self.items.append(Item(self.address, size, content, self.origin))
+            self.items.append(LaidItem(self.address, size, content, self.origin))
             self.skip(size)
 
     def skip(self, size: int) -> None:
@@ -134,6 +134,6 @@ class Layout:
         self.decisions.pools.append(self.address)
         for value, origin in self._pending:
             self._pooled[value] = self.address
-            self.items.append(Item(self.address, 4, (value or 0).to_bytes(4, "little"), origin))
+            self.items.append(LaidItem(self.address, 4, (value or 0).to_bytes(4, "little"), origin))
             self.skip(4)
         self._pending, self._pending_index = [], {}

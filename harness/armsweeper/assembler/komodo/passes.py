@@ -1,7 +1,7 @@
 """Reading the source again and again, as aasm does, until no address moves."""
 
 from armsweeper.assembler.checks import require
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError, Origin, Problems
 from armsweeper.assembler.komodo import advice
 from armsweeper.assembler.komodo.cursor import Cursor
@@ -150,7 +150,7 @@ class Passes:
                 "cannot run: put ALIGN above it"
             )
         mnemonic = mnemonics()[name]
-        instructions: list[Instruction] = []
+        instructions: list[PlainInstruction] = []
         try:
             instructions = read_instructions(mnemonic, cursor, layout)
             cursor.finish()

@@ -1,7 +1,7 @@
 """Operations that become from one to four instructions, such as ADRL and MOVX."""
 
 from armsweeper.assembler.checks import require, signed
-from armsweeper.assembler.encoder import Instruction
+from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.forms import lower
 from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.layout import Layout
@@ -22,7 +22,7 @@ def pieces(value: int) -> list[int]:
     return found or [0]
 
 
-def address(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[Instruction]:
+def address(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainInstruction]:
     register = cursor.register()
     cursor.expect(",")
     require(not cursor.rest.startswith("="), "no `=` belongs here: the label stands alone")
@@ -43,7 +43,7 @@ def address(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[Instruct
     return _chain(step, step, [register, Register(PC)], parts, length)
 
 
-def wide(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[Instruction]:
+def wide(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainInstruction]:
     name = mnemonic.name.removesuffix("x")
     registers = cursor.registers(1 if name == "mov" else 2)
     cursor.expect(",")
@@ -65,7 +65,7 @@ def wide(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[Instruction
 
 def _chain(
     first: Mnemonic, others: Mnemonic, registers: list[Operand], parts: list[int], length: int
-) -> list[Instruction]:
+) -> list[PlainInstruction]:
     head, *tail = map(Immediate, parts + [0] * (length - len(parts)))
     return [
         lower(first, [*registers, head]),

@@ -1,10 +1,10 @@
 """Commands about the calls in progress, and which of them the other commands look at."""
 
-from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger import formats, reports
 from armsweeper.debugger.commands.table import Context, command, count_of
 from armsweeper.debugger.session import Call
 from armsweeper.diagnostics import InputError
+from armsweeper.program.routines import routines_of
 
 BACKTRACE_LENGTH = 50
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger import reports, stepping
 from armsweeper.debugger.commands.showing import show_displays
 from armsweeper.debugger.commands.table import Context, command, count_of
@@ -13,6 +12,7 @@ from armsweeper.debugger.plugin import Place
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
 from armsweeper.machine import Stop
+from armsweeper.program.routines import routines_of
 
 
 def move(context: Context, work: Work[Outcome]) -> Work[None]:

@@ -6,22 +6,22 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from armsweeper.assembler.errors import did_you_mean, quoted
-from armsweeper.assembler.routines import routines_of
 from armsweeper.debugger import formats, reports
 from armsweeper.debugger.assignments import assign
 from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
-from armsweeper.debugger.coverage import Coverage
 from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.expressions import REGISTERS, Value, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
 from armsweeper.debugger.names import aliases_at
 from armsweeper.debugger.session import Session
+from armsweeper.debugger.trace.coverage import Coverage
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
-from armsweeper.machine.words import signed
+from armsweeper.program.routines import routines_of
 
 LISTED_LINES = 10
 

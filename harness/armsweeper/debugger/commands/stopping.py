@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from armsweeper.assembler.errors import quoted
-from armsweeper.debugger.checks import CHECKS, HEADER
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
 from armsweeper.debugger.points import Point
 from armsweeper.debugger.reports import kind_of
+from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import InputError
 
 CHECK_NAMES = (*CHECKS, HEADER, "all")

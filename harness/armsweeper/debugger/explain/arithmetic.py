@@ -6,8 +6,8 @@ from armsweeper.debugger.explain.branches import jump
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError, equation
 from armsweeper.debugger.explain.shifter import Operand, constant, shifted_register
 from armsweeper.debugger.names import character, is_small, number
+from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.cpu import PC
-from armsweeper.machine.words import MASK, signed
 
 AND, EOR, SUB, RSB, ADD, ADC, SBC, RSC, TST, TEQ, CMP, CMN, ORR, MOV, BIC, MVN = range(16)
 _COMPARISONS = (TST, TEQ, CMP, CMN)

@@ -2,8 +2,8 @@
 
 from armsweeper.debugger.explain.instruction import Instruction
 from armsweeper.debugger.names import number
+from armsweeper.isa.words import MASK, rotated, signed
 from armsweeper.machine.cpu import CPSR, PC
-from armsweeper.machine.words import MASK, rotated, signed
 
 
 def nothing(instruction: Instruction) -> str:

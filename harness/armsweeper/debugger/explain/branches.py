@@ -1,10 +1,10 @@
 """Conditions, and where a branch, call or return leads."""
 
-from armsweeper.assembler.routines import branch_target, routines_of
 from armsweeper.debugger.encodings import Flow, flow
 from armsweeper.debugger.explain.instruction import FLAG_BITS, Instruction
 from armsweeper.machine.cpu import LR, PC
-from armsweeper.machine.system import HOST_RETURN
+from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.routines import branch_target, routines_of
 
 
 def reason(word: int, cpsr: int) -> str:

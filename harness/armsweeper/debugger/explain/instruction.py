@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.names import aliases_at, number, pointer_name
+from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import CPSR, PC, SP
-from armsweeper.machine.words import MASK
 
 Describe: TypeAlias = Callable[[int], str | None]
 FLAG_BITS = {"N": 31, "Z": 30, "C": 29, "V": 28}

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from armsweeper.debugger.encodings import rotated_immediate
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError
+from armsweeper.isa.words import MASK, rotated, signed
 from armsweeper.machine.cpu import PC
-from armsweeper.machine.words import MASK, rotated, signed
 
 LSL, LSR, ASR, ROR = range(4)
 _SIGNS = ("<<", ">>", "signed >>", "rotated right")

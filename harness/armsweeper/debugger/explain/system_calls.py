@@ -2,8 +2,9 @@
 
 from armsweeper.debugger.explain.instruction import Instruction
 from armsweeper.debugger.names import character
-from armsweeper.machine import komodo, linux
-from armsweeper.machine.words import signed
+from armsweeper.isa.words import signed
+from armsweeper.machine.komodo import platform as komodo
+from armsweeper.machine.linux import platform as linux
 
 _QUOTED = 32  # bytes
 _STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}

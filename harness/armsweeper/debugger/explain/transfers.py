@@ -5,9 +5,9 @@ from armsweeper.debugger.explain.branches import jump
 from armsweeper.debugger.explain.instruction import Instruction, UnknownError
 from armsweeper.debugger.explain.shifter import shifted_register
 from armsweeper.debugger.names import character
+from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.cpu import PC, SP
-from armsweeper.machine.komodo_transfers import OUTSIDE_VALUE
-from armsweeper.machine.words import MASK, signed
+from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE
 
 _LOAD, _WRITE_BACK, _BYTE, _UP, _BEFORE = range(20, 25)
 _SIZES = {1: "byte", 2: "halfword", 4: "word"}

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from armsweeper.assembler.image import PAGE
 from armsweeper.debugger.explain import explain
 from armsweeper.debugger.session import Session
 from armsweeper.machine import Machine
 from armsweeper.machine.memory import Pages
+from armsweeper.program.image import PAGE
 
 
 class _State(NamedTuple):

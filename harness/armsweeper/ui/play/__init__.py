@@ -2,13 +2,13 @@
 
 import sys
 
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.ui.colours import Scheme, preferred_scheme
 from armsweeper.ui.play.app import PlayApp
 from armsweeper.ui.terminal import run_on_terminal
 
 
-def play(session: Session, *, theme: Scheme | None, ranked: bool) -> int:
+def play(session: GameSession, *, theme: Scheme | None, ranked: bool) -> int:
     """Play `session`, and any games after it; those count for best times if `ranked`."""
     app = PlayApp(session, preferred_scheme(theme), ranked=ranked)
     status = run_on_terminal(app)

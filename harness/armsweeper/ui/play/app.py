@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.ui.base_app import BaseApp
 from armsweeper.ui.colours import Scheme
 from armsweeper.ui.play.game_screen import GameScreen
@@ -14,7 +14,9 @@ from armsweeper.ui.play.game_screen import GameScreen
 class PlayApp(BaseApp):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
-    def __init__(self, session: Session, scheme: Scheme = "dark", *, ranked: bool = False) -> None:
+    def __init__(
+        self, session: GameSession, scheme: Scheme = "dark", *, ranked: bool = False
+    ) -> None:
         super().__init__(scheme)
         self.game = GameScreen(session, scheme, ranked=ranked)
 

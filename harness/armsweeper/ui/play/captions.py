@@ -6,7 +6,7 @@ from armsweeper.diagnostics import Diagnostic, printable
 from armsweeper.game.best_times import Best
 from armsweeper.game.board import LOST
 from armsweeper.game.moves import square_name
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.ui.play.marks import hit_marks
 
 MAX_MESSAGE = 1000  # characters; an edited guest may print megabytes
@@ -17,7 +17,7 @@ WORKING = "The ARM is still working on it... F2 gives up and starts a new game."
 HALTED = f"The program has stopped, so this game cannot go on. {NEW_GAME}"
 
 
-def title(session: Session) -> str:
+def title(session: GameSession) -> str:
     settings = session.settings
     size = f"{settings.rows}×{settings.cols}/{settings.mines}"
     words = [settings.level.title() if settings.level else size]
@@ -36,7 +36,7 @@ def steps(count: int | None, width: int) -> str:
     return f"Last move: {count:,} ARM instructions" if width >= 80 else f"{count:,} instructions"
 
 
-def status(session: Session, best: Best | None, width: int) -> str:
+def status(session: GameSession, best: Best | None, width: int) -> str:
     board, seconds = session.board, session.clock.seconds
     words = [
         f"Mines left: {board.mines - board.flags}",
@@ -57,7 +57,7 @@ def guest_text(text: str) -> str:
     return "\n".join(map(printable, text.strip()[:MAX_MESSAGE].split("\n")))
 
 
-def ending(session: Session, last_words: str) -> str:
+def ending(session: GameSession, last_words: str) -> str:
     """The guest's verdict, which is the last line that it printed, and what lies behind it."""
     verdict = guest_text(last_words.rstrip().rpartition("\n")[2])
     board = session.board

@@ -10,7 +10,7 @@ from armsweeper.diagnostics import printable
 from armsweeper.game.best_times import Category
 from armsweeper.game.board import OPEN
 from armsweeper.game.moves import square_name
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS
 from armsweeper.ui.colours import THEMES, Scheme
 from armsweeper.ui.play import captions
@@ -18,7 +18,7 @@ from armsweeper.ui.play.board_view import BoardView, Picture, full_size
 from armsweeper.ui.play.dialogs import HelpScreen, LevelScreen
 from armsweeper.ui.play.marks import hit_marks
 from armsweeper.ui.play.sitting import Sitting
-from armsweeper.ui.play.widgets import KeyLabel, Line, Paragraph, Prompt
+from armsweeper.ui.play.widgets import KeyLabel, Paragraph, Prompt, TextLine
 
 LINES_AROUND_BOARD = 6
 SMALLEST = Size(20, 7)  # below it, the status gives way to the size that is needed
@@ -63,20 +63,20 @@ class GameScreen(Screen[None]):
     GameScreen.cramped #message { min-height: 1; }
     """
 
-    def __init__(self, session: Session, scheme: Scheme, *, ranked: bool) -> None:
+    def __init__(self, session: GameSession, scheme: Scheme, *, ranked: bool) -> None:
         super().__init__()
         self.sitting = Sitting(session, self._draw, ranked=ranked)
         self.is_debugging = False
         self._scheme = scheme
         self._cursor = 0
-        self._arranged_for: tuple[Session, Size] | None = None
-        self._title, self._steps = Line(id="title"), Line(id="steps")
-        self._status, self._message = Line(id="status"), Paragraph(id="message")
+        self._arranged_for: tuple[GameSession, Size] | None = None
+        self._title, self._steps = TextLine(id="title"), TextLine(id="steps")
+        self._status, self._message = TextLine(id="status"), Paragraph(id="message")
         self._prompt = Prompt()
         self._board = BoardView(self._picture())
 
     @property
-    def session(self) -> Session:
+    def session(self) -> GameSession:
         """The game in hand."""
         return self.sitting.session
 

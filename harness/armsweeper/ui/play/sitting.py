@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from armsweeper.diagnostics import Diagnostic, InputError, printable
 from armsweeper.game.best_times import Best, Category, read_times
 from armsweeper.game.moves import MoveError, parse_square
-from armsweeper.game.session import Session
+from armsweeper.game.session import GameSession
 from armsweeper.game.settings import Settings, draw_seed
 from armsweeper.machine import GuestError
 from armsweeper.ui.play import captions
@@ -24,7 +24,7 @@ class Sitting:
     """`on_change` is called when there is news, with the square that it is about, if any."""
 
     def __init__(
-        self, session: Session, on_change: Callable[[int | None], None], *, ranked: bool
+        self, session: GameSession, on_change: Callable[[int | None], None], *, ranked: bool
     ) -> None:
         self.session = session
         self.message = ""
@@ -143,7 +143,7 @@ class Sitting:
         previous, words = self.session, captions.WELCOME
         ranked = self._ranked and settings.layout is None
         self.session = await self._guest.run(
-            lambda: Session(previous.engine, settings, ranked=ranked)
+            lambda: GameSession(previous.engine, settings, ranked=ranked)
         )
         if previous.recorder:
             words = f"{printable(previous.recorder.path)} keeps the last game, but not this one."

@@ -11,10 +11,10 @@ from armsweeper.diagnostics import printable
 MAX_TYPED = 40  # characters; the longest move has 9
 
 
-class Line(Widget):
+class TextLine(Widget):
     """One line of plain text. Changing it repaints only itself."""
 
-    DEFAULT_CSS = "Line { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"
+    DEFAULT_CSS = "TextLine { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }"
     text = reactive("")
 
     def render(self) -> Content:

@@ -12,9 +12,9 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from armsweeper.debugger.encodings import is_conditional
-from armsweeper.debugger.tracer import Tracer
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.machine.cpu import PC
-from armsweeper.verify.coursework.program import Program
+from armsweeper.verify.coursework.program import Submission
 from armsweeper.verify.coursework.runner import Runner
 
 MAX_RECORDED = 100_000  # instructions
@@ -83,7 +83,7 @@ def is_comparison(word: int) -> bool:
     return word & 0x0D900000 == 0x01100000
 
 
-def last_decision(program: Program, addresses: list[int]) -> int | None:
+def last_decision(program: Submission, addresses: list[int]) -> int | None:
     """The latest comparison in a run."""
     return next((at for at in reversed(addresses) if is_comparison(program.code.get(at, 0))), None)
 
@@ -95,7 +95,7 @@ def parting(one: list[int], other: list[int]) -> list[int]:
     ]
 
 
-def endless_loop(program: Program, addresses: list[int]) -> int | None:
+def endless_loop(program: Submission, addresses: list[int]) -> int | None:
     """The branch that closes the outermost loop in which a run ended."""
     late = addresses[len(addresses) // 2 :]
     taken = Counter(pairwise(late))
@@ -125,7 +125,7 @@ def _near_conditions(word: int) -> Iterator[int]:
 
 
 def cure(
-    program: Program,
+    program: Submission,
     runner: Runner,
     addresses: Iterable[int],
     work: int,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from armsweeper.machine import Snapshot, Stop
 from armsweeper.machine.cpu import PC, SP
-from armsweeper.machine.komodo_cpu import RAM
-from armsweeper.machine.system import HOST_RETURN
+from armsweeper.machine.komodo.cpu import RAM
+from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.verify.coursework.contract import (
     BOARD_BYTES,
     GENERATE,
@@ -21,7 +21,7 @@ from armsweeper.verify.coursework.contract import (
     RANDU,
     Words,
 )
-from armsweeper.verify.coursework.program import Program
+from armsweeper.verify.coursework.program import Submission
 from armsweeper.verify.coursework.runner import Runner
 
 # Memory that no coursework uses. The stack may grow either way from its middle.
@@ -66,7 +66,7 @@ class Arrival(NamedTuple):
 
 
 class Caller:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Submission) -> None:
         self.program, self.runner = program, Runner(program.image)
         self.machine = self.runner.machine
         self._start = Arrival(None, self.runner.reset, self.machine.cpu.registers(), b"")

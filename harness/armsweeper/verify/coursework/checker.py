@@ -20,7 +20,7 @@ from armsweeper.verify.coursework.conventions import Failure
 from armsweeper.verify.coursework.findings import Fault, Finding, Kind, Report, Status
 from armsweeper.verify.coursework.generating import GenerateTrial, RanduTrial
 from armsweeper.verify.coursework.printing import ClearTrial, MaskedPrintTrial, PrintTrial
-from armsweeper.verify.coursework.program import Program
+from armsweeper.verify.coursework.program import Submission
 from armsweeper.verify.coursework.reading import InputTrial
 from armsweeper.verify.coursework.trial import Trial
 from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial
@@ -67,7 +67,7 @@ def _assemble(path: str) -> tuple[Image, bool]:
 
 
 def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
-    program, whole_file = Program(image, needs_dialect), Location(image.path)
+    program, whole_file = Submission(image, needs_dialect), Location(image.path)
     if not program.entries:
         message = f"it defines none of the coursework's routines: {', '.join(ROUTINES)}"
         return _refusal(image.path, "no-routines", Diagnostic(message, whole_file))

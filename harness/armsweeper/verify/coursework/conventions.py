@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from armsweeper.debugger.checks import CALLEE_SAVED, Violation
 from armsweeper.debugger.encodings import REGISTER_NAMES
-from armsweeper.debugger.findings import investigate
+from armsweeper.debugger.trace.checks import CALLEE_SAVED, Violation
+from armsweeper.debugger.trace.findings import investigate
 from armsweeper.debugger.work import complete
 from armsweeper.machine import Stop
 from armsweeper.machine.cpu import LR, SP

@@ -23,9 +23,9 @@ from armsweeper.verify.coursework.contract import (
 )
 from armsweeper.verify.coursework.findings import Boards, Fault
 from armsweeper.verify.coursework.printouts import (
-    Layout,
     Lines,
-    Row,
+    PrintedBoard,
+    PrintedRow,
     differing_rows,
     is_whole_board,
     lines_of,
@@ -57,17 +57,17 @@ class PrintTrial(Trial):
     def printout(self, board: Words, mask: Words = _ALL_SHOWN) -> Lines:
         return lines_of(self.call(self.case(board, mask)).output)
 
-    def _rows(self, mask: Words) -> list[Row]:
+    def _rows(self, mask: Words) -> list[PrintedRow]:
         return differing_rows(self.printout(_ONES, mask), self.printout(_TWOS, mask))
 
     @cached_property
-    def layout(self) -> Layout | None:
+    def layout(self) -> PrintedBoard | None:
         """A routine that has the mask the wrong way round is still read, to be told so."""
         if not self.call(self.case(_ONES)).returned:
             return None
         for mask in (_ALL_SHOWN, (HIDDEN,) * SQUARES)[: 1 + self.masked]:
             if is_whole_board(rows := self._rows(mask)):
-                return Layout(self.printout(_ONES, mask), rows)
+                return PrintedBoard(self.printout(_ONES, mask), rows)
         return None
 
     def glyph(self, word: int = 1, mask: int = SHOWN) -> str | None:
@@ -229,7 +229,7 @@ def _in_words(symbol: str) -> str:
     return {".": "a blank", "M": "a mine"}.get(symbol, f"`{symbol}`")
 
 
-def _shape(rows: list[Row], output: bytes) -> str:
+def _shape(rows: list[PrintedRow], output: bytes) -> str:
     if not rows:
         return "it prints none of the board's squares" if output else "it prints nothing"
     widths = sorted({len(row.columns) for row in rows})

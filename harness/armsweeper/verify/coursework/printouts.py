@@ -7,7 +7,7 @@ Nothing is guessed from the look of it. A routine prints a board of ones and a b
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from armsweeper.machine.terminal import window_text
+from armsweeper.machine.komodo.terminal import window_text
 from armsweeper.verify.coursework.contract import SIDE
 
 Lines = list[str]
@@ -26,27 +26,27 @@ def _without_blanks(lines: Sequence[str]) -> Lines:
     return list(filter(None, map(_squeezed, lines)))
 
 
-class Row(NamedTuple):
+class PrintedRow(NamedTuple):
     line: int
     columns: list[int]
 
 
-def differing_rows(ones: Lines, twos: Lines) -> list[Row]:
+def differing_rows(ones: Lines, twos: Lines) -> list[PrintedRow]:
     rows = [
-        Row(number, [at for at, (a, b) in enumerate(zip(one, two, strict=False)) if a != b])
+        PrintedRow(number, [at for at, (a, b) in enumerate(zip(one, two, strict=False)) if a != b])
         for number, (one, two) in enumerate(zip(ones, twos, strict=False))
     ]
     return [row for row in rows if row.columns]
 
 
-def is_whole_board(rows: list[Row]) -> bool:
+def is_whole_board(rows: list[PrintedRow]) -> bool:
     return [len(row.columns) for row in rows] == [SIDE] * SIDE
 
 
-class Layout:
+class PrintedBoard:
     """Where one routine prints each square."""
 
-    def __init__(self, sample: Lines, rows: list[Row]) -> None:
+    def __init__(self, sample: Lines, rows: list[PrintedRow]) -> None:
         self._sample, self._rows = sample, rows
 
     def place(self, square: int) -> tuple[int, int]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from armsweeper.assembler import Image
-from armsweeper.assembler.routines import branch_target
 from armsweeper.debugger.encodings import Flow, flow, is_conditional
-from armsweeper.machine.komodo import HALT, READ_KEY
-from armsweeper.machine.komodo_cpu import RAM
+from armsweeper.machine.komodo.cpu import RAM
+from armsweeper.machine.komodo.platform import HALT, READ_KEY
+from armsweeper.program.routines import branch_target
 from armsweeper.verify.coursework.contract import BOARD_BYTES, ROUTINES
 
 _BYTES = re.compile(r"[^;]*?\b(?:defb|dcb)\b", re.IGNORECASE)
@@ -21,7 +21,7 @@ def plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-class Program:
+class Submission:
     def __init__(self, image: Image, needs_dialect: bool) -> None:
         self.image = image
         self.needs_dialect = needs_dialect  # it is not recognised as Komodo's unless that is said

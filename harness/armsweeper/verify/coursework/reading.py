@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from armsweeper.isa.words import signed
 from armsweeper.machine import Stop
-from armsweeper.machine.words import signed
 from armsweeper.verify.coursework import blame, contract
 from armsweeper.verify.coursework.blame import Blame
 from armsweeper.verify.coursework.caller import SPARE_TEXT, Case, Outcome

@@ -8,8 +8,8 @@ from armsweeper.assembler import Image
 from armsweeper.machine import Machine, Snapshot, Stop, Streams
 from armsweeper.machine.cpu import Cpu, Event
 from armsweeper.machine.memory import Memory
-from armsweeper.machine.streams import Position
-from armsweeper.machine.system import System
+from armsweeper.machine.platform import System
+from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.coursework.contract import SQUARES, Words
 
 # Work is counted in instructions. A SWI, or an access outside memory, takes as long as this many.
@@ -58,7 +58,7 @@ class Runner:
     def type(self, keys: bytes) -> None:
         """These keys replace any that are unread, and the output so far is forgotten."""
         self.machine.streams.chunks[:] = [keys] if keys else []
-        self.machine.streams.rewind(Position())
+        self.machine.streams.rewind(StreamPosition())
 
     @property
     def unread(self) -> int:

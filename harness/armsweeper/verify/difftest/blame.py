@@ -5,17 +5,17 @@ from types import ModuleType
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
-from armsweeper.assembler.routines import routines_of
-from armsweeper.debugger.calls import Frame
-from armsweeper.debugger.replay import Moment
+from armsweeper.debugger.trace.calls import Frame
+from armsweeper.debugger.trace.replay import Moment
 from armsweeper.diagnostics import Diagnostic, Location
 from armsweeper.game.board import FLAG, MINE, OPEN, Board
 from armsweeper.game.moves import square_name
 from armsweeper.machine import Stop
 from armsweeper.machine.cpu import PC
-from armsweeper.verify.difftest.case import Case, Finding, Wrong
+from armsweeper.program.routines import routines_of
+from armsweeper.verify.difftest.case import Finding, GameCase, Wrong
 from armsweeper.verify.difftest.comparer import Comparer
-from armsweeper.verify.difftest.scope import EVERYTHING, Scope
+from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.shrink import shrink
 from armsweeper.verify.difftest.traced import TracedComparer
 
@@ -32,8 +32,10 @@ class Verdict(NamedTuple):
     step: int | None = None  # the instructions before it
 
 
-def judge(image: Image, rules: ModuleType, finding: Finding, scope: Scope = EVERYTHING) -> Verdict:
-    def attempt(case: Case) -> Finding | None:
+def judge(
+    image: Image, rules: ModuleType, finding: Finding, scope: Omissions = EVERYTHING
+) -> Verdict:
+    def attempt(case: GameCase) -> Finding | None:
         return comparer.compare(case) if scope.admits(case) else None
 
     traced = TracedComparer(image, rules)

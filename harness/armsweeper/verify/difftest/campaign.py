@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from armsweeper.assembler import Image
 from armsweeper.verify.difftest import exhaustive
-from armsweeper.verify.difftest.case import Case, Finding
+from armsweeper.verify.difftest.case import Finding, GameCase
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.references import blaming, load_reference
-from armsweeper.verify.difftest.scope import EVERYTHING, Scope
+from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     games: int = 300
     level: str | None = None  # only random games, all of this level
     long: bool = False  # every layout up to 4x4
-    scope: Scope = EVERYTHING
+    scope: Omissions = EVERYTHING
 
 
 class Batch(NamedTuple):
@@ -122,7 +122,7 @@ class _Worker:
                     return Tally(games, finding=found)
         return Tally(games)
 
-    def _fixed(self, cases: Iterable[Case], *, trace: bool) -> Tally:
+    def _fixed(self, cases: Iterable[GameCase], *, trace: bool) -> Tally:
         count, found = 0, None
         for case in filter(self.plan.scope.admits, cases):
             count += 1
@@ -130,7 +130,7 @@ class _Worker:
                 break
         return Tally(fixed_cases=count, finding=found)
 
-    def _compare(self, case: Case, *, trace: bool) -> Finding | None:
+    def _compare(self, case: GameCase, *, trace: bool) -> Finding | None:
         found = self.bare.compare(case, resume=not trace)
         if found or not trace or self.bare.machine.steps > TRACED_STEPS:
             return found

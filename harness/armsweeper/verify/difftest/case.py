@@ -6,7 +6,7 @@ from armsweeper.game.board import Board
 from armsweeper.game.settings import Settings
 
 
-class Case(NamedTuple):
+class GameCase(NamedTuple):
     settings: Settings
     lines: tuple[str, ...] = ()  # sent straight to the guest, good or bad
     arguments: tuple[str, ...] | None = None  # another spelling of the settings
@@ -16,9 +16,9 @@ class Case(NamedTuple):
     annotate: bool = False  # no game: the layout goes to annotate_text
 
 
-def on_layout(rows: str, *lines: str, rules: str = "modern") -> Case:
+def on_layout(rows: str, *lines: str, rules: str = "modern") -> GameCase:
     """A game on a layout with `/` between its rows."""
-    return Case(Settings(rules=rules).with_layout(tuple(rows.split("/"))), lines)
+    return GameCase(Settings(rules=rules).with_layout(tuple(rows.split("/"))), lines)
 
 
 class Wrong(NamedTuple):
@@ -32,7 +32,7 @@ class Wrong(NamedTuple):
 class Finding(NamedTuple):
     kind: str  # state, output, exit, fault, endless loop, stray write, or a check of the tracer
     message: str
-    case: Case  # its lines end with the one that went wrong
+    case: GameCase  # its lines end with the one that went wrong
     wrong: tuple[Wrong, ...] = ()
     boards: tuple[Board, Board] | None = None  # the ARM's, then the reference's
     texts: tuple[str, str] | None = None  # what each printed

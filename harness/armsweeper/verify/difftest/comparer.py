@@ -14,9 +14,9 @@ from armsweeper.game.engine import MOVE_LIMIT
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Snapshot, Stop, Streams
-from armsweeper.verify.difftest.case import Case, Finding, Wrong
+from armsweeper.verify.difftest.case import Finding, GameCase, Wrong
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
-from armsweeper.verify.difftest.scope import EVERYTHING, Scope
+from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 
 _SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
 _ROOMY = 256  # bytes: less than this is a message in pieces, not a buffer
@@ -28,7 +28,7 @@ class FoundError(Exception):
     """Ends a case. The comparer adds the case to the finding."""
 
     def __init__(self, kind: str, message: str, **details: Any) -> None:
-        self.finding = Finding(kind, message, Case(Settings()), **details)
+        self.finding = Finding(kind, message, GameCase(Settings()), **details)
 
 
 class Write(NamedTuple):
@@ -39,7 +39,7 @@ class Write(NamedTuple):
 class _Host(Streams):
     """The shims, with the failures that no real game meets on request."""
 
-    case = Case(Settings())
+    case = GameCase(Settings())
     on_output: Callable[[int], object] | None = None  # is told how many bytes a write took
 
     def write(self, descriptor: int, data: bytes) -> int:
@@ -55,7 +55,7 @@ class _Host(Streams):
         return (self.case.settings.seed or 0).to_bytes(4, "little")
 
 
-def arguments_of(case: Case) -> list[str]:
+def arguments_of(case: GameCase) -> list[str]:
     return case.settings.arguments() if case.arguments is None else list(case.arguments)
 
 
@@ -83,18 +83,18 @@ class Comparer:
         end = image.sections[-1].end
         self._unowned = range(end, end + self.machine.memory.extent(end))
 
-    def compare(self, case: Case, *, resume: bool = False) -> Finding | None:
+    def compare(self, case: GameCase, *, resume: bool = False) -> Finding | None:
         """With `resume`, a case on the last one's settings skips the start that they share."""
         return self._finding(case, lambda game: case.lines, resume)
 
     def random_game(
-        self, seed: int, number: int, level: str | None, scope: Scope = EVERYTHING
-    ) -> Case | Finding:
+        self, seed: int, number: int, level: str | None, scope: Omissions = EVERYTHING
+    ) -> GameCase | Finding:
         """Make up a game while playing it. The seed and number alone decide it."""
         draw = Random(f"{seed} {number}")
-        case = Case(random_settings(draw, level))
+        case = GameCase(random_settings(draw, level))
         while not scope.admits(case):
-            case = Case(random_settings(draw, level))
+            case = GameCase(random_settings(draw, level))
 
         def lines(game: reference.Game) -> Iterable[str]:
             wanted = (line for line in random_lines(game, draw) if scope.solver or line != "hint")
@@ -104,7 +104,7 @@ class Comparer:
         return found or case._replace(lines=tuple(self._sent))
 
     def _finding(
-        self, case: Case, lines: Callable[[reference.Game], Iterable[str]], resume: bool
+        self, case: GameCase, lines: Callable[[reference.Game], Iterable[str]], resume: bool
     ) -> Finding | None:
         self._sent, self.host.case, self.line_began = [], case, 0
         try:
@@ -123,7 +123,7 @@ class Comparer:
         return None
 
     def _game(
-        self, case: Case, lines: Callable[[reference.Game], Iterable[str]], resume: bool
+        self, case: GameCase, lines: Callable[[reference.Game], Iterable[str]], resume: bool
     ) -> None:
         settings, machine = case.settings, self.machine
         game: reference.Game = self.rules.Game(**settings._asdict() | {"seed": settings.seed or 0})
@@ -149,7 +149,7 @@ class Comparer:
             if machine.status is not None:
                 break
 
-    def _piped(self, game: reference.Game, case: Case, limit: int) -> None:
+    def _piped(self, game: reference.Game, case: GameCase, limit: int) -> None:
         self._sent = list(case.lines)
         if text := "\n".join(case.lines):
             self.host.feed(text.encode("utf-8", "surrogateescape"))
@@ -163,7 +163,7 @@ class Comparer:
         printed = self._advance(limit * (len(case.lines) + 1))
         self._check(game, printed, expected, self._read_board())
 
-    def _refusal(self, case: Case) -> None:
+    def _refusal(self, case: GameCase) -> None:
         self.machine.restart(arguments_of(case))
         printed, status = self._advance(step_limit(case.settings)), 2 if case.refused else 1
         if printed or self.machine.status != status or len(self.written) > 1:
@@ -175,7 +175,7 @@ class Comparer:
         ):
             raise FoundError("exit", "these arguments should get a message on standard error")
 
-    def _annotation(self, case: Case) -> None:
+    def _annotation(self, case: GameCase) -> None:
         rows = list(case.settings.layout or ())
         stride, text = len(rows[0]) + 1, band_text(rows, 0, len(rows))
         self.machine.restart()

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from armsweeper.assembler.image import Image, Span
-from armsweeper.assembler.routines import routines_of
 from armsweeper.diagnostics import Location, printable
+from armsweeper.program.image import Image, Span
+from armsweeper.program.routines import routines_of
 from armsweeper.verify.difftest.campaign import Plan
-from armsweeper.verify.difftest.case import Case
+from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.references import load_reference
 from armsweeper.verify.difftest.scripted import scripted_cases
@@ -21,7 +21,7 @@ SAMPLED_GAMES, SAMPLED_STEPS = 100, 100_000  # of the first random games, those 
 class Reach(NamedTuple):
     """A case, and what it does on the assembly as it is."""
 
-    case: Case
+    case: GameCase
     steps: int
     addresses: frozenset[int]
 
@@ -42,7 +42,7 @@ class Measured:
         bare, cases = Comparer(plan.image, rules), list(filter(plan.scope.admits, scripted_cases()))
         for number in range(min(plan.games, SAMPLED_GAMES)):
             game = bare.random_game(plan.seed, number, plan.level, plan.scope)
-            if isinstance(game, Case) and bare.machine.steps <= SAMPLED_STEPS:
+            if isinstance(game, GameCase) and bare.machine.steps <= SAMPLED_STEPS:
                 cases.append(game)
         traced = TracedComparer(plan.image, rules, (), coverage=True)
         coverage = traced.tracer.coverage

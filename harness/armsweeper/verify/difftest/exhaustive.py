@@ -5,12 +5,12 @@ from itertools import product
 
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
-from armsweeper.verify.difftest.case import Case
+from armsweeper.verify.difftest.case import GameCase
 
 PATTERNS = 256
 
 
-def neighbourhoods(row_phase: int, col_phase: int) -> Iterator[Case]:
+def neighbourhoods(row_phase: int, col_phase: int) -> Iterator[GameCase]:
     """Every pattern of mines around every third square of every third row of the 8x8 board.
 
     Squares three apart share no neighbour, so one board tries a pattern on all of them.
@@ -24,14 +24,14 @@ def neighbourhoods(row_phase: int, col_phase: int) -> Iterator[Case]:
             )
             for row in range(8)
         )
-        yield Case(Settings().with_layout(layout))
+        yield GameCase(Settings().with_layout(layout))
 
 
 def small_sizes(long: bool) -> list[tuple[int, int]]:
     return sorted(product(range(1, 5 if long else 4), range(1, 5)), key=lambda s: s[0] * s[1])
 
 
-def first_moves(rows: int, cols: int, layouts: range) -> Iterator[Case]:
+def first_moves(rows: int, cols: int, layouts: range) -> Iterator[GameCase]:
     """Every first move on each layout, whose number has a bit for each mine."""
     moves = [(square_name(index, cols),) for index in range(rows * cols)]
     for number in layouts:
@@ -39,4 +39,4 @@ def first_moves(rows: int, cols: int, layouts: range) -> Iterator[Case]:
         layout = tuple(squares[start : start + cols] for start in range(0, rows * cols, cols))
         settings = Settings().with_layout(layout)
         for move in moves:
-            yield Case(settings, move)
+            yield GameCase(settings, move)

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from armsweeper.assembler import Image
-from armsweeper.assembler.routines import routines_of
 from armsweeper.diagnostics import printable
 from armsweeper.files import file_error, write_atomically
 from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
+from armsweeper.program.routines import routines_of
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.blame import Verdict
-from armsweeper.verify.difftest.case import Case
+from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import STATES, arguments_of
 
 _LINE = re.compile(".*\n|.+")
@@ -97,7 +97,7 @@ def as_text(verdict: Verdict) -> Iterator[str]:
     yield str(verdict.diagnostic)
 
 
-def _case(case: Case) -> Iterator[str]:
+def _case(case: GameCase) -> Iterator[str]:
     settings = case.settings
     if case.refused:
         yield f"The arguments: {shell_line(*arguments_of(case))}"

@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from armsweeper.verify.difftest.case import Case
+from armsweeper.verify.difftest.case import GameCase
 
 
-class Scope(NamedTuple):
+class Omissions(NamedTuple):
     solver: bool = True  # hints and no-guess boards
     min_side: int = 1  # the fewest rows, and the fewest columns
 
-    def admits(self, case: Case) -> bool:
+    def admits(self, case: GameCase) -> bool:
         is_roomy = min(case.settings.rows, case.settings.cols) >= self.min_side
         return case.annotate or (is_roomy and (self.solver or not uses_solver(case)))
 
 
-EVERYTHING = Scope()
+EVERYTHING = Omissions()
 
 
-def uses_solver(case: Case) -> bool:
+def uses_solver(case: GameCase) -> bool:
     return case.settings.no_guess or "hint" in case.lines

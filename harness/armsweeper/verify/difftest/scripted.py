@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from armsweeper.game.settings import LEVELS, Settings
-from armsweeper.verify.difftest.case import Case, on_layout
+from armsweeper.verify.difftest.case import GameCase, on_layout
 from armsweeper.verify.difftest.players import MALFORMED
 
 _REFUSED = (
@@ -40,11 +40,11 @@ _HINTS = (
 )
 
 
-def scripted_cases() -> list[Case]:
+def scripted_cases() -> list[GameCase]:
     return [*_rules(), *_dialogue(), *_arguments(), *_solver(), *_annotations()]
 
 
-def _rules() -> Iterator[Case]:
+def _rules() -> Iterator[GameCase]:
     yield on_layout("*.", "a2")
     yield on_layout("*.*.", "a2", "a1")  # a mine, with one safe square left
     yield on_layout("..../..../...*", "f a2", "a2", "a1", "a1", "f a1", "f a2", "c a1")
@@ -55,18 +55,18 @@ def _rules() -> Iterator[Case]:
     yield on_layout(".*/..", "a1", "f a2", "b1", "b2", rules="original")
     yield on_layout("*.*", "f a2", "a1")
     yield on_layout("***/*.*/***/...", "b2", "d1", "a1")
-    yield Case(Settings(4, 5, 6, seed=1), ("f a1", "f d5", "b3", "f a1", "a1", "d1", "a5"))
-    yield Case(Settings(3, 4, 8, seed=2), ("a1",))  # the clearing just fits,
-    yield Case(Settings(3, 4, 9, seed=2), ("a1", "b2"))  # and just does not
-    yield Case(Settings(3, 3, 4, "original", seed=3), ("a1", "b2", "c3"))
-    yield Case(Settings(1, 1, 0, seed=0), ("a1",))
-    yield Case(Settings(2, 9, 12, seed=4), ("b9",))
-    yield Case(Settings(2, 10, 1, seed=4), ("f a1", "f a2", "f b10", "b10"))
-    yield Case(Settings(26, 1, 2, seed=5), ("F Z1", "Z1", "A1"))
-    yield Case(Settings(26, 30, 100, seed=6), ("z30",))  # more than the output buffer holds
+    yield GameCase(Settings(4, 5, 6, seed=1), ("f a1", "f d5", "b3", "f a1", "a1", "d1", "a5"))
+    yield GameCase(Settings(3, 4, 8, seed=2), ("a1",))  # the clearing just fits,
+    yield GameCase(Settings(3, 4, 9, seed=2), ("a1", "b2"))  # and just does not
+    yield GameCase(Settings(3, 3, 4, "original", seed=3), ("a1", "b2", "c3"))
+    yield GameCase(Settings(1, 1, 0, seed=0), ("a1",))
+    yield GameCase(Settings(2, 9, 12, seed=4), ("b9",))
+    yield GameCase(Settings(2, 10, 1, seed=4), ("f a1", "f a2", "f b10", "b10"))
+    yield GameCase(Settings(26, 1, 2, seed=5), ("F Z1", "Z1", "A1"))
+    yield GameCase(Settings(26, 30, 100, seed=6), ("z30",))  # more than the output buffer holds
 
 
-def _dialogue() -> Iterator[Case]:
+def _dialogue() -> Iterator[GameCase]:
     yield on_layout("*../...", *MALFORMED, "c1", "a4", "\t F \t A1\r", "CHORD  b3 ", "QUIT")
     yield on_layout("*../...", " ", *["f a1"] * 21, "", "a2")._replace(piped=True)
     yield on_layout("*../...", "a2", "")._replace(piped=True)
@@ -76,26 +76,26 @@ def _dialogue() -> Iterator[Case]:
     yield on_layout("*..")._replace(write_size=0)
 
 
-def _arguments() -> Iterator[Case]:
+def _arguments() -> Iterator[GameCase]:
     for words in _REFUSED:
-        yield Case(Settings(), arguments=tuple(words.split(" ")), refused=True)
+        yield GameCase(Settings(), arguments=tuple(words.split(" ")), refused=True)
     for words, settings in _SPELLINGS.items():
-        yield Case(settings, ("b2",), tuple(words.split()))
+        yield GameCase(settings, ("b2",), tuple(words.split()))
     for level, size in LEVELS.items():
-        yield Case(Settings(*size, seed=7), arguments=(f"level={level}", "seed=7"))
+        yield GameCase(Settings(*size, seed=7), arguments=(f"level={level}", "seed=7"))
     yield on_layout("/".join(["." * 29 + "*"] * 26))
 
 
-def _solver() -> Iterator[Case]:
-    yield Case(Settings(4, 4, 3, seed=1, no_guess=True), ("hint", "f d4", "a1", "hint"))
-    yield Case(Settings(2, 3, 1, seed=1, no_guess=True), ("a1", "a2"))
-    yield Case(Settings(2, 5, 2, seed=2, no_guess=True), ("b4",))  # these two need mines moved
-    yield Case(Settings(3, 5, 6, seed=5, no_guess=True), ("a5",))
+def _solver() -> Iterator[GameCase]:
+    yield GameCase(Settings(4, 4, 3, seed=1, no_guess=True), ("hint", "f d4", "a1", "hint"))
+    yield GameCase(Settings(2, 3, 1, seed=1, no_guess=True), ("a1", "a2"))
+    yield GameCase(Settings(2, 5, 2, seed=2, no_guess=True), ("b4",))  # these two need mines moved
+    yield GameCase(Settings(3, 5, 6, seed=5, no_guess=True), ("a5",))
     for rows, moves in _HINTS:
         yield on_layout(rows, *moves.split(", "), "hint", rules="original")
 
 
-def _annotations() -> Iterator[Case]:
+def _annotations() -> Iterator[GameCase]:
     for rows in (
         "*",
         ".",

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import Layout
-from armsweeper.verify.difftest.case import Case, Finding
+from armsweeper.verify.difftest.case import Finding, GameCase
 
 Place = Callable[[int, int], tuple[int, int] | None]
 
 
 def shrink(
-    finding: Finding, attempt: Callable[[Case], Finding | None], spent: Callable[[], bool]
+    finding: Finding, attempt: Callable[[GameCase], Finding | None], spent: Callable[[], bool]
 ) -> Finding:
     """Take any smaller case that fails, and start again from it, until none does."""
     tried = {finding.case}
@@ -27,12 +27,12 @@ def shrink(
             return finding
 
 
-def _smaller(finding: Finding) -> Iterator[Case]:
+def _smaller(finding: Finding) -> Iterator[GameCase]:
     case, settings = finding.case, finding.case.settings
     if case.refused:
         return
     if not case.annotate:
-        yield Case(settings, case.lines)
+        yield GameCase(settings, case.lines)
     yield from _fewer_lines(case)
     if case.arguments is not None:
         return
@@ -46,7 +46,7 @@ def _smaller(finding: Finding) -> Iterator[Case]:
     yield _moved(case, case, lambda row, col: (row, col))  # in plain spelling
 
 
-def _fewer_lines(case: Case) -> Iterator[Case]:
+def _fewer_lines(case: GameCase) -> Iterator[GameCase]:
     lines, size = case.lines, len(case.lines)
     if size > 2:
         yield case._replace(lines=lines[-1:])
@@ -64,8 +64,8 @@ def _cuts(length: int) -> Iterator[range]:
         size //= 2
 
 
-def _smaller_layouts(case: Case, layout: Layout) -> Iterator[Case]:
-    def on(rows: list[str]) -> Case:
+def _smaller_layouts(case: GameCase, layout: Layout) -> Iterator[GameCase]:
+    def on(rows: list[str]) -> GameCase:
         return case._replace(settings=case.settings.with_layout(tuple(rows)))
 
     for cut in _cuts(len(layout)):
@@ -90,7 +90,7 @@ def _without(rows: range, cols: range) -> Place:
     return place
 
 
-def _smaller_seeded(case: Case) -> Iterator[Case]:
+def _smaller_seeded(case: GameCase) -> Iterator[GameCase]:
     """The fault is in laying the mines. Any change deals anew, so each tries a few seeds."""
     old = case.settings
     yield case._replace(settings=old._replace(no_guess=False))
@@ -113,7 +113,7 @@ def _within(rows: int, cols: int) -> Place:
     return lambda row, col: (min(row, rows - 1), min(col, cols - 1))
 
 
-def _moved(old: Case, new: Case, place: Place) -> Case:
+def _moved(old: GameCase, new: GameCase, place: Place) -> GameCase:
     """The new case, with the old one's moves at their new squares."""
     rows, cols = old.settings[:2]
     lines = []

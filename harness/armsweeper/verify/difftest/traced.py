@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from types import ModuleType
 
 from armsweeper.assembler import Image
-from armsweeper.debugger.checks import CHECKS, HEADER
-from armsweeper.debugger.tracer import Tracer
+from armsweeper.debugger.trace.checks import CHECKS, HEADER
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.machine import Stop
 from armsweeper.verify.difftest.comparer import Comparer, FoundError
 

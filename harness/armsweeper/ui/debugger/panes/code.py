@@ -5,9 +5,9 @@ import re
 from rich.text import Text
 
 from armsweeper.assembler.errors import quoted
-from armsweeper.assembler.routines import Routine, branch_target, routines_of
 from armsweeper.debugger.encodings import word_at
 from armsweeper.diagnostics import InputError
+from armsweeper.program.routines import Routine, branch_target, routines_of
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.listings import MAX_LINE, Disassembly, Listing, Source
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain

@@ -6,9 +6,9 @@ from armsweeper.debugger.encodings import REGISTER_NAMES, condition_holds
 from armsweeper.debugger.explain.instruction import FLAG_BITS
 from armsweeper.debugger.names import aliases_at, character, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
+from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
-from armsweeper.machine.system import HOST_RETURN
-from armsweeper.machine.words import signed
+from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, clamp, plain
 
 _CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")

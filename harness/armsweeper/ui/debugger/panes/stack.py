@@ -5,8 +5,8 @@ from itertools import islice
 
 from rich.text import Text
 
-from armsweeper.debugger.calls import Frame
 from armsweeper.debugger.encodings import REGISTER_NAMES, is_push, word_at
+from armsweeper.debugger.trace.calls import Frame
 from armsweeper.machine.cpu import PC, SP
 from armsweeper.machine.memory import Memory
 from armsweeper.ui.debugger.driver import Driver

@@ -1,0 +1,1 @@
+"""Following a run: its calls, its checks and its past."""

@@ -1,0 +1,215 @@
+"""Noticing that a program has gone wrong. `findings` then works out why."""
+
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from armsweeper.debugger.encodings import (
+    Flow,
+    base_register,
+    flow,
+    is_conditional,
+    is_pop,
+    is_push,
+    loads_several,
+    word_at,
+)
+from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
+from armsweeper.debugger.trace.stack_use import StackState, StackUse, ran_out_of_stack
+from armsweeper.machine import Machine, Stop
+from armsweeper.machine.cpu import PC, SP, WRITE_ACCESS, Event
+from armsweeper.program.routines import routines_of
+
+CHECKS = {
+    "registers": "a routine returns with r4-r11 or sp changed",
+    "return": "a routine returns to the wrong place",
+    "alignment": "a word or halfword is not at a multiple of its size",
+    "unwritten": "a read of stack that this call never wrote",
+    "data": "the program runs into data",
+    "stack": "the stack overflows",
+}
+# One more, which only the game's own assembly is held to: a routine changes no scratch register
+# that its header leaves out, and sp is a multiple of 8 at each call.
+HEADER = "header"
+
+CALLEE_SAVED = (SP, *range(4, 12))
+_SCRATCH = (0, 1, 2, 3, 12)
+_LOOK_AHEAD = 50_000_000  # instructions
+_MEMORY_CHECKS = {"alignment", "unwritten", "stack"}
+
+
+class Violation(NamedTuple):
+    kind: str
+    step: int  # the instructions before the one at which it was noticed
+    address: int  # of that instruction
+    frame: Frame
+    value: int = 0  # what the register held, or the address that was used or jumped to
+    register: int | None = None
+    size: int = 0  # of an access
+
+
+class Checks:
+    """The first violation is kept, and pauses the machine at the end of the block."""
+
+    def __init__(self, machine: Machine, calls: CallStack, held: Container[int] | None) -> None:
+        self._machine, self._cpu, self._calls, self._held = machine, machine.cpu, calls, held
+        self._routines = routines_of(machine.image)
+        self._stack = StackUse(machine)
+        self._preserved: dict[int, list[tuple[int, str]]] = {}
+        self._pushes = {at for at in calls.code if is_push(word_at(machine.memory, at))}
+        self._hooks: list[int] = []
+        self._follows_memory = self._holds_headers = False
+        self.enabled: frozenset[str] = frozenset()
+        self.violation: Violation | None = None
+        self.excused: Container[int] = ()  # steps at which nothing is reported
+        calls.on_call.append(self._on_call)
+        calls.on_return.append(self._on_return)
+        calls.on_wrong_return.append(self._on_wrong_return)
+
+    def enable(self, kinds: Iterable[str]) -> None:
+        """Switch on these checks, and no others."""
+        followed, self.enabled = self._follows_memory, frozenset(kinds)
+        self._follows_memory = bool(self.enabled & _MEMORY_CHECKS)
+        self._holds_headers = HEADER in self.enabled
+        self._preserved.clear()
+        for hook in self._hooks:
+            self._cpu.remove_hook(hook)
+        self._hooks = []
+        if self._follows_memory:
+            self._hooks.append(self._cpu.add_hook("access", self._on_access))
+            if not followed:
+                self.restore(None)
+        self._machine.memory.on_write = self._stack.note_write if self._follows_memory else None
+        self._calls.on_data = self._on_jump_to_data if "data" in self.enabled else None
+        if "data" in self.enabled:
+            for edge in self._edges_of_code():
+                self._hooks.append(self._cpu.add_hook("code", self._on_edge, edge, edge))
+
+    def save(self) -> StackState | None:
+        return self._stack.save() if self._follows_memory else None
+
+    def restore(self, state: StackState | None) -> None:
+        self.violation = self._calls.on_next_block = None
+        if state is None:
+            self._stack.start_at(self._cpu.register(SP))
+        else:
+            self._stack.restore(state)
+
+    def examine_fault(self) -> None:
+        """Some faults are what a check looks for, and it can say more about them."""
+        step, pc, sp = self._cpu.steps, self._cpu.register(PC), self._cpu.register(SP)
+        event, word = self._machine.event, word_at(self._machine.memory, pc)
+        if event is Event.BAD_FETCH and self._machine.image.section_at(pc):
+            self._report("data", step, pc)
+        elif event is Event.MISALIGNED:
+            self._report("alignment", step, pc, self._cpu.register(base_register(word)), size=4)
+        elif ran_out_of_stack(self._machine):
+            self._report("stack", step, pc, sp)
+
+    def foresee_overflow(self, twin: Machine) -> None:
+        """Endless recursion takes millions of calls to fill the stack, and we would keep them all.
+
+        So a twin with no hooks runs ahead, to see whether that is what is going to happen.
+        """
+        frame = self._calls.frame
+        if "stack" not in self.enabled or frame.call_site is None or frame.step in self.excused:
+            return
+        twin.restore(self._machine.snapshot())
+        if twin.run(_LOOK_AHEAD) is Stop.FAULT and ran_out_of_stack(twin):
+            self._report("stack", frame.step - 1, frame.call_site, frame.sp)
+
+    def _report(
+        self,
+        kind: str,
+        step: int,
+        address: int,
+        value: int = 0,
+        *,
+        frame: Frame | None = None,
+        register: int | None = None,
+        size: int = 0,
+    ) -> bool:
+        if self.violation or kind not in self.enabled or step in self.excused:
+            return False
+        frame = frame or self._calls.frame
+        self.violation = Violation(kind, step, address, frame, value, register, size)
+        self._calls.on_next_block = lambda: self._cpu.pause(in_code_hook=False)
+        return True
+
+    def _on_call(self, frame: Frame) -> None:
+        self._stack.release(frame.sp)
+        if frame.sp & 7 and self._holds_headers and frame.call_site is not None:
+            site, caller = frame.call_site, frame.parent
+            self._report(HEADER, frame.step - 1, site, frame.sp, frame=caller, register=SP)
+
+    def _on_return(self, frame: Frame, address: int, registers: Registers) -> None:
+        self._stack.release(registers[SP])
+        preserved = self._preserved.get(frame.entry)
+        if preserved is None:
+            preserved = self._preserved[frame.entry] = self._must_preserve(frame.entry)
+        before = frame.registers if preserved else ()
+        if (
+            registers[4:12] == before[4:12]
+            and registers[SP] == frame.sp
+            and not self._holds_headers
+        ):
+            return  # the usual case, and a quicker test of it
+        for number, kind in preserved:
+            if registers[number] != before[number]:
+                step = self._cpu.steps_begun - 1
+                self._report(kind, step, address, registers[number], frame=frame, register=number)
+
+    def _must_preserve(self, entry: int) -> list[tuple[int, str]]:
+        if self._held is not None and entry not in self._held:
+            return []
+        routine = self._routines.at(entry)
+        declared = routine.may_change if routine and routine.start == entry else None
+        preserved = [(number, "registers") for number in CALLEE_SAVED]
+        if declared is not None:
+            preserved += [(number, HEADER) for number in _SCRATCH]
+        return [(n, k) for n, k in preserved if k in self.enabled and n not in (declared or ())]
+
+    def _on_wrong_return(self, frame: Frame, address: int, target: int) -> None:
+        self._report("return", self._cpu.steps_begun - 1, address, target, frame=frame)
+
+    def _on_access(self, _uc: int, access: int, address: int, size: int, *_: object) -> None:
+        stack = self._stack
+        if address & size - 1 & 3:
+            self._report_access("alignment", address, size)
+        if stack.floor <= address < stack.top:
+            if access == WRITE_ACCESS:
+                stack.note_write(address, size)
+            elif not stack.was_written(address, size) and self._uses_what_it_reads(address):
+                self._report_access("unwritten", address, size)
+        elif access == WRITE_ACCESS and self._cpu.register(PC) in self._pushes:
+            sp = self._cpu.register(SP)
+            if not stack.floor <= sp <= stack.top:  # the program has put its stack somewhere new
+                stack.start_at(sp)
+                stack.note_write(address, size)
+            if sp == 0 or address < stack.floor:
+                self._report_access("stack", address, size)
+
+    def _uses_what_it_reads(self, address: int) -> bool:
+        word = word_at(self._machine.memory, self._cpu.register(PC))
+        if loads_several(word) or is_pop(word):
+            return False  # padding comes along with the rest
+        # Where the stack has no region of its own, what lies below sp may be anybody's.
+        return (
+            self._stack.has_region or base_register(word) == SP or address >= self._cpu.register(SP)
+        )
+
+    def _report_access(self, kind: str, address: int, size: int) -> None:
+        self._report(kind, self._cpu.steps_begun - 1, self._cpu.register(PC), address, size=size)
+
+    def _edges_of_code(self) -> list[int]:
+        """The data into which an instruction could run on."""
+        code, memory = self._calls.code, self._machine.memory
+        last = ((at, word_at(memory, at)) for at in code if at + 4 not in code)
+        return [at + 4 for at, word in last if flow(word) is Flow.NEXT or is_conditional(word)]
+
+    def _on_edge(self, _uc: int, address: int, _size: int, _data: None) -> None:
+        if self._report("data", self._cpu.steps_begun - 1, address):
+            self._cpu.pause(in_code_hook=True)
+
+    def _on_jump_to_data(self, address: int) -> None:
+        if self._machine.image.section_at(address):
+            self._report("data", self._cpu.steps_begun, address)

@@ -1,0 +1,85 @@
+"""Where the stack lies, and which of its bytes the calls in progress have written."""
+
+from typing import NamedTuple
+
+from armsweeper.debugger.encodings import base_register, word_at
+from armsweeper.machine import Machine
+from armsweeper.machine.cpu import PC, SP, Event
+from armsweeper.machine.linux.platform import STACK
+from armsweeper.program.image import PAGE
+
+_SAVED_BYTES = 4 * PAGE  # of the newest part of the stack; a checkpoint takes the rest as written
+_LEAST_ROOM = 16  # a label nearer the top than this marks the top, and not the bottom
+_ONES = [b"\1" * size for size in range(17)]
+
+
+class StackState(NamedTuple):
+    floor: int
+    top: int
+    depth: int
+    newest: bytes
+
+
+class StackUse:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.floor = self.top = 0
+        self._written = bytearray()  # a flag for each byte, from the top downwards
+
+    @property
+    def has_region(self) -> bool:
+        return self.floor == STACK.start
+
+    def start_at(self, sp: int) -> None:
+        self.floor, self.top = self._floor_under(sp), sp
+        self._written.clear()
+
+    def _floor_under(self, top: int) -> int:
+        image, region = self._machine.image, self._machine.memory.region_at(top - 1)
+        if region is None:
+            return top
+        ends = [min(section.end, top) for section in image.sections if section.address < top]
+        floor = max([region.start, *ends])
+        if floor < top:
+            return floor
+        # The program has set room aside: that reaches down to the label or instruction before it.
+        label = image.label_before(top - _LEAST_ROOM)
+        code = (s.address + s.size for s in image.spans if s.is_code and s.address < top)
+        return min(top, max([region.start, top - _LEAST_ROOM - label[1] if label else 0, *code]))
+
+    def note_write(self, address: int, size: int) -> None:
+        if self.floor <= address < self.top:
+            written, end = self._written, self.top - address
+            if len(written) < end:
+                written += bytes(end - len(written))
+            if size > end:
+                size = end
+            written[end - size : end] = _ONES[size] if size <= 16 else b"\1" * size
+
+    def was_written(self, address: int, size: int) -> bool:
+        """Any of the bytes will do: a word may be copied whole for the sake of one of them."""
+        end = self.top - address
+        return 1 in self._written[end - size if size < end else 0 : end]
+
+    def release(self, sp: int) -> None:
+        """At a call or a return, whatever lies below sp stops being anyone's."""
+        if sp <= self.top:
+            del self._written[self.top - sp :]
+
+    def save(self) -> StackState:
+        newest = bytes(self._written[-_SAVED_BYTES:])
+        return StackState(self.floor, self.top, len(self._written), newest)
+
+    def restore(self, state: StackState) -> None:
+        self.floor, self.top, depth, newest = state
+        self._written[:] = newest.rjust(depth, b"\1")
+
+
+def ran_out_of_stack(machine: Machine) -> bool:
+    """After a fault: whether it came from the stack's having no more room."""
+    if machine.event not in (Event.BAD_READ, Event.BAD_WRITE):
+        return False
+    sp, word = machine.cpu.register(SP), word_at(machine.memory, machine.cpu.register(PC))
+    if STACK.start - (STACK.end - STACK.start) <= sp < STACK.start:
+        return True
+    return base_register(word) == SP and (sp == 0 or STACK.start <= sp < STACK.start + PAGE)

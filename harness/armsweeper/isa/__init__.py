@@ -1,0 +1,1 @@
+"""The A32 instruction set: what each instruction reads, writes and computes."""

@@ -1,0 +1,1 @@
+"""The Komodo simulator: its processor, memory and calls."""

@@ -1,0 +1,1 @@
+"""Linux: its memory map, start-up and system calls."""

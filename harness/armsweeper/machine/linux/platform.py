@@ -1,0 +1,127 @@
+"""Linux, as far as a small static program needs it."""
+
+import errno
+import os
+import struct
+from collections.abc import Sequence
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import MEBIBYTE
+from armsweeper.machine.cpu import CPSR, LR, PC, SP, Cpu, Event
+from armsweeper.machine.memory import Memory, Region
+from armsweeper.machine.platform import HOST_RETURN, Stop
+from armsweeper.machine.streams import Streams
+from armsweeper.program.image import PAGE, Image
+
+STACK = Region("stack", 0x7F000000 - 8 * MEBIBYTE, 0x7F000000, writable=True, executable=False)
+MAX_ARGUMENT_BYTES = MEBIBYTE
+USER_MODE = 0x10
+
+EXIT, READ, WRITE, EXIT_GROUP, GETRANDOM = 1, 3, 4, 248, 384
+ENOSYS = 38  # macOS numbers this one differently
+_RANDOM_FLAGS = 0b111
+
+
+def entry_label(image: Image) -> str:
+    for name in ("_start", "main"):
+        if name in image.labels:
+            return name
+    message = "nothing says where to start: put the label `_start:` or `main:` there"
+    raise InputError(Diagnostic(message, Location(image.path)))
+
+
+def _regions(image: Image) -> list[Region]:
+    regions: list[Region] = []
+    for section in image.sections:
+        start, end = section.address & -PAGE, (section.end + PAGE - 1) & -PAGE
+        if regions and start < regions[-1].end:  # .bss shares a page with .data
+            regions[-1] = regions[-1]._replace(end=end)
+        else:
+            regions.append(Region(section.name, start, end, section.writable, section.executable))
+    return [*regions, STACK]
+
+
+class Linux:
+    def __init__(self, image: Image) -> None:
+        self.regions = _regions(image)
+        self._name = image.path
+        self._calls_main = entry_label(image) == "main"
+        self.entry = image.labels[entry_label(image)]
+        self.warnings: list[Diagnostic] = []
+
+    def make_cpu(self, memory: Memory) -> Cpu:
+        return Cpu(memory)
+
+    def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
+        """The stack holds argc, argv, an empty environment and an empty auxiliary vector."""
+        strings = [os.fsencode(text) + b"\0" for text in (self._name, *arguments)]
+        text = b"".join(strings)
+        if len(text) > MAX_ARGUMENT_BYTES:
+            raise InputError("the program's arguments are longer than the limit of 1 MiB")
+        words, address = [len(strings)], STACK.end - len(text)
+        cpu.memory.write(address, text)
+        sp = (address - 4 * (len(strings) + 5)) & -16
+        for string in strings:
+            words.append(address)
+            address += len(string)
+        cpu.memory.write(sp, struct.pack(f"<{len(words)}I16x", *words))
+        cpu.set_register(CPSR, USER_MODE)  # before sp, of which each mode has its own
+        cpu.set_register(SP, sp)
+        cpu.set_register(PC, self.entry)
+        if self._calls_main:
+            for register, value in enumerate((len(strings), sp + 4, sp + 8 + 4 * len(strings))):
+                cpu.set_register(register, value)
+            cpu.set_register(LR, HOST_RETURN)
+
+    def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
+        if event is not Event.SYSTEM_CALL:
+            return Stop.FAULT
+        first, second, third, number = cpu.call_registers()
+        if number in (EXIT, EXIT_GROUP):
+            return first & 0xFF
+        if number == WRITE:
+            result = _write(cpu.memory, streams, first, second, third)
+        elif number == READ:
+            if (count := _read(cpu.memory, streams, first, second, third)) is None:
+                return Stop.WAITING
+            result = count
+        elif number == GETRANDOM:
+            result = _getrandom(cpu.memory, streams, first, second, third)
+        else:
+            result = -ENOSYS
+        cpu.set_register(0, result)
+        return None
+
+
+def _read(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int | None:
+    if descriptor != 0:
+        return -errno.EBADF
+    if size == 0:
+        return 0
+    room = min(size, memory.extent(address, writing=True))
+    if room == 0:
+        return -errno.EFAULT
+    data = streams.read(room)
+    if data is None:
+        return None
+    memory.write(address, data)
+    return len(data)
+
+
+def _write(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int:
+    if descriptor not in (1, 2):
+        return -errno.EBADF
+    if size > memory.extent(address):
+        return -errno.EFAULT
+    written = streams.write(descriptor, memory.read(address, size))
+    return -errno.ENOSPC if size and not written else written
+
+
+def _getrandom(memory: Memory, streams: Streams, address: int, size: int, flags: int) -> int:
+    if flags & ~_RANDOM_FLAGS:
+        return -errno.EINVAL
+    room = min(size, memory.extent(address, writing=True))
+    if size and not room:
+        return -errno.EFAULT
+    memory.write(address, streams.random(room))
+    return room

@@ -1,0 +1,1 @@
+"""An assembled program, and the files that can be written from it."""

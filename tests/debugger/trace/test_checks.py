@@ -1,0 +1,208 @@
+"""Each check finds its bug and names both lines, and none of them troubles correct code.
+
+In the faulty programs, comments mark the line where the bug is `noticed` and that of the `damage`.
+"""
+
+import pytest
+
+from armsweeper.assembler import assemble_text
+from armsweeper.debugger.trace.checks import CHECKS, HEADER
+from armsweeper.debugger.trace.tracer import Tracer
+from armsweeper.game.settings import Settings
+from armsweeper.game.source import game_image
+from armsweeper.machine import Machine, Stop
+
+START = ".syntax unified\n_start: mov r0, #5\nbl f\nmov r0, #0\nmov r7, #1\nsvc #0\n"
+LEAF = "\ng: bx lr\n"
+
+
+def traced(body, checks=CHECKS):
+    source = (START + body + LEAF).replace(" | ", "\n")
+    tracer = Tracer(Machine(assemble_text(source, dialect="gnu")), checks)
+    tracer.machine.streams.feed(b"abcd")
+    return tracer, tracer.run(20_000), source.split("\n")
+
+
+FAULTY = {
+    "clobbered": ("registers", "f: mov r4, #1 @damage | add r4, r4, #1 | bx lr @noticed"),
+    "clobbered around a tidy callee": (
+        "registers",
+        "f: push {r5, lr} | mov r4, #1 @damage | bl h | pop {r5, pc} @noticed"
+        " | h: push {r4, lr} | mov r4, #0 | pop {r4, pc}",
+    ),
+    "saved too late": (
+        "registers",
+        "f: mov r4, #1 @damage | push {r4, lr} | mov r4, #2 | pop {r4, pc} @noticed",
+    ),
+    "popped in the wrong order": (
+        "registers",
+        "f: push {r4} | push {r0} | pop {r4} @damage | pop {r0} | mov pc, lr @noticed",
+    ),
+    "saved word overwritten": (
+        "registers",
+        "f: push {r4, lr} | strb r0, [sp] @damage | pop {r4, pc} @noticed",
+    ),
+    "in a tail call": ("registers", "f: b h | h: mov r11, r0 @damage | bx lr @noticed"),
+    "push with no pop": (
+        "registers",
+        "f: sub sp, #8 @damage | push {r0} | pop {r0} | cmp r0, r0 | bxeq lr @noticed",
+    ),
+    "pop with no push": ("registers", "f: pop {r0} @damage | bx lr @noticed"),
+    "lr lost": ("return", "f: bl g @damage | nop | bl g | bx lr @noticed"),
+    "lr lost in recursion": ("return", "f: subs r0, #1 | blne h @damage | bx lr @noticed | h: b g"),
+    "lr pushed too late": ("return", "f: bl g @damage | push {r4, lr} | pop {r4, pc} @noticed"),
+    "pc popped from the wrong word": (
+        "return",
+        "f: push {r4, lr} | push {r0} @damage | pop {r4, pc} @noticed",
+    ),
+    "return address overwritten": (
+        "return",
+        "f: push {r4, lr} | str r0, [sp, #4] @damage | pop {r4, lr} | bx lr @noticed",
+    ),
+    "return address overwritten by input": (
+        "return",
+        "f: push {r7, lr} | mov r0, #0 | add r1, sp, #4 | mov r2, #4 | mov r7, #3"
+        " | svc #0 @damage | pop {r7, pc} @noticed",
+    ),
+    "index not scaled": (
+        "alignment",
+        "f: mov r1, sp | mov r2, #1 @damage | ldr r0, [r1, r2] @noticed | bx lr",
+    ),
+    "pointer stepped by one": (
+        "alignment",
+        "f: mov r1, sp | add r1, #1 @damage | add r1, #4 | strh r0, [r1] @noticed | bx lr",
+    ),
+    "data not aligned": (
+        "alignment",
+        "f: ldr r1, =n | ldr r0, [r1] @noticed | bx lr"
+        " | .data | .byte 1 | n: .word 2 @damage | .text",
+    ),
+    "local never set": (
+        "unwritten",
+        "f: sub sp, #8 @damage | str r0, [sp] | ldr r0, [sp, #4] @noticed | add sp, #8 | bx lr",
+    ),
+    "local left by an earlier call": (
+        "unwritten",
+        "f: push {r4, lr} | bl h | sub sp, #8 @damage | ldr r0, [sp] @noticed | add sp, #8"
+        " | pop {r4, pc} | h: push {r4, lr} | pop {r4, pc}",
+    ),
+    "pointer to a dead local": (
+        "unwritten",
+        "f: push {r4, lr} | bl h | ldr r0, [r0] @noticed | pop {r4, pc}"
+        " | h: sub sp, #8 | str r0, [sp] @damage | mov r0, sp | add sp, #8 | bx lr",
+    ),
+    "no return": ("data", "f: add r0, #1 @damage | .word 7 @noticed"),
+    "a call that comes back to data": ("data", "f: bl g @damage | .word 7 @noticed"),
+    "jump to a table": ("data", "f: b t @damage | t: .word 7 @noticed"),
+    "jump to .data": (
+        "data",
+        "f: ldr r1, =t | bx r1 @damage | .data | t: .word 7 @noticed | .text",
+    ),
+    "endless recursion": (
+        "stack",
+        "f: push {r4, lr} @noticed | sub sp, #0xff00 | sub sp, #0xf8 | bl f @damage",
+    ),
+    "leak in a loop": ("stack", "f: sub sp, #0x10000 @damage | str r0, [sp] @noticed | b f"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_bug_is_found_with_both_its_lines(name):
+    kind, body = FAULTY[name]
+    tracer, _, lines = traced(body)
+    finding = tracer.finding()
+    assert finding.kind == kind
+    assert "@noticed" in lines[finding.diagnostic.location.line - 1], str(finding)
+    assert "@damage" in lines[finding.diagnostic.notes[-1].location.line - 1], str(finding)
+    assert tracer.moment(finding.step).pc == finding.address
+    if finding.damage.step is not None and kind != "data":
+        assert tracer.moment(finding.damage.step).pc == finding.damage.address
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_each_check_has_its_own_switch(kind):
+    body = next(body for its_kind, body in FAULTY.values() if its_kind == kind)
+    assert traced(body, [kind])[0].violation.kind == kind
+    others = traced(body, set(CHECKS) - {kind})[0].violation
+    assert others is None or others.kind != kind
+
+
+CORRECT = {
+    "compiler's frame": "f: push {fp, lr} | add fp, sp, #4 | sub sp, #16 | str r0, [fp, #-8]"
+    " | bl g | ldr r0, [fp, #-8] | sub sp, fp, #4 | pop {fp, pc}",
+    "old APCS frame": "f: mov ip, sp | push {r4, fp, ip, lr, pc} | sub fp, ip, #4 | mov r4, #1"
+    " | bl g | ldmdb fp, {r4, fp, sp, pc}",
+    "lr alone": "f: str lr, [sp, #-4]! | bl g | ldr pc, [sp], #4",
+    "lr kept in a register": "f: mov r3, lr | bl g | bx r3",
+    "tail calls": "f: push {r4, lr} | bl g | pop {r4, lr} | ldr r1, =g | bx r1",
+    "never returns": "f: mov r4, #1 | bl h | .word 7 | h: mov r0, #0 | mov r7, #1 | svc #0",
+    "bl as a jump": "f: push {r4, lr} | mov r4, #2000 | 1: subs r4, #1 | blne 1b | pop {r4, pc}",
+    "bl to learn pc": "f: push {r4, lr} | bl 1f | 1: mov r4, lr | pop {r4, pc}",
+    "padding popped": "f: push {r4, lr} | sub sp, #4 | pop {r3} | sub sp, #8 | pop {r2-r4, pc}",
+    "frame loaded whole": "f: sub sp, #16 | str r0, [sp] | ldm sp, {r0-r3} | add sp, #16 | bx lr",
+    "byte copied as a word": "f: sub sp, #8 | strb r0, [sp] | ldr r0, [sp] | add sp, #8 | bx lr",
+    "recursion": "f: subs r0, #1 | bxeq lr | push {r4, lr} | mov r4, r0 | bl f | pop {r4, pc}",
+    "branch to the return address": "f: push {r4, lr} | subs r0, #1 | beq 1f | bl f"
+    " | 1: pop {r4, pc}",
+    "link by hand": "f: push {r4, lr} | ldr r1, =g | mov lr, pc | bx r1 | adr lr, 1f | nop | b g"
+    " | 1: mov lr, pc | ldr pc, =g | pop {r4, pc}",
+    "jump table": "f: mov r0, #1 | ldr pc, [pc, r0, lsl #2] | nop | .word 0, g",
+    "jump by pop": "f: ldr r1, =g | push {r1} | pop {pc}",
+    "argument after the call": "f: push {r4, lr} | bl h | .word 7 | pop {r4, pc}"
+    " | h: add lr, #4 | bx lr",
+    "arguments on the stack": "f: push {r0, lr} | bl h | pop {r0, pc} | h: ldr r0, [sp] | bx lr",
+    "callee fills a local": "f: push {r4, lr} | sub sp, #8 | mov r1, sp | bl h | ldr r0, [sp]"
+    " | add sp, #8 | pop {r4, pc} | h: str r0, [r1] | bx lr",
+    "input into a local": "f: push {r7, lr} | sub sp, #8 | mov r0, #0 | mov r1, sp | mov r2, #4"
+    " | mov r7, #3 | svc #0 | ldrb r0, [sp, #3] | add sp, #8 | pop {r7, pc}",
+    "alignment padding": "f: nop | .balign 64 | bx lr",
+    "a stack of its own": "f: mov r3, sp | ldr sp, =top | push {r3, lr} | bl g | pop {r3, lr}"
+    " | mov sp, r3 | push {r4, lr} | pop {r4, pc} | .bss | .space 8 | top: | .text",
+    "declared in the header": "@ f: answer. | @ out: r4  it | f: mov r4, #1 | bx lr",
+}
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_correct_code_raises_no_check(name):
+    tracer, stop, _ = traced(CORRECT[name])
+    assert tracer.finding() is None
+    assert (stop, tracer.machine.status) == (Stop.EXITED, 0)
+
+
+@pytest.mark.parametrize("depth", [30_000, 0])
+def test_deep_recursion_is_reported_early_and_only_if_it_overflows(depth):
+    body = f"f: movw r0, #{depth} | h: subs r0, #1 | bxeq lr | push {{lr}} | bl h | pop {{pc}}"
+    tracer, *_ = traced(body)
+    assert tracer.run() is (Stop.EXITED if depth else Stop.PAUSED)
+    assert tracer.frame.depth < 30_000
+    assert depth or "this call recurs" in str(tracer.finding())
+
+
+def test_a_call_is_held_to_its_header_only_on_request():
+    body = (
+        "@ f: count. | @   out: r0  one | @        r1-r2  more | f: mov r2, #1 | mov r3, #1 | bx lr"
+    )
+    assert traced(body)[0].violation is None
+    tracer, _, lines = traced(body, [HEADER])
+    assert lines[tracer.finding().diagnostic.notes[0].location.line - 1] == "mov r3, #1"
+    tracer, _, lines = traced("f: push {lr} | bl g | pop {pc}", [HEADER])
+    assert lines[tracer.finding().diagnostic.notes[0].location.line - 1] == "f: push {lr}"
+
+
+def test_a_routine_that_python_enters_is_checked_too():
+    tracer, *_ = traced("f: bx lr | h: mov r8, r0 | bx lr")
+    tracer.machine.restart()
+    tracer.machine.enter("h", 3)
+    tracer.begin()
+    tracer.run()
+    assert tracer.finding().message == "`h` returns with r8 changed from 0x0 to 0x3"
+
+
+def test_the_game_raises_no_check():
+    tracer = Tracer(Machine(game_image()), [*CHECKS, HEADER])
+    for settings in (Settings(seed=1, no_guess=True), Settings(seed=2, rules="original")):
+        tracer.machine.restart(settings.arguments())
+        tracer.machine.streams.feed(b"d4\nhint\nflag a1\nchord d4\nnonsense\nh8\nb1\nquit\n")
+        tracer.begin()
+        stop = tracer.run()
+        assert (tracer.finding(), stop) == (None, Stop.EXITED)
