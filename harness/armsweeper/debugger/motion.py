@@ -9,7 +9,8 @@ from typing import NamedTuple
 from armsweeper.debugger.console import Console
 from armsweeper.debugger.points import Hit, Point, Triggers
 from armsweeper.debugger.trace.calls import Frame, Registers
-from armsweeper.debugger.trace.findings import Finding, investigate
+from armsweeper.debugger.trace.causes import investigate
+from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.history import Checkpoint
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import Work

@@ -38,7 +38,7 @@ def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
         return
     if finding or fault:
         yield from str(finding or fault).split("\n")
-        if finding and finding.damage.step not in (None, session.steps):
+        if finding and finding.cause_step not in (None, session.steps):
             yield "`damage` goes back to that instruction, and `continue` goes on regardless."
     elif reason is Reason.START:
         yield "This is the start: there is no earlier step."

@@ -114,9 +114,9 @@ def test_a_bug_is_found_with_both_its_lines(name):
     assert finding.kind == kind
     assert "@noticed" in lines[finding.diagnostic.location.line - 1], str(finding)
     assert "@damage" in lines[finding.diagnostic.notes[-1].location.line - 1], str(finding)
-    assert tracer.moment(finding.step).pc == finding.address
-    if finding.damage.step is not None and kind != "data":
-        assert tracer.moment(finding.damage.step).pc == finding.damage.address
+    assert tracer.moment(finding.symptom.step).pc == finding.symptom.address
+    if finding.cause_step is not None and kind != "data":
+        assert tracer.moment(finding.cause_step).pc == finding.cause.address
 
 
 @pytest.mark.parametrize("kind", CHECKS)
@@ -195,7 +195,7 @@ def test_a_routine_that_python_enters_is_checked_too():
     tracer.machine.enter("h", 3)
     tracer.begin()
     tracer.run()
-    assert tracer.finding().message == "`h` returns with r8 changed from 0x0 to 0x3"
+    assert tracer.finding().symptom.message == "`h` returns with r8 changed from 0x0 to 0x3"
 
 
 def test_the_game_raises_no_check():

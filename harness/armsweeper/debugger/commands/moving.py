@@ -275,6 +275,6 @@ def damage(context: Context, _text: str) -> Work[None]:
     finding = context.session.outcome.finding
     if finding is None:
         raise InputError("no check has just stopped the program")
-    if finding.damage.step is None:
+    if finding.cause_step is None:
         raise InputError("the cause is a line of data, and not an instruction")
-    return _go_and_name(context, finding.damage.step)
+    return _go_and_name(context, finding.cause_step)

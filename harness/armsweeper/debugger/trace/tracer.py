@@ -13,9 +13,10 @@ It reads each instruction once, so code that is patched needs a new Tracer.
 from collections.abc import Container, Iterable
 
 from armsweeper.debugger.trace.calls import CallStack, Frame
+from armsweeper.debugger.trace.causes import investigate
 from armsweeper.debugger.trace.checks import Checks, Violation
 from armsweeper.debugger.trace.coverage import Coverage
-from armsweeper.debugger.trace.findings import Finding, investigate
+from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.history import Checkpoint, History
 from armsweeper.debugger.trace.replay import Moment, Replay
 from armsweeper.debugger.work import complete

@@ -5,8 +5,9 @@ from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.debugger.trace.causes import investigate
 from armsweeper.debugger.trace.checks import CALLEE_SAVED, Violation
-from armsweeper.debugger.trace.findings import investigate
+from armsweeper.debugger.trace.findings import Finding as TracedFinding
 from armsweeper.debugger.work import complete
 from armsweeper.machine import Stop
 from armsweeper.machine.cpu import LR, SP
@@ -173,8 +174,12 @@ def _loss_of(trial: Trial, case: Case, register: int) -> Blame:
         last, value = tracer.moment(machine.steps - 1), machine.cpu.register(register)
         *_, frame = last.frame
         violation = Violation("registers", last.step, last.pc, frame, value, register)
-        damage = complete(investigate(violation, tracer.replay)).damage
-    return Blame(damage.address, damage.message)
+        return _cause_of(complete(investigate(violation, tracer.replay)))
+
+
+def _cause_of(finding: TracedFinding) -> Blame:
+    address = (finding.cause or finding.symptom).address
+    return Blame(address or 0, finding.diagnostic.notes[-1].message)
 
 
 def _wrong_turn(trial: Trial, case: Case) -> Blame | None:
@@ -184,7 +189,7 @@ def _wrong_turn(trial: Trial, case: Case) -> Blame | None:
         blame.traced(trial.runner, ["return", "data"]) as tracer,
     ):
         finding = tracer.finding()
-    return Blame(finding.damage.address, finding.damage.message) if finding else None
+    return _cause_of(finding) if finding else None
 
 
 def _unbalanced(trial: Trial, case: Case) -> Failure:

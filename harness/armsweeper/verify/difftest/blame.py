@@ -48,10 +48,10 @@ def judge(
     traced.compare(finding.case)
     blame = _Blame(traced, finding)
     if broken := traced.tracer.finding():  # it comes before the symptom, and so is its cause
-        damage = broken.damage
-        step = broken.step if damage.step is None else damage.step
-        symptom = finding._replace(message=broken.message) if finding.traced else finding
-        return Verdict(symptom, broken.diagnostic, damage.address, step)
+        cause = broken.cause or broken.symptom
+        step = broken.symptom.step if cause.step is None else cause.step
+        symptom = finding._replace(message=broken.symptom.message) if finding.traced else finding
+        return Verdict(symptom, broken.diagnostic, cause.address, step)
     if finding.kind == "fault":
         return blame.fault()
     if finding.kind == "endless loop":

@@ -111,7 +111,7 @@ class PromptBar(Pane):
             return (
                 "Type in the console" if self.session.waiting else "Type ahead, for its next read"
             )
-        if outcome.finding and outcome.finding.damage.step not in (None, self.session.steps):
+        if outcome.finding and outcome.finding.cause_step not in (None, self.session.steps):
             return "Stopped by a check: w goes to the damage"
         return _STATES.get(outcome.reason, _STOPPED)
 
