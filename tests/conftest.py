@@ -8,6 +8,7 @@ from hypothesis import settings
 from armsweeper.game.best_times import times_path
 from armsweeper.game.engine import Engine
 from armsweeper.game.source import builtin_folder
+from game_edits import replace_code
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,15 +30,13 @@ def engine(private_folders):
 
 @pytest.fixture
 def edited_game(tmp_path):
-    """Gives a function that makes a copy of asm/ with one piece of one file replaced."""
+    """Gives a function that makes a copy of asm/ with one piece of code replaced."""
 
     def edit(file, old, new):
         folder = tmp_path / "asm"
         if not folder.exists():
             shutil.copytree(builtin_folder(), folder)
-        text = (folder / file).read_text()
-        assert text.count(old) == 1, f"{old!r} should stand once in {file}"
-        (folder / file).write_text(text.replace(old, new))
+        replace_code(folder / file, old, new)
         return folder
 
     return edit
@@ -69,7 +68,7 @@ def broken_copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("broken") / "asm"
     shutil.copytree(builtin_folder(), folder)
     for path in folder.rglob("*.s"):
-        text = path.read_text().replace("give_hint", "give_advice")
-        text = text.replace("\ntoggle_flag:\n", "\ntoggle_flag:\n mov r1, #0\n ldr r1, [r1]\n")
-        path.write_text(text.replace("\nchord_square:\n", "\nchord_square:\n b chord_square\n"))
+        path.write_text(path.read_text().replace("give_hint", "give_advice"))
+    replace_code(folder / "moves.s", "toggle_flag:", "toggle_flag:\n mov r1, #0\n ldr r1, [r1]")
+    replace_code(folder / "moves.s", "chord_square:", "chord_square:\n b chord_square")
     return str(folder)

@@ -13,6 +13,7 @@ from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui.sessions import game_session
 from commands import ARMSWEEPER
+from game_edits import replace_code
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -29,8 +30,7 @@ def set_up(shell_lines):
 def edit(path, diff):
     lines = diff.splitlines(keepends=True)
     old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
-    assert path.read_text().count(old) == 1
-    path.write_text(path.read_text().replace(old, new))
+    replace_code(path, old, new.strip())
 
 
 def converse(debugger, dialogue):

@@ -3,6 +3,7 @@
 import pytest
 
 from armsweeper.cli import main
+from game_edits import replace_code
 
 WRAP = "".join(
     f"cmp {r}, #0\naddlt {r}, {r}, {size}\ncmp {r}, {size}\nmoveq {r}, #0\n"
@@ -18,7 +19,7 @@ def replace(path, old, new):
 @pytest.fixture
 def difftest(tmp_path, capsys):
     main(["init", str(tmp_path)])
-    replace(tmp_path / "board.s", "cmp     r1, height", WRAP + "cmp r1, height")
+    replace_code(tmp_path / "board.s", "cmp r1, height", WRAP + "cmp r1, height")
     replace(
         tmp_path / "reference.py",
         "(r, c) for r, c in block - {square} if 0 <= r < rows and 0 <= c < cols",

@@ -27,59 +27,51 @@ open_check_mine:
 # The edit; then the kind of finding, its routine, a piece of its line, and the most squares.
 BUGS = {
     "wrap-around": (
-        ("board.s", "cmplo   r2, width ", "cmplo   r2, #MAX_COLS "),
+        ("board.s", "cmplo r2, width", "cmplo r2, #MAX_COLS"),
         ("state", "list_neighbours", "strlo", 4),
     ),
     "win before mine": (
-        (
-            "moves.s",
-            "        tst     cell, #CELL_MINE\n        movne   r0, #STATE_LOST\n",
-            WIN_FIRST,
-        ),
+        ("moves.s", "tst cell, #CELL_MINE\nmovne r0, #STATE_LOST", WIN_FIRST),
         ("state", "open_square", "planted", 2),
     ),
     "flood through flags": (
-        ("moves.s", "tst     cell, #CELL_OPEN | CELL_FLAG", "tst     cell, #CELL_OPEN"),
+        ("moves.s", "tst cell, #CELL_OPEN | CELL_FLAG", "tst cell, #CELL_OPEN"),
         ("state", "open_square", "strb", 3),
     ),
     "clobbered r4": (
-        ("moves.s", "eor     r2, r2, #CELL_FLAG", "eor     r2, r2, #CELL_FLAG\nmov r4, #7"),
+        ("moves.s", "eor r2, r2, #CELL_FLAG", "eor r2, r2, #CELL_FLAG\nmov r4, #7"),
         ("registers", "toggle_flag", "mov r4, #7", 1),
     ),
     "endless loop": (
-        ("moves.s", "ldrh    r0, [waiting, #-2]!", "ldrh    r0, [waiting, #-2]"),
+        ("moves.s", "ldrh r0, [waiting, #-2]!", "ldrh r0, [waiting, #-2]"),
         ("endless loop", "flood", "flood_next_square", 1),
     ),
     "untrue header": (
-        ("moves.s", "eor     r2, r2, #CELL_FLAG", "eor     r2, r2, #CELL_FLAG\nmov r3, #7"),
+        ("moves.s", "eor r2, r2, #CELL_FLAG", "eor r2, r2, #CELL_FLAG\nmov r3, #7"),
         ("header", "toggle_flag", "mov r3, #7", 1),
     ),
     "fault": (
-        ("moves.s", "eor     r2, r2, #CELL_FLAG", "ldr r2, [r0]"),
+        ("moves.s", "eor r2, r2, #CELL_FLAG", "ldr r2, [r0]"),
         ("fault", "toggle_flag", "ldr r2, [r0]", 1),
     ),
     "stray write": (
-        (
-            "moves.s",
-            "eor     r2, r2, #CELL_FLAG",
-            "eor     r2, r2, #CELL_FLAG\nstrb r2, [r1, #700]",
-        ),
+        ("moves.s", "eor r2, r2, #CELL_FLAG", "eor r2, r2, #CELL_FLAG\nstrb r2, [r1, #700]"),
         ("stray write", "toggle_flag", "#700", 1),
     ),
     "wrong symbol": (
-        ("display.s", "movne   r0, #'F'", "movne   r0, #'P'"),
+        ("display.s", "movne r0, #'F'", "movne r0, #'P'"),
         ("output", "print_row", "put_char", 1),
     ),
     "wrong generator": (
-        ("mines.s", "bhs     scatter_next", "bhi     scatter_next"),
+        ("mines.s", "bhs scatter_next", "bhi scatter_next"),
         ("state", "scatter_mines", "strb", 6),
     ),
     "mine on the first move": (
-        ("mines.s", "movhi   r0, #1", "mov     r0, #0"),
+        ("mines.s", "movhi r0, #1", "mov r0, #0"),
         ("state", "scatter_mines", "strb", 6),
     ),
     "wrong annotation": (
-        ("annotate.s", "addne   left, left, #'0'", "addne   left, left, #'1'"),
+        ("annotate.s", "addne left, left, #'0'", "addne left, left, #'1'"),
         ("state", "annotate_text", "strbne", 2),
     ),
 }
@@ -111,18 +103,18 @@ def test_the_report_shows_both_boards_and_opens_at_the_guilty_line(edited_game, 
     assert "ARM" in output.split("reference")[0]
     assert "[F]" in output
     command = shlex.split(output.splitlines()[-1])
-    assert "strb    cell, [r1, r0]" in armsweeper(*command[1:], "--batch").stdout
+    assert re.search(r"strb\s+cell, \[r1, r0]", armsweeper(*command[1:], "--batch").stdout)
 
 
 def test_a_missing_store_is_said_to_be_missing(edited_game, tmp_path, capsys):
-    folder = edited_game("moves.s", "        str     r2, [r1]\n", "")
+    folder = edited_game("moves.s", "str r2, [r1]", "")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
     assert "flags: 0 in ARM, 1 in the reference" in output
     assert "nothing wrote `flags`" in output
 
 
 def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_path, capsys):
-    folder = edited_game("moves.s", "bmi     flood_next_zero", "bmi     flood_done")
+    folder = edited_game("moves.s", "bmi flood_next_zero", "bmi flood_done")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
     assert re.search(r"error: nothing wrote .*[AB][12] in this move", output)
 
@@ -131,8 +123,8 @@ def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_
     ("edit", "words"),
     [
         (("main.s", "You win!\\n", "You win!"), 'ARM prints:  "You win!" with no newline'),
-        (("moves.s", "under_a_flag:   .asciz", "under_a_flag:   .ascii"), 'both print:  "A1 is fl'),
-        (("moves.s", "ldrne   r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
+        (("moves.s", "under_a_flag: .asciz", "under_a_flag: .ascii"), 'both print:   "A1 is fl'),
+        (("moves.s", "ldrne r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
     ],
 )
 def test_wrong_text_is_shown_so_that_the_difference_shows(
@@ -142,7 +134,7 @@ def test_wrong_text_is_shown_so_that_the_difference_shows(
 
 
 def test_findings_are_the_same_for_any_number_of_jobs(edited_game, tmp_path):
-    folder = edited_game("display.s", "cmp     r0, #10", "cmp     r0, #17")
+    folder = edited_game("display.s", "cmp r0, #10", "cmp r0, #17")
     options = "--asm", folder, "--out", tmp_path, "--json", "--level", "intermediate"
     results = [json.loads(armsweeper("difftest", *options, "--jobs", n).stdout) for n in (1, 3)]
     assert results[0].pop("seconds") > 0 < results[1].pop("seconds")
