@@ -128,5 +128,5 @@ def test_patched_code_and_late_hooks_take_effect():
     machine.cpu.patch(machine.cpu.register(PC), bytes.fromhex("0200a0e3"))
     assert (machine.run(), machine.status) == (Stop.EXITED, 2)
     machine.restart()
-    machine.cpu.add_hook("code", lambda *_: machine.cpu.pause(in_code_hook=True), 0x10004, 0x10004)
+    machine.probes.instructions(lambda _: machine.cpu.pause(), 0x10004)
     assert (machine.run(), machine.steps, machine.cpu.register(PC)) == (Stop.PAUSED, 1, 0x10004)

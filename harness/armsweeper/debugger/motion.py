@@ -64,11 +64,11 @@ class Motion:
         if hit.point.watched:
             self._changes.append(hit)
         if step != self._run_start:
-            self._machine.cpu.pause(in_code_hook=True)
+            self._machine.cpu.pause()
 
     def _on_return(self, frame: Frame, _address: int, _registers: Registers) -> None:
         if 0 < frame.depth <= self._leaving:
-            self._tracer.calls.on_next_block = lambda: self._machine.cpu.pause(in_code_hook=False)
+            self._tracer.calls.on_next_block = self._machine.cpu.pause
 
     def forward(self, count: int | None = None, leaving: int = 0) -> Work[Outcome]:
         """Run `count` instructions, or until the call at depth `leaving` ends, or for ever."""

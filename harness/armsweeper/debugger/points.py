@@ -1,11 +1,10 @@
-"""Breakpoints and watchpoints, and the hooks that make a machine notice them."""
+"""Breakpoints and watchpoints, and the probes that make a machine notice them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from armsweeper.debugger.expressions import Compiled, Evaluate
-from armsweeper.debugger.trace.replay import WIDEST_STORE
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import PC
@@ -54,7 +53,7 @@ class Hit(NamedTuple):
 
 
 class Triggers:
-    """Tells `on_hit` of each hit and its step, from a hook before the instruction of that step.
+    """Tells `on_hit` of each hit and its step, from a probe before the instruction of that step.
 
     A change is seen at the step after the instruction that made it.
     """
@@ -70,22 +69,19 @@ class Triggers:
             for address in point.addresses:
                 self._breakpoints.setdefault(address, []).append(point)
         self.live = False
-        self._hooks = [
-            self._cpu.add_hook("code", self._on_breakpoint, address, address)
-            for address in self._breakpoints
-        ]
+        probes = machine.probes
+        self._probes = [probes.instructions(self._on_breakpoint, at) for at in self._breakpoints]
         reads = [compiled.reads for point in self._readings for _, compiled in point.watched]
         self._only_fixed_memory = None not in reads
         self._clean_run: int | None = None  # the run in which nothing has stored to that since
         if self._readings:
-            self._hooks.append(self._cpu.add_hook("code", self._on_instruction))
+            self._probes.append(probes.instructions(self._on_instruction))
         for address, size in (place for places in reads for place in places or ()):
-            first, last = max(address - WIDEST_STORE + 1, 0), address + size - 1
-            self._hooks.append(self._cpu.add_hook("write", self._on_write, first, last))
+            self._probes.append(probes.writes(self._on_write, address, size))
 
     def close(self) -> None:
-        for hook in self._hooks:
-            self._cpu.remove_hook(hook)
+        for probe in self._probes:
+            probe.close()
 
     def sample(self) -> None:
         """Take what is watched as it is now, after the machine has been moved or changed."""
@@ -108,7 +104,7 @@ class Triggers:
         here = self._breakpoints.get(self._cpu.register(PC), ())
         return [Hit(point) for point in here if point.applies(self._machine)]
 
-    def _on_breakpoint(self, _uc: int, address: int, _size: int, _data: None) -> None:
+    def _on_breakpoint(self, address: int) -> None:
         if self.live:
             for point in self._breakpoints[address]:
                 if point.applies(self._machine):
@@ -117,7 +113,7 @@ class Triggers:
     def _on_write(self, *_: object) -> None:
         self._clean_run = None
 
-    def _on_instruction(self, _uc: int, _address: int, _size: int, _data: None) -> None:
+    def _on_instruction(self, _address: int) -> None:
         # A system call stores unseen, but it also ends the run, which moves `steps` on.
         if self.live and self._clean_run != self._cpu.steps:
             self._clean_run = self._cpu.steps if self._only_fixed_memory else None

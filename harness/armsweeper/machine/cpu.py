@@ -34,16 +34,16 @@ _NEVER = 0xFFFFFFFF
 _LAST_HOOKED = 0xFFFFEFFF
 _YIELD_AND_WFE = (0x0320F001, 0x0320F002)  # without their condition
 
-HookKind = Literal["block", "code", "read", "write", "access", "invalid"]
-_AT_CODE = CFUNCTYPE(None, c_void_p, c_uint64, c_uint32, c_void_p)
-AT_DATA = CFUNCTYPE(c_bool, c_void_p, c_int, c_uint64, c_int, c_int64, c_void_p)
+# What Unicorn passes to a hook. C lets us leave out the last arguments, and each costs time.
+HookKind = Literal["block", "code", "write", "access", "invalid"]
+_DATA_ARGUMENTS = (c_void_p, c_int, c_uint64, c_int, c_int64)  # uc, access, address, size, value
+AT_DATA = CFUNCTYPE(None, *_DATA_ARGUMENTS)
 _HOOKS = {
-    "block": (unicorn.UC_HOOK_BLOCK, _AT_CODE),
-    "code": (unicorn.UC_HOOK_CODE, _AT_CODE),
-    "read": (unicorn.UC_HOOK_MEM_READ, AT_DATA),
+    "block": (unicorn.UC_HOOK_BLOCK, CFUNCTYPE(None, c_void_p, c_uint64, c_uint32)),
+    "code": (unicorn.UC_HOOK_CODE, CFUNCTYPE(None, c_void_p, c_uint64)),
     "write": (unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
     "access": (unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
-    "invalid": (unicorn.UC_HOOK_MEM_INVALID, AT_DATA),
+    "invalid": (unicorn.UC_HOOK_MEM_INVALID, CFUNCTYPE(c_bool, *_DATA_ARGUMENTS)),
 }
 WRITE_ACCESS: int = unicorn.UC_MEM_WRITE
 
@@ -52,7 +52,7 @@ class Event(Enum):
     """Why the CPU stopped. From BREAKPOINT on, pc is at an instruction that did not run."""
 
     COUNTED = auto()
-    PAUSED = auto()  # a hook asked
+    PAUSED = auto()  # a probe asked
     SYSTEM_CALL = auto()
     BREAKPOINT = auto()
     UNDEFINED = auto()
@@ -86,8 +86,9 @@ class Cpu:
         self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         self._handle = self._uc._uch
         self._callbacks: dict[int, object] = {}
-        self._event = Event.COUNTED
-        self._uncounted = 0
+        self.event = Event.COUNTED
+        self.counted_but_not_run = 0  # 1 if paused before an instruction that Unicorn has counted
+        self._error: BaseException | None = None
         self._counting = True
         self._value = c_uint32()
         self._value_pointer = ctypes.byref(self._value)
@@ -131,28 +132,31 @@ class Cpu:
         return True
 
     def _on_interrupt(self, _uc: int, number: int, _data: None) -> None:
-        self._event = _INTERRUPTS.get(number) or Event.UNDEFINED
+        self.event = _INTERRUPTS.get(number) or Event.UNDEFINED
         _brief.uc_emu_stop(self._handle)
 
     def run(self, count: int) -> Event:
         """Run at most `count` instructions, at least 1. Ctrl-C waits for them, so keep it small."""
         pc, cpsr = self._position()
-        self._event, self._uncounted = Event.COUNTED, 0
+        self.event, self.counted_but_not_run = Event.COUNTED, 0
         gate.closed = True
         try:
             start = pc | cpsr >> 5 & 1  # the low bit selects Thumb
             error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
-            event = _ERRORS.get(error, Event.UNDEFINED) if error else self._event
+            event = _ERRORS.get(error, Event.UNDEFINED) if error else self.event
             begun = self._counter.value  # counted as they begin, and one more at the limit
             if event is Event.UNDEFINED and self._yielded(pc, begun):
                 event = Event.COUNTED
             if event in _AFTER_WHOLE_INSTRUCTIONS:
-                self.steps += min(begun - self._uncounted, count)
+                self.steps += min(begun - self.counted_but_not_run, count)
             else:
                 self.steps += max(begun - 1, 0)
             self._counter.value = 0
         finally:
+            error_in_hook, self._error = self._error, None
             gate.open()
+        if error_in_hook is not None:
+            raise error_in_hook
         return event
 
     def _yielded(self, start: int, begun: int) -> bool:
@@ -176,13 +180,19 @@ class Cpu:
 
     @property
     def steps_begun(self) -> int:
-        """In a hook: the instructions before this block, or up to and including this one."""
+        """In a probe: the instructions before this block, or up to and including this one."""
         return self.steps + self._counter.value
 
-    def pause(self, *, in_code_hook: bool) -> None:
-        """From a block or code hook, stop before its instruction. A data hook would tear one."""
-        self._event, self._uncounted = Event.PAUSED, int(in_code_hook)
+    def pause(self) -> None:
+        """From a block or instruction probe, stop before its instruction."""
+        self.event = Event.PAUSED
         _brief.uc_emu_stop(self._handle)
+
+    def fail(self, error: BaseException) -> None:
+        """An exception cannot pass through C. So stop, and let `run` raise it."""
+        if self._error is None:
+            self._error = error
+        self.pause()
 
     def register(self, number: int) -> int:
         _brief.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
@@ -210,11 +220,7 @@ class Cpu:
     def add_hook(
         self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
     ) -> int:
-        """Call back at each block or instruction, or data access, from `first` to `last` or all.
-
-        The callback is C's, and must not raise: `(uc, address, size, _)` for a block or code,
-        `(uc, access, address, size, value, _)` for data.
-        """
+        """For `Probes`. It covers the addresses from `first` to `last`, or by default all."""
         hook_type, signature = _HOOKS[kind]
         hook = self._hook(hook_type, signature(callback), first, last)
         self._uc.ctl_flush_tb()  # old translations know nothing of it

@@ -74,14 +74,14 @@ def _departure(machine: "Machine") -> tuple[int, int, bool]:
     source = twin.cpu.register(PC)
     departure: tuple[int, bool] | None = None
 
-    def note(_uc: int, address: int, _size: int, _data: None) -> None:
+    def note(address: int) -> None:
         nonlocal source, departure
         if _in_code(twin, address):
             source, departure = address, None
         elif departure is None:
             departure = address, bool(twin.cpu.register(CPSR) & THUMB_BIT)
 
-    twin.cpu.add_hook("code", note)
+    twin.probes.instructions(note)
     twin.run(machine.steps - twin.steps + 1)
     thumb = bool(machine.cpu.register(CPSR) & THUMB_BIT)
     return source, *(departure or (machine.cpu.register(PC), thumb))
@@ -108,13 +108,8 @@ def _astray(machine: "Machine", source: int, target: int, thumb: bool) -> str:
 
 def _faulting_address(machine: "Machine") -> int:
     twin = machine.clone(machine.snapshot())
-    addresses = []
-
-    def note(_uc: int, _access: int, address: int, _size: int, _value: int, _data: None) -> bool:
-        addresses.append(address)
-        return False
-
-    twin.cpu.add_hook("invalid", note)
+    addresses: list[int] = []
+    twin.probes.bad_accesses(addresses.append)
     twin.run(1)
     return addresses[0] if addresses else 0
 

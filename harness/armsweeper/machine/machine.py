@@ -10,6 +10,7 @@ from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.machine.linux.platform import Linux
 from armsweeper.machine.memory import Memory, Pages
 from armsweeper.machine.platform import HOST_REGION, HOST_RETURN, Stop, System
+from armsweeper.machine.probes import Probes
 from armsweeper.machine.streams import StreamPosition, Streams
 from armsweeper.program.image import Image
 
@@ -42,6 +43,7 @@ class Machine:
             self.memory.load(section.address, section.data)
         self.memory.load(HOST_RETURN, _BKPT)
         self.cpu = self.system.make_cpu(self.memory)
+        self.probes = Probes(self.cpu)
         self.status: int | None = None  # once the program has exited
         self.event = Event.COUNTED  # why the CPU last stopped
         self._blank = self.origin = self.snapshot()  # `diagnose` replays from the origin

@@ -63,7 +63,7 @@ class _Exit:
 
 
 class CallStack:
-    """Listeners run inside a hook, just after the instruction, and must not raise."""
+    """Listeners run inside a probe, just after the instruction."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine, self._cpu = machine, machine.cpu
@@ -79,10 +79,10 @@ class CallStack:
         self.on_data: Callable[[int], object] | None = None  # a block starts outside `code`
         self.code = runnable_addresses(machine)
         self.frame = self.outermost()
-        self._hook = machine.cpu.add_hook("block", self._on_block)
+        self._probe = machine.probes.blocks(self._on_block)
 
     def close(self) -> None:
-        self._cpu.remove_hook(self._hook)
+        self._probe.close()
 
     def outermost(self) -> Frame:
         """A frame for the code that is about to run."""
@@ -97,7 +97,7 @@ class CallStack:
         if exit is not None and self._cpu.steps == self._due:
             self._follow(exit, self._cpu.register(PC))
 
-    def _on_block(self, _uc: int, address: int, size: int, _data: None) -> None:
+    def _on_block(self, address: int, size: int) -> None:
         exit = self._pending
         if exit is not None and self._cpu.steps_begun == self._due:
             self._follow(exit, address)

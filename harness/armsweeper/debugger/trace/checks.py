@@ -16,7 +16,8 @@ from armsweeper.debugger.encodings import (
 from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
 from armsweeper.debugger.trace.stack_use import StackState, StackUse, ran_out_of_stack
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import PC, SP, WRITE_ACCESS, Event
+from armsweeper.machine.cpu import PC, SP, Event
+from armsweeper.machine.probes import Probe
 from armsweeper.program.routines import routines_of
 
 CHECKS = {
@@ -56,7 +57,7 @@ class Checks:
         self._stack = StackUse(machine)
         self._preserved: dict[int, list[tuple[int, str]]] = {}
         self._pushes = {at for at in calls.code if is_push(word_at(machine.memory, at))}
-        self._hooks: list[int] = []
+        self._probes: list[Probe] = []
         self._follows_memory = self._holds_headers = False
         self.enabled: frozenset[str] = frozenset()
         self.violation: Violation | None = None
@@ -71,18 +72,18 @@ class Checks:
         self._follows_memory = bool(self.enabled & _MEMORY_CHECKS)
         self._holds_headers = HEADER in self.enabled
         self._preserved.clear()
-        for hook in self._hooks:
-            self._cpu.remove_hook(hook)
-        self._hooks = []
+        for probe in self._probes:
+            probe.close()
+        self._probes = []
         if self._follows_memory:
-            self._hooks.append(self._cpu.add_hook("access", self._on_access))
+            self._probes.append(self._machine.probes.accesses(self._on_access))
             if not followed:
                 self.restore(None)
         self._machine.memory.on_write = self._stack.note_write if self._follows_memory else None
         self._calls.on_data = self._on_jump_to_data if "data" in self.enabled else None
         if "data" in self.enabled:
             for edge in self._edges_of_code():
-                self._hooks.append(self._cpu.add_hook("code", self._on_edge, edge, edge))
+                self._probes.append(self._machine.probes.instructions(self._on_edge, edge))
 
     def save(self) -> StackState | None:
         return self._stack.save() if self._follows_memory else None
@@ -132,7 +133,7 @@ class Checks:
             return False
         frame = frame or self._calls.frame
         self.violation = Violation(kind, step, address, frame, value, register, size)
-        self._calls.on_next_block = lambda: self._cpu.pause(in_code_hook=False)
+        self._calls.on_next_block = self._cpu.pause
         return True
 
     def _on_call(self, frame: Frame) -> None:
@@ -171,16 +172,16 @@ class Checks:
     def _on_wrong_return(self, frame: Frame, address: int, target: int) -> None:
         self._report("return", self._cpu.steps_begun - 1, address, target, frame=frame)
 
-    def _on_access(self, _uc: int, access: int, address: int, size: int, *_: object) -> None:
+    def _on_access(self, address: int, size: int, is_write: bool) -> None:
         stack = self._stack
         if address & size - 1 & 3:
             self._report_access("alignment", address, size)
         if stack.floor <= address < stack.top:
-            if access == WRITE_ACCESS:
+            if is_write:
                 stack.note_write(address, size)
             elif not stack.was_written(address, size) and self._uses_what_it_reads(address):
                 self._report_access("unwritten", address, size)
-        elif access == WRITE_ACCESS and self._cpu.register(PC) in self._pushes:
+        elif is_write and self._cpu.register(PC) in self._pushes:
             sp = self._cpu.register(SP)
             if not stack.floor <= sp <= stack.top:  # the program has put its stack somewhere new
                 stack.start_at(sp)
@@ -206,9 +207,9 @@ class Checks:
         last = ((at, word_at(memory, at)) for at in code if at + 4 not in code)
         return [at + 4 for at, word in last if flow(word) is Flow.NEXT or is_conditional(word)]
 
-    def _on_edge(self, _uc: int, address: int, _size: int, _data: None) -> None:
+    def _on_edge(self, address: int) -> None:
         if self._report("data", self._cpu.steps_begun - 1, address):
-            self._cpu.pause(in_code_hook=True)
+            self._cpu.pause()
 
     def _on_jump_to_data(self, address: int) -> None:
         if self._machine.image.section_at(address):

@@ -11,7 +11,7 @@ class Coverage:
     """It adds up over any number of runs and restarts. Call `settle` after each run."""
 
     def __init__(self, machine: Machine, *, conditions: bool = True) -> None:
-        self._cpu = cpu = machine.cpu
+        self._cpu = machine.cpu
         self._blocks: dict[tuple[int, int], int] = {}  # by address and size
         self._end = 0  # of the block that is running
         self._due: int | None = None  # the step at which it will have run
@@ -21,15 +21,15 @@ class Coverage:
         self.held: set[int] = set()  # those whose condition has been true
         self.failed: set[int] = set()  # and false
         self._known: list[int] = []
-        self._block_hook = cpu.add_hook("block", self._on_block)
-        self._hooks = {
-            address: cpu.add_hook("code", self._on_conditional, address, address)
+        self._block_probe = machine.probes.blocks(self._on_block)
+        self._probes = {
+            address: machine.probes.instructions(self._on_conditional, address)
             for address in (self.conditionals if conditions else ())
         }
 
     def close(self) -> None:
-        for hook in (self._block_hook, *self._hooks.values()):
-            self._cpu.remove_hook(hook)
+        for probe in (self._block_probe, *self._probes.values()):
+            probe.close()
 
     def counts(self) -> Counter[int]:
         """By address. An instruction counts whether its condition held or not."""
@@ -43,7 +43,7 @@ class Coverage:
         self._take_back(self._cpu.steps)
         self._due = None
         while self._known:
-            self._cpu.remove_hook(self._hooks.pop(self._known.pop()))
+            self._probes.pop(self._known.pop()).close()
 
     def _take_back(self, step: int) -> None:
         """A block is counted as it starts, but a run can stop part of the way through."""
@@ -52,14 +52,14 @@ class Coverage:
             rest = self._end - size, size
             self._blocks[rest] = self._blocks.get(rest, 0) - 1
 
-    def _on_block(self, _uc: int, address: int, size: int, _data: None) -> None:
+    def _on_block(self, address: int, size: int) -> None:
         step, blocks, block = self._cpu.steps_begun, self._blocks, (address, size)
         if step != self._due:
             self._take_back(step)
         blocks[block] = blocks.get(block, 0) + 1
         self._end, self._due = address + size, step + (size >> 2)
 
-    def _on_conditional(self, _uc: int, address: int, _size: int, _data: None) -> None:
+    def _on_conditional(self, address: int) -> None:
         holds = condition_holds(self.conditionals[address], self._cpu.register(CPSR))
         seen, other = (self.held, self.failed) if holds else (self.failed, self.held)
         if address not in seen:

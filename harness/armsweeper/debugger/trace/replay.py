@@ -8,11 +8,10 @@ from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
 from armsweeper.debugger.trace.history import History
 from armsweeper.debugger.work import Work
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import PC, HookKind
+from armsweeper.machine.cpu import PC
 
 _HOOKED_SLICE = 10_000
 _BARE_SLICE = 500_000
-WIDEST_STORE = 8  # a ranged hook sees only the first address of an access
 
 
 class Moment(NamedTuple):
@@ -37,16 +36,6 @@ class Replay:
         self._machine, self.history = machine, history
         self.twin = machine.clone(history.at_or_before(0).snapshot)
         self._calls: CallStack | None = None
-
-    @contextmanager
-    def hook(
-        self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
-    ) -> Iterator[None]:
-        hook = self.twin.cpu.add_hook(kind, callback, first, last)
-        try:
-            yield
-        finally:
-            self.twin.cpu.remove_hook(hook)
 
     @contextmanager
     def _following_calls(self) -> Iterator[CallStack]:
@@ -114,16 +103,13 @@ class Replay:
     def last_write_between(self, address: int, size: int, first: int, end: int) -> Work[int | None]:
         twin, step = self.twin, None
 
-        def note(start: int, length: int) -> None:
+        def note(start: int, length: int, _value: int = 0) -> None:
             nonlocal step
             if start < address + size and address < start + length:
                 step = twin.cpu.steps_begun - 1
 
-        def on_write(_uc: int, _access: int, start: int, length: int, *_: object) -> None:
-            note(start, length)
-
         yield from self.go_to(first)
-        with self.hook("write", on_write, max(address - WIDEST_STORE + 1, 0), address + size - 1):
+        with twin.probes.writes(note, address, size):
             twin.memory.on_write = note
             try:
                 yield from self.play(end, 5 * _HOOKED_SLICE)
@@ -136,7 +122,7 @@ class Replay:
         cpu, changes = self.twin.cpu, list[Change]()
         step = pc = value = 0
 
-        def on_instruction(_uc: int, address: int, _size: int, _data: None) -> None:
+        def on_instruction(address: int) -> None:
             nonlocal step, pc
             look()
             step, pc = cpu.steps_begun - 1, address
@@ -157,7 +143,7 @@ class Replay:
             yield from self.go_to(first)
             value = cpu.register(register)
             calls.on_return.append(on_return)
-            with self.hook("code", on_instruction):
+            with self.twin.probes.instructions(on_instruction):
                 yield from self.play(end, _HOOKED_SLICE // 2)
             look()
         return changes

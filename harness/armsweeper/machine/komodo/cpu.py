@@ -114,7 +114,7 @@ class KomodoCpu(Cpu):
         if self._sprinting:
             if not self._tried.issuperset(instructions):
                 self._warm = False
-                self.pause(in_code_hook=False)
+                self.pause()
         else:
             self._tried.update(instructions)
         if not any(start <= first and last <= end for start, end in self._code):
@@ -145,24 +145,22 @@ class KomodoCpu(Cpu):
             )
 
     def _intercept_if_misaligned(
-        self, uc: int, access: int, address: int, size: int, value: int, data: None
-    ) -> bool:
-        return not address % size or self._intercept(uc, access, address, size, value, data)
+        self, uc: int, access: int, address: int, size: int, value: int
+    ) -> None:
+        if address % size:
+            self._intercept(uc, access, address, size, value)
 
-    def _intercept(
-        self, uc: int, access: int, address: int, size: int, value: int, _data: None
-    ) -> bool:
+    def _intercept(self, uc: int, access: int, address: int, size: int, value: int) -> None:
         if self._interception is None:
             # Once it is told to stop, Unicorn calls no more hooks, and the checks would miss this.
             direction = "write" if access == WRITE_ACCESS else "read"
             for kind, callback, first, last in self._data_hooks.values():
                 if kind in (direction, "access") and (first <= address <= last or first > last):
-                    callback(uc, access, address, size, value, None)
+                    callback(uc, access, address, size, value)
             overwritten = self._ram[address : address + size]
             self._interception = Interception(self.registers(), address, overwritten)
-            self._event = Event.INTERCEPTED
+            self.event = Event.INTERCEPTED
             uclib.uc_emu_stop(self._handle)
-        return True
 
     def run(self, count: int) -> Event:
         self._forget_changed_code()
@@ -202,7 +200,7 @@ class KomodoCpu(Cpu):
     ) -> int:
         self._reasons_not_to_sprint += 1  # it must not see a stretch that is then taken back
         hook = super().add_hook(kind, callback, first, last)
-        if kind in ("read", "write", "access"):
+        if kind in ("write", "access"):
             self._data_hooks[hook] = kind, callback, first, last
         return hook
 

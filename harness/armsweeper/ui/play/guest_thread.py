@@ -22,7 +22,7 @@ class GuestThread:
         """Stop the guest wherever it is, and wait for that. Its game cannot go on."""
         idle = self._pool.submit(lambda: None)
         while not wait([idle], timeout=0.005).done:
-            self._engine.machine.cpu.pause(in_code_hook=False)  # lost if between two slices
+            self._engine.machine.cpu.pause()  # lost if between two slices
 
     def close(self) -> None:
         self._pool.shutdown()

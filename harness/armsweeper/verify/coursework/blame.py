@@ -59,14 +59,12 @@ def stores(runner: Runner, start: int, size: int) -> list[Store]:
     """Run on, and list what is stored in an array."""
     cpu, made = runner.machine.cpu, []
 
-    def note(_uc: int, _access: int, target: int, _size: int, value: int, _data: None) -> None:
-        made.append(Store(cpu.register(PC), target - start, value))
+    def note(target: int, _size: int, value: int) -> None:
+        if target >= start:
+            made.append(Store(cpu.register(PC), target - start, value))
 
-    hook = cpu.add_hook("write", note, start, start + size - 1)
-    try:
+    with runner.machine.probes.writes(note, start, size):
         runner.run()
-    finally:
-        cpu.remove_hook(hook)
     return made
 
 

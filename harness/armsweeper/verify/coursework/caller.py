@@ -90,7 +90,7 @@ class Caller:
 
         def pause(address: int) -> None:
             if address in ahead:
-                cpu.pause(in_code_hook=True)
+                cpu.pause()
 
         with ExitStack() as hooks:
             for address in ahead:

@@ -69,7 +69,7 @@ class Player:
             for address in (*entries, *self._returns):
                 hooks.enter_context(watching(self._visit, address))
             for address in (at for at, word in program.code.items() if word == _BRANCH_TO_ITSELF):
-                hooks.enter_context(watching(lambda _: self._cpu.pause(in_code_hook=True), address))
+                hooks.enter_context(watching(lambda _: self._cpu.pause(), address))
             yield
 
     def _visit(self, address: int) -> None:

@@ -9,6 +9,7 @@ from armsweeper.machine import Machine, Snapshot, Stop, Streams
 from armsweeper.machine.cpu import Cpu, Event
 from armsweeper.machine.memory import Memory
 from armsweeper.machine.platform import System
+from armsweeper.machine.probes import Probe
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.coursework.contract import SQUARES, Words
 
@@ -96,15 +97,9 @@ class Runner:
         finally:
             self._patch = None
 
-    @contextmanager
-    def watching(self, visit: Callable[[int], object], at: int | None = None) -> Iterator[None]:
+    def watching(self, visit: Callable[[int], object], at: int | None = None) -> Probe:
         """Call back before the instruction at an address, or before every one."""
-        span = (1, 0) if at is None else (at, at)
-        hook = self.machine.cpu.add_hook("code", lambda _uc, pc, _size, _: visit(pc), *span)
-        try:
-            yield
-        finally:
-            self.machine.cpu.remove_hook(hook)
+        return self.machine.probes.instructions(visit, at)
 
     def words(self, address: int, count: int = SQUARES) -> Words:
         return struct.unpack(f"<{count}i", self.machine.memory.read(address, 4 * count))
