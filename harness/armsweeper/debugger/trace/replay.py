@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
 from armsweeper.debugger.trace.history import History
+from armsweeper.debugger.trace.recording import stores_to
 from armsweeper.debugger.work import Work
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import PC
@@ -101,21 +102,12 @@ class Replay:
         return None
 
     def last_write_between(self, address: int, size: int, first: int, end: int) -> Work[int | None]:
-        twin, step = self.twin, None
-
-        def note(start: int, length: int, _value: int = 0) -> None:
-            nonlocal step
-            if start < address + size and address < start + length:
-                step = twin.cpu.steps_begun - 1
-
         yield from self.go_to(first)
-        with twin.probes.writes(note, address, size):
-            twin.memory.on_write = note
-            try:
-                yield from self.play(end, 5 * _HOOKED_SLICE)
-            finally:
-                twin.memory.on_write = None
-        return step
+        with stores_to(self.twin, address, size) as stores:
+            for _ in self.play(end, 5 * _HOOKED_SLICE):
+                del stores[:-1]  # a long loop may make millions
+                yield
+        return stores[-1].step if stores else None
 
     def changes(self, register: int, first: int, end: int) -> Work[list[Change]]:
         """Each change to a register in these steps, but for those that a call put right again."""
