@@ -51,11 +51,15 @@ def test_a_nearer_include_that_appears_is_seen(main):
     assert assemble("src/main.s").constants["K"] == 3
 
 
-@pytest.mark.parametrize("part", ["_own_code", "_keystone_files"])
-def test_another_assembler_does_not_use_the_entry(main, monkeypatch, part):
+def test_another_assembler_does_not_use_the_entry(main, monkeypatch):
+    folders = {file.parent.name for file in cache._code_files()}
+    assert folders >= {"armsweeper", "assembler", "gnu", "program", "isa", "keystone"}
+    code = Path("code.py")
+    monkeypatch.setattr(cache, "_code_files", lambda: [code])
+    code.write_text("old")
     assemble(main)
-    assert getattr(cache, part)()
-    monkeypatch.setattr(cache, part, dict)
+    assert cached(main)
+    code.write_text("newer")
     assert cached(main) is None
 
 
@@ -67,7 +71,7 @@ def test_names_stay_as_the_user_spelt_them(main):
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda b: b[:-9], lambda b: b[:-1] + b"?"])
 def test_a_damaged_entry_is_replaced(main, damage):
     expected = assemble(main).sections
-    (entry,) = Path(cache.folder()).iterdir()
+    (entry,) = cache.folder().iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
     assert cached(main) is None
     assert assemble(main).sections == cached(main).sections == expected
