@@ -90,7 +90,7 @@ def try_program(text, dialect):
     memory_image(image)
     machine = Machine(image)
     if image.dialect == "gnu":
-        executable(image, machine.system.entry)
+        executable(image)
     machine.streams.feed(b"a1\n")
     tracer = Tracer(machine, CHECKS)
     stop = tracer.run(300)

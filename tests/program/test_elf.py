@@ -55,17 +55,13 @@ hello:  .ascii  "hi\\n"
 """
 
 
-def link(image):
-    return executable(image, image.labels["_start"])
-
-
 def parse(image):
-    return ELFFile(io.BytesIO(link(image)))
+    return ELFFile(io.BytesIO(executable(image)))
 
 
 def save(image, folder):
     path = folder / "program"
-    path.write_bytes(link(image))
+    path.write_bytes(executable(image))
     path.chmod(0o755)
     return path
 
@@ -191,7 +187,9 @@ def test_one_writable_and_executable_section_at_address_zero():
     image = Image(
         dialect="komodo",
         sections=[Section(".text", 0, 64, code, writable=True, executable=True)],
-        labels={"_start": 0},
+        code=[range(4)],
+        entry=0,
+        declared=[],
         constants={},
         spans=[Span(0, 4, True, Location("loop.s", 1))],
         aliases=[],

@@ -115,7 +115,7 @@ def test_memory_image_is_empty_when_nothing_is_emitted():
 
 def test_memory_image_of_the_game_is_what_objcopy_takes_from_its_executable(tmp_path):
     game = assemble(str(GAME))
-    (tmp_path / "game").write_bytes(executable(game, game.labels["_start"]))
+    (tmp_path / "game").write_bytes(executable(game))
     command = [judge("arm-linux-gnueabihf-objcopy"), "-O", "binary", "game", "game.bin"]
     subprocess.run(command, cwd=tmp_path, check=True)
     assert memory_image(game) == (tmp_path / "game.bin").read_bytes()

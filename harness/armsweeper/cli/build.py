@@ -7,7 +7,6 @@ from armsweeper.assembler import Image, assemble
 from armsweeper.cli.options import add_asm_option, load_game, with_warnings
 from armsweeper.diagnostics import InputError
 from armsweeper.files import write_output
-from armsweeper.machine.linux.platform import entry_label
 from armsweeper.program.elf import executable
 from armsweeper.program.listing import listing, memory_image
 
@@ -46,4 +45,4 @@ def run(options: argparse.Namespace) -> int:
 def _executable(image: Image) -> bytes:
     if image.dialect == "komodo":
         raise InputError("a Komodo program does not run on Linux: use --format bin")
-    return executable(image, image.labels[entry_label(image)])
+    return executable(image)

@@ -28,7 +28,7 @@ def debug_sections(image: Image) -> dict[str, bytes]:
     if not runs:
         return {}
     last = runs[-1][-1]
-    abbreviations, unit = _compile_unit(image.path, runs[0][0].address, last.address + last.size)
+    abbreviations, unit = _compile_unit(image.path, runs[0][0].address, last.end)
     return {
         ".debug_abbrev": abbreviations,
         ".debug_info": unit,
@@ -45,7 +45,7 @@ def _runs_of_code(image: Image) -> list[list[Span]]:
             if span.address != end:
                 runs.append([])
             runs[-1].append(span)
-            end = span.address + span.size
+            end = span.end
     return runs
 
 

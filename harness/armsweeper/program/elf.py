@@ -6,10 +6,11 @@ the sections that only tools read, and the section headers.
 
 import os
 import struct
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from armsweeper.isa.words import MASK
 from armsweeper.program.dwarf import debug_sections
-from armsweeper.program.elf_symbols import Kind, Symbol, symbols
 from armsweeper.program.image import PAGE, Image, Section
 
 FILE_HEADER = struct.Struct("<16s2H5I6H")
@@ -26,6 +27,7 @@ SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS = 1, 2, 3, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
 SHN_ABS = 0xFFF1
 STB_LOCAL, STB_GLOBAL = 0, 1
+SYMBOL_TYPES = {"label": 0, "object": 1, "function": 2}
 
 
 class FileHeader(NamedTuple):
@@ -69,19 +71,49 @@ class SectionHeader(NamedTuple):
     entry_size: int = 0
 
 
+class ElfSymbol(NamedTuple):
+    name: str
+    value: int
+    section: Section | None  # None for a constant
+    size: int = 0
+    type: int = SYMBOL_TYPES["label"]
+    binding: int = STB_LOCAL
+
+
 # Without this header Linux would let the stack and all data be executed.
 STACK_HEADER = ProgramHeader(PT_GNU_STACK, flags=PF_R | PF_W)
 
 
-def executable(image: Image, entry: int) -> bytes:
+def executable(image: Image) -> bytes:
     segments = _segments(image.sections)
     writer = _Writer(len(segments))
     for sections in segments:
         writer.add_segment(sections)
     for name, data in debug_sections(image).items():
         writer.add_section(name, SectionHeader(type=SHT_PROGBITS, alignment=1), data)
-    writer.add_symbols(list(symbols(image, entry)))
-    return writer.finish(entry)
+    writer.add_symbols([*_mapping_symbols(image), *_named_symbols(image)])
+    return writer.finish(image.require_entry())
+
+
+def _mapping_symbols(image: Image) -> Iterator[ElfSymbol]:
+    """`$a` and `$d` tell disassemblers where ARM code and data begin."""
+    data = {section.address for section in image.sections} | {code.stop for code in image.code}
+    marks = dict.fromkeys(data, "$d") | {code.start: "$a" for code in image.code}
+    for address, mark in sorted(marks.items()):
+        if section := image.section_at(address):
+            yield ElfSymbol(mark, address, section)
+
+
+def _named_symbols(image: Image) -> Iterator[ElfSymbol]:
+    """Routines and data are global, unless another file's symbol has taken the name."""
+    for name, address, _, _, kind, size in image.symbols:
+        if not name.startswith(".L"):
+            section = image.section_at(address) or image.section_at(address - 1)
+            binding = STB_GLOBAL if kind != "label" and image.labels[name] == address else STB_LOCAL
+            yield ElfSymbol(name, address, section, size, SYMBOL_TYPES[kind], binding)
+    for name, value in image.constants.items():
+        if not name.startswith(".L"):
+            yield ElfSymbol(name, value & MASK, None)
 
 
 def _segments(sections: list[Section]) -> list[list[Section]]:
@@ -128,11 +160,11 @@ class _Writer:
         self._section_headers.append(placed)
         self._file += data
 
-    def add_symbols(self, table: list[Symbol]) -> None:
-        """Routines and objects are global, and ELF wants them after all the local symbols."""
+    def add_symbols(self, table: list[ElfSymbol]) -> None:
+        """ELF wants the global symbols after all the local ones."""
         local = [bytes(SYMBOL.size)]
-        local += [self._symbol(symbol, STB_LOCAL) for symbol in table if symbol.kind == Kind.PLAIN]
-        rest = [self._symbol(symbol, STB_GLOBAL) for symbol in table if symbol.kind != Kind.PLAIN]
+        local += [self._symbol(symbol) for symbol in table if symbol.binding == STB_LOCAL]
+        rest = [self._symbol(symbol) for symbol in table if symbol.binding == STB_GLOBAL]
         header = SectionHeader(
             type=SHT_SYMTAB,
             link=len(self._section_headers) + 1,  # the strings come next
@@ -177,9 +209,9 @@ class _Writer:
         )
         self._section_headers.append(header)
 
-    def _symbol(self, symbol: Symbol, binding: int) -> bytes:
+    def _symbol(self, symbol: ElfSymbol) -> bytes:
         section = self._section_numbers[symbol.section.address] if symbol.section else SHN_ABS
-        name, info = self._string(symbol.name), binding << 4 | symbol.kind
+        name, info = self._string(symbol.name), symbol.binding << 4 | symbol.type
         return SYMBOL.pack(name, symbol.value, symbol.size, info, 0, section)
 
     def _string(self, text: str) -> int:

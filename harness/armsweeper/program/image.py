@@ -1,14 +1,28 @@
 """What the assembler makes: bytes at addresses, and the names and lines that they came from."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from armsweeper.diagnostics import Diagnostic, Location
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+
+if TYPE_CHECKING:
+    from armsweeper.program.routines import Routines
 
 Dialect = Literal["gnu", "komodo"]
+SymbolKind = Literal["function", "object", "label"]
 PAGE = 0x1000
+
+
+class Syntax(NamedTuple):
+    """How to write source in the program's own dialect, for advice and for disassembly."""
+
+    comment: str
+    align: str  # `align.format(size=4)` is the line that aligns the next one
+
+
+SYNTAX = {"gnu": Syntax("@", ".balign {size}"), "komodo": Syntax(";", "ALIGN")}
 
 
 class Section(NamedTuple):
@@ -25,13 +39,28 @@ class Section(NamedTuple):
 
 
 class Span(NamedTuple):
-    """One instruction, or the data of one directive or literal."""
+    """What one source line made: an instruction, or the data of a directive or a literal."""
 
     address: int
     size: int
     is_code: bool
     location: Location  # where its text stands: inside the macro, for a line of a macro
     callers: tuple[Location, ...] = ()  # the macro calls that led there, innermost first
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+
+class Symbol(NamedTuple):
+    """A name for an address. Two files may each have their own symbol of one name."""
+
+    name: str
+    address: int
+    file: str  # the source file that was assembled, not a file that it includes
+    is_global: bool = False
+    kind: SymbolKind = "label"  # a mere label starts neither a routine nor data
+    size: int = 0
 
 
 class Alias(NamedTuple):
@@ -43,13 +72,26 @@ class Alias(NamedTuple):
     end: int
 
 
+def code_ranges(spans: Iterable[Span]) -> list[range]:
+    """The addresses of each unbroken run of instructions. The spans must be sorted."""
+    ranges: list[range] = []
+    for span in spans:
+        if span.is_code and ranges and ranges[-1].stop == span.address:
+            ranges[-1] = range(ranges[-1].start, span.end)
+        elif span.is_code:
+            ranges.append(range(span.address, span.end))
+    return ranges
+
+
 class Image:
     def __init__(
         self,
         *,
         dialect: Dialect,
         sections: list[Section],
-        labels: dict[str, int],
+        code: list[range],
+        entry: int | None,
+        declared: list[Symbol],
         constants: dict[str, int],
         spans: list[Span],
         aliases: list[Alias],
@@ -58,7 +100,10 @@ class Image:
     ) -> None:
         self.dialect = dialect
         self.sections = sections  # by address; none is empty
-        self.labels = labels  # in source order; numeric labels are left out
+        self.code = code  # by address. Code need not have a source line
+        self.entry = entry  # None for a file of routines, with no `_start` or `main`
+        # In source order, without numeric labels. Only `.type` and `.size` give kinds and sizes.
+        self.declared = declared
         self.constants = constants
         self.spans = spans  # by address; none is empty
         self.aliases = aliases
@@ -69,22 +114,80 @@ class Image:
     def path(self) -> str:
         return next(iter(self.sources))
 
+    @property
+    def syntax(self) -> Syntax:
+        return SYNTAX[self.dialect]
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """Where several files use one name, it means the global symbol, or else the first."""
+        labels: dict[str, int] = {}
+        for symbol in self.declared:
+            if symbol.is_global or symbol.name not in labels:
+                labels[symbol.name] = symbol.address
+        return labels
+
+    @cached_property
+    def routines(self) -> "Routines":
+        from armsweeper.program.routines import Routines  # late: playing does not need it
+
+        return Routines(self)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """The declared symbols, each with its kind and size even if the source gives none."""
+        from armsweeper.program.symbols import sized_symbols
+
+        return sized_symbols(self)
+
+    def require_entry(self) -> int:
+        if self.entry is None:
+            message = "nothing says where to start: put the label `_start:` or `main:` there"
+            raise InputError(Diagnostic(message, Location(self.path)))
+        return self.entry
+
+    def is_code(self, address: int) -> bool:
+        """Whether this byte is part of an instruction."""
+        return self._code_at(address) is not None
+
+    def is_instruction(self, address: int) -> bool:
+        """Whether an instruction starts here."""
+        code = self._code_at(address)
+        return code is not None and (address - code.start) % 4 == 0
+
+    def is_data(self, address: int) -> bool:
+        """Whether a directive or a literal made this byte. Padding is neither code nor data."""
+        span = self.span_at(address)
+        return span is not None and not span.is_code
+
+    def _code_at(self, address: int) -> range | None:
+        index = bisect_right(self.code, address, key=lambda code: code.start) - 1
+        return self.code[index] if index >= 0 and address in self.code[index] else None
+
     def section_at(self, address: int) -> Section | None:
         return next((s for s in self.sections if s.address <= address < s.end), None)
 
     def span_at(self, address: int) -> Span | None:
         index = bisect_right(self.spans, address, key=lambda span: span.address) - 1
-        if index >= 0 and address < self.spans[index].address + self.spans[index].size:
+        if index >= 0 and address < self.spans[index].end:
             return self.spans[index]
         return None
 
+    def read(self, address: int, size: int) -> bytes:
+        """Bytes of one section, as they are before the program runs."""
+        section = self.section_at(address)
+        assert section is not None
+        offset = address - section.address
+        return section.data[offset : offset + size].ljust(size, b"\0")
+
+    def instruction_addresses(self) -> Iterator[int]:
+        for code in self.code:
+            yield from code[::4]
+
     def instructions(self) -> Iterator[tuple[int, int]]:
         """The address and the encoding of each."""
-        for span in self.spans:
-            if span.is_code and (section := self.section_at(span.address)):
-                for address in range(span.address, span.address + span.size, 4):
-                    offset = address - section.address
-                    yield address, int.from_bytes(section.data[offset : offset + 4], "little")
+        for address in self.instruction_addresses():
+            yield address, int.from_bytes(self.read(address, 4), "little")
 
     def location_at(self, address: int) -> Location | None:
         span = self.span_at(address)
@@ -109,7 +212,7 @@ class Image:
     @cached_property
     def _labels_by_address(self) -> list[tuple[int, str]]:
         # Of several labels at one address the last is kept: the earlier ones mostly mark an end.
-        names = {at: name for name, at in self.labels.items() if not name.startswith(".L")}
+        names = {s.address: s.name for s in self.declared if not s.name.startswith(".L")}
         return sorted(names.items())
 
     def label_before(self, address: int) -> tuple[str, int] | None:

@@ -72,7 +72,7 @@ def _short_path(image: Image, path: str) -> str:
 
 
 def _output(image: Image, span: Span) -> Iterator[str]:
-    data = _contents(image, span)
+    data = image.read(span.address, span.size)
     if span.is_code:
         yield f"{span.address:08x}  {data[::-1].hex()}"  # as a word, as the ARM manual shows it
     elif span.size > BYTES_PER_ROW and data.count(0) == span.size:
@@ -84,17 +84,10 @@ def _output(image: Image, span: Span) -> Iterator[str]:
             yield f"{span.address + BYTES_SHOWN:08x}  (and {span.size - BYTES_SHOWN} more)"
 
 
-def _contents(image: Image, span: Span) -> bytes:
-    section = image.section_at(span.address)
-    assert section is not None
-    start = span.address - section.address
-    return section.data[start : start + span.size].ljust(span.size, b"\0")
-
-
 def _labels(image: Image) -> list[str]:
     width = max((len(section.name) for section in image.sections), default=0)
     lines = []
-    for name, address in sorted(image.labels.items(), key=lambda label: label[1]):
+    for name, address, *_ in sorted(image.declared, key=lambda symbol: symbol.address):
         section = image.section_at(address) or image.section_at(address - 1)
         lines.append(printable(f"{address:08x}  {section.name if section else '':{width}}  {name}"))
     return ["Labels", *lines] if lines else []

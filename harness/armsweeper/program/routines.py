@@ -5,21 +5,22 @@
     @   out:      r0  MOVE_DONE, or why not
     @   clobbers: r1-r2
 
-Code without headers is divided at the targets of its calls.
+A routine starts at the entry, under a header, at a `.type NAME, %function`, and at each label that
+is called. Where no header or `.size` says otherwise, so does a label that the code above it neither
+runs into nor jumps to: that is a routine for a tail call or a pointer.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice, takewhile
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from armsweeper.program.image import Image
 
 _COMMENT = re.compile(r"(?:@|;|//)")
 _TITLE = re.compile(r"(?:@|;|//) ?([\w.$]+): +\S")
-_FIELD = re.compile(r"\s*(in|out|clobbers):(.*)")
+_FIELD = re.compile(r"\s*(in|out|clobbers|reads|writes):(.*)")
 _REGISTER = r"(?:r1[0-5]|r[0-9]|fp|ip|sp|lr)\b"
 _RANGE = re.compile(rf"\s*,?\s*({_REGISTER})(?:-({_REGISTER}))?", re.IGNORECASE)
 _NUMBERS = {"fp": 11, "ip": 12, "sp": 13, "lr": 14} | {f"r{n}": n for n in range(16)}
@@ -39,23 +40,17 @@ class Routines:
     """Every instruction of the image is in exactly one."""
 
     def __init__(self, image: Image) -> None:
-        code = [span for span in image.spans if span.is_code]
-        addresses = {span.address for span in code}
-        described = {
-            image.labels[name]: (name, header)
-            for name, header in _headers(image)
-            if image.labels[name] in addresses
-        }
-        entries = {image.labels[name] for name in ("_start", "main") if name in image.labels}
-        starts = {*described, *entries, *_call_targets(image)}
+        headers = dict(_headers(image))
+        names = {s.address: s.name for s in image.declared if s.kind == "function"}
+        names |= {image.labels[name]: name for name in headers}
+        words = dict(image.instructions())
+        addresses = list(words)
+        firsts = sorted({bisect_left(addresses, at) for at in _starts(image, words, headers)})
         self._routines: list[Routine] = []
-        for span in code:
-            end = span.address + span.size
-            if self._routines and span.address not in starts:
-                self._routines[-1] = self._routines[-1]._replace(end=end)
-            else:
-                name, header = described.get(span.address, (image.symbolic(span.address), ()))
-                self._routines.append(_routine(name, span.address, end, header))
+        for first, following in pairwise([*firsts, len(addresses)]):
+            start, end = addresses[first], addresses[following - 1] + 4
+            name = names.get(start) or image.symbolic(start)
+            self._routines.append(_routine(name, start, end, headers.get(name, ())))
         self._starts = [routine.start for routine in self._routines]
 
     def __iter__(self) -> Iterator[Routine]:
@@ -69,9 +64,8 @@ class Routines:
         return next((routine for routine in self._routines if routine.name == name), None)
 
 
-@lru_cache(maxsize=4)
 def routines_of(image: Image) -> Routines:
-    return Routines(image)
+    return image.routines
 
 
 def _headers(image: Image) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -87,12 +81,49 @@ def branch_target(address: int, word: int) -> int:
     return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000)) & 0xFFFFFFFF
 
 
-def _call_targets(image: Image) -> Iterator[int]:
-    labelled = set(image.labels.values())
-    for address, word in image.instructions():
-        is_call = word >> 24 & 0xF == 0xB
-        if is_call and (target := branch_target(address, word)) in labelled:
-            yield target
+def _starts(image: Image, words: dict[int, int], described: Iterable[str]) -> set[int]:
+    """The address of each routine's first instruction."""
+    labelled = {symbol.address for symbol in image.declared}
+    functions = [symbol for symbol in image.declared if symbol.kind == "function"]
+    branches = {at: branch_target(at, word) for at, word in words.items() if word >> 25 & 7 == 5}
+    called = {target for at, target in branches.items() if words[at] >> 24 & 1}
+    whole = {image.labels[name] for name in described} | {f.address for f in functions if f.size}
+    starts = whole | called & labelled | {function.address for function in functions}
+    starts |= {image.labels[name] for name in ("_start", "main") if name in image.labels}
+    starts &= words.keys()
+    # Every instruction needs a routine: so do the first one, and the next after a stated size.
+    addresses = list(words)
+    for end in (0, *(function.address + function.size for function in functions if function.size)):
+        index = bisect_left(addresses, end)
+        starts.update(addresses[index : index + 1])
+    return starts | _separate_labels(image, words, branches, starts, whole)
+
+
+def _separate_labels(
+    image: Image, words: dict[int, int], branches: dict[int, int], starts: set[int], whole: set[int]
+) -> set[int]:
+    """Labels that the routine above them does not reach. Routines in `whole` are not divided."""
+    labels = {symbol.address for symbol in image.declared if not symbol.name.startswith(".L")}
+    known = sorted(starts)
+    candidates = {
+        address
+        for address in labels & words.keys()
+        if known[bisect_right(known, address) - 1] not in whole and not _is_run_into(address, words)
+    }
+    bounds = sorted(starts | candidates - set(branches.values()))
+    reached_from_own_routine = {
+        target
+        for source, target in branches.items()
+        if bisect_right(bounds, source) == bisect_right(bounds, target)
+    }
+    return candidates - reached_from_own_routine
+
+
+def _is_run_into(address: int, words: dict[int, int]) -> bool:
+    above = words.get(address - 4)
+    if above is None:
+        return False
+    return not (above >> 24 == 0xEA or above >> 4 == 0xE12FFF1 or above & 0xFE108000 == 0xE8108000)
 
 
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:
@@ -103,9 +134,8 @@ def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routin
             registers, line = fields.setdefault(field[1], set()), field[2]
         registers.update(_leading_registers(line))
     inputs, outputs, clobbers = (frozenset(fields.get(k, ())) for k in ("in", "out", "clobbers"))
-    return Routine(
-        name, start, end, header, inputs, outputs, outputs | clobbers if fields else None
-    )
+    may_change = outputs | clobbers if fields.keys() - {"reads", "writes"} else None
+    return Routine(name, start, end, header, inputs, outputs, may_change)
 
 
 def _leading_registers(text: str) -> Iterator[int]:

@@ -3,6 +3,7 @@
 import re
 
 from armsweeper.assembler import encoder
+from armsweeper.assembler.checks import require_range
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError
 from armsweeper.assembler.gnu.advice import unknown_operation
@@ -10,9 +11,10 @@ from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
 from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
 from armsweeper.assembler.gnu.instructions import add_instruction, warn_of_false_nul, write_pool
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
-from armsweeper.assembler.gnu.syntax import Statement, split_statement
+from armsweeper.assembler.gnu.syntax import Statement, parse, split_statement
 from armsweeper.assembler.source import SourceReader
-from armsweeper.program.image import Image, Span
+from armsweeper.isa.words import MASK
+from armsweeper.program.image import Image, Span, Symbol, code_ranges
 
 MAX_PASSES = 4
 _REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
@@ -22,18 +24,21 @@ def build(reader: SourceReader) -> Image:
     program = _lay_out(reader)
     _fill_in(program)
     _check_equated(program)
-    labels, constants = _final_symbols(program)
+    symbols, constants = _final_symbols(program)
     program.problems.check()
-    spans = [
+    spans = sorted(
         Span(item.place.dot.absolute, item.size, item.is_code, *item.place.origin[:2])
         for item in program.items
-    ]
+    )
+    entry = symbols.get("_start") or symbols.get("main")
     return Image(
         dialect="gnu",
         sections=program.sections.merged(),
-        labels=labels,
+        code=code_ranges(spans),
+        entry=entry.address if entry else None,
+        declared=list(symbols.values()),
         constants=constants,
-        spans=sorted(spans),
+        spans=spans,
         aliases=program.aliases.ranges([item.place for item in program.items if item.is_code]),
         sources=reader.sources,
         warnings=program.problems.warnings,
@@ -160,8 +165,8 @@ def _check_equated(program: Program) -> None:
             program.problems.report(origin, LineError(message))
 
 
-def _final_symbols(program: Program) -> tuple[dict[str, int], dict[str, int]]:
-    labels, constants = {}, {}
+def _final_symbols(program: Program) -> tuple[dict[str, Symbol], dict[str, int]]:
+    symbols, constants = {}, {}
     for name, definitions in program.symbols.definitions.items():
         if name.isdigit():
             continue
@@ -174,5 +179,26 @@ def _final_symbols(program: Program) -> tuple[dict[str, int], dict[str, int]]:
         if value.part is None:
             constants[name] = value.number
         else:
-            labels[name] = value.absolute
-    return labels, constants
+            symbols[name] = Symbol(
+                name,
+                value.absolute,
+                program.reader.path,
+                name in program.global_names,
+                program.kinds.get(name, "label"),
+                _stated_size(program, name),
+            )
+    return symbols, constants
+
+
+def _stated_size(program: Program, name: str) -> int:
+    """A wrong `.size` changes no byte of the program, so it is only worth a warning."""
+    if name not in program.sizes:
+        return 0
+    text, place = program.sizes[name]
+    try:
+        size = program.symbols.number(parse(text), place)
+        require_range(size, 0, MASK, "a size")
+    except LineError as error:
+        program.problems.warn(place.origin, f"this `.size` is ignored: {error}")
+        return 0
+    return size

@@ -18,10 +18,13 @@ MAX_SUBSECTION = 8191
 _WITHOUT_NOP = re.compile(r"armv[2-5].*|armv6j?|arm[2-9].*|arm10.*|arm11[35].*|strongarm.*|xscale")
 _WITHOUT_MOVW = re.compile(r"armv6[kz]+|arm1176.*|mpcore.*")
 _THUMB_PROCESSOR = re.compile(r"cortex-m.*|armv[678][es]?-?m.*")
+_TYPE = re.compile(
+    rf'(?P<name>{NAME})[\s,]+[%#"]?(?:(?P<function>function|STT_FUNC)|object|STT_OBJECT)"?'
+)
 
 # These speak to a linker, a debugger or an unwinder, and change no byte of the program.
 _HARMLESS = """
-    .global .globl .extern .weak .hidden .protected .internal .type .size .func .endfunc
+    .extern .weak .hidden .protected .internal .func .endfunc
     .arm .fpu .arch_extension .object_arch .eabi_attribute .gnu_attribute .file .loc .ident
     .fnstart .fnend .cantunwind .save .vsave .setfp .pad .movsp .addrsig .addrsig_sym
     .list .nolist .title .sbttl .psize .eject .print
@@ -112,6 +115,20 @@ def _common(program: Program, text: str, *, local: bool) -> None:
         program.part = current
 
 
+def _global(program: Program, text: str) -> None:
+    program.global_names.update(name.strip() for name in text.split(","))
+
+
+def _type(program: Program, text: str) -> None:
+    if match := _TYPE.fullmatch(text):
+        program.kinds[match["name"]] = "function" if match["function"] else "object"
+
+
+def _size(program: Program, text: str) -> None:
+    name, _, size = text.partition(",")
+    program.sizes[name.strip()] = size.strip(), program.here()
+
+
 def _processor(program: Program, text: str) -> None:
     name = text.lower().partition("+")[0]
     if _THUMB_PROCESSOR.fullmatch(name):
@@ -156,6 +173,9 @@ DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
     ".eqv": lambda program, text: equate(program, *arguments(text, 2, ".eqv NAME, VALUE")),
     ".comm": partial(_common, local=False),
     ".lcomm": partial(_common, local=True),
+    **dict.fromkeys((".global", ".globl"), _global),
+    ".type": _type,
+    ".size": _size,
     ".local": lambda program, text: program.local_names.update(split_commas(text)),
     ".unreq": lambda program, text: program.aliases.remove(text, program.here()),
     **dict.fromkeys((".ltorg", ".pool"), lambda program, _: write_pool(program)),

@@ -12,6 +12,7 @@ from armsweeper.assembler.gnu.symbols import SectionOffset, Symbols, SymbolValue
 from armsweeper.assembler.gnu.syntax import parse
 from armsweeper.assembler.source import SourceReader
 from armsweeper.diagnostics import Location
+from armsweeper.program.image import SymbolKind
 
 NOP = (0xE320F000).to_bytes(4, "little")
 MOV_R0_R0 = (0xE1A00000).to_bytes(4, "little")
@@ -45,6 +46,9 @@ class Program:
         self.part = self.previous_part = self.sections.part(".text", ".text")
         self.part_stack: list[tuple[Part, Part]] = []
         self.local_names: set[str] = set()
+        self.global_names: set[str] = set()
+        self.kinds: dict[str, SymbolKind] = {}  # from `.type`
+        self.sizes: dict[str, tuple[str, SectionOffset]] = {}  # from `.size`, not yet evaluated
         self.equated: list[tuple[Expression, Origin]] = []  # by `.eqv` or `==`
         self.has_movw = self.has_nop = True
         self.origin = Origin(Location(reader.path))

@@ -7,7 +7,7 @@ from armsweeper.assembler.komodo import advice
 from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, LaidItem, Layout
 from armsweeper.assembler.komodo.passes import Passes
 from armsweeper.assembler.source import SourceReader
-from armsweeper.program.image import Image, Section, Span
+from armsweeper.program.image import Image, Section, Span, Symbol, code_ranges
 
 _RESERVED = Fill(None)
 
@@ -20,11 +20,13 @@ def build(reader: SourceReader) -> Image:
     data = _fill_in([item for item in layout.items if item.content != _RESERVED], problems)
     problems.check()
     spans = _spans(layout.items, problems)
-    size = max(len(data), spans[-1].address + spans[-1].size) if spans else 0
+    size = max(len(data), spans[-1].end) if spans else 0
     return Image(
         dialect="komodo",
         sections=[Section("memory", 0, size, data, writable=True, executable=True)] if size else [],
-        labels=layout.labels,
+        code=code_ranges(spans),
+        entry=0,
+        declared=[Symbol(name, address, reader.path) for name, address in layout.labels.items()],
         constants=layout.constants,
         spans=spans,
         aliases=layout.aliases,
@@ -74,7 +76,7 @@ def _spans(items: list[LaidItem], problems: Problems) -> list[Span]:
     """Apart from each other, and within memory: ORG and DEFS can lead anywhere."""
     spans: list[Span] = []
     for address, size, content, origin in sorted(items, key=lambda item: item.address):
-        if spans and address < spans[-1].address + spans[-1].size:
+        if spans and address < spans[-1].end:
             below = spans.pop()
             problems.warn(origin, f"this shares its memory with {below.location}: check the ORG")
             if below.address < address:
