@@ -1,0 +1,26 @@
+"""The number and name of each place in the CPU that holds a value.
+
+Each flag has a number of its own, since instructions set and use them one by one.
+"""
+
+FP, IP, SP, LR, PC, CPSR = range(11, 17)
+N, Z, C, V, Q = range(17, 22)
+FPSCR = 22
+FP_FLAGS = 23  # the top four bits of FPSCR, which `vcmp` sets
+S0 = 32  # s5 is S0 + 5. d5 is the two words from S0 + 10, and so on up to d31
+
+FLAGS = (N, Z, C, V)
+FLAG_BITS = {N: 31, Z: 30, C: 29, V: 28, Q: 27}  # in cpsr
+THUMB_BIT = 1 << 5
+
+REGISTER_NAMES = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc", "cpsr")
+REGISTER_NUMBERS = {f"r{number}": number for number in range(16)}
+REGISTER_NUMBERS |= {"sb": 9, "sl": 10, "fp": FP, "ip": IP, "sp": SP, "lr": LR, "pc": PC}
+_NAMES = (*REGISTER_NAMES, *"NZCVQ", "fpscr", "fpscr")
+
+
+def register_name(number: int, *, double: bool = False) -> str:
+    """With `double`, a floating-point word is named by the d register that holds it."""
+    if number < S0:
+        return _NAMES[number]
+    return f"d{(number - S0) // 2}" if double or number >= S0 + 32 else f"s{number - S0}"
