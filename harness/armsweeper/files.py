@@ -1,11 +1,13 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
-import codecs
-import contextlib
 import os
 import select
 import sys
+import tempfile
 from collections.abc import Iterable
+from pathlib import Path
+
+import webencodings
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 
@@ -35,24 +37,20 @@ def within_limit(data: bytes, limit: int, name: str) -> bytes:
     return data
 
 
-def decode_lines(data: bytes) -> list[str]:
-    """Lines without their endings. Bytes that are not UTF-8 survive as surrogate escapes."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = data.decode("utf-8-sig", "surrogateescape")
+def decode_lines(data: bytes, name: str, errors: str = "surrogateescape") -> list[str]:
+    """Lines without their endings. By default, bytes that are not UTF-8 survive as escapes."""
+    try:
+        text, _ = webencodings.decode(data, "utf-8", errors)
+    except UnicodeDecodeError as error:
+        message = f"its UTF-16 is damaged ({error.reason}): save it again from an editor"
+        raise InputError(Diagnostic(message, Location(name))) from None
     # Not splitlines(): editors do not count a form feed as a line.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
 def read_lines(path: str, limit: int) -> list[str]:
-    return decode_lines(read_bytes(path, limit))
-
-
-def draft_beside(path: str) -> str:
-    """An unused name in the file's folder. Its own name may be too long to add to."""
-    return os.path.join(os.path.dirname(path), f".armsweeper-{os.urandom(6).hex()}")
+    return decode_lines(read_bytes(path, limit), path)
 
 
 def read_input(size: int) -> bytes:
@@ -65,14 +63,12 @@ def read_input(size: int) -> bytes:
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
     """Replace the file in one step, so that no reader or crash ever sees half of it."""
-    temporary = draft_beside(path)
-    try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-            file.write(data)
-        os.replace(temporary, path)
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(temporary)
+    # A temporary folder, since a temporary file would be private whatever `mode` and the umask say.
+    with tempfile.TemporaryDirectory(prefix=".armsweeper-", dir=Path(path).parent) as folder:
+        draft = Path(folder, "draft")
+        draft.touch(mode)
+        draft.write_bytes(data)
+        draft.replace(path)
 
 
 def write_output(path: str, data: bytes, sources: Iterable[str], mode: int = 0o666) -> None:

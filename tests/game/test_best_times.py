@@ -5,13 +5,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import filelock
 import pytest
 
 from armsweeper.diagnostics import InputError
 from armsweeper.game import best_times
 from armsweeper.game.best_times import VARIANTS, Best, Category, offer_time, read_times
 from armsweeper.game.engine import Engine
-from armsweeper.game.locks import try_lock
 from armsweeper.game.moves import MoveError, square_name
 from armsweeper.game.session import Clock, GameSession
 from armsweeper.game.settings import LEVELS, Settings
@@ -49,7 +49,7 @@ def test_the_sample_opens_and_only_a_faster_time_replaces_one(samples, times_fil
 
 
 def test_copies_that_win_at_once_lose_no_time(monkeypatch):
-    monkeypatch.setattr(best_times, "LOCK_PATIENCE", 60)
+    monkeypatch.setattr(best_times, "LOCK_TIMEOUT", 60)
     categories = [Category(level, variant) for level in LEVELS for variant in VARIANTS]
     with ThreadPoolExecutor(len(categories)) as pool:
         assert all(pool.map(lambda category: offer_time(category, 5), categories))
@@ -58,12 +58,12 @@ def test_copies_that_win_at_once_lose_no_time(monkeypatch):
 
 
 def test_a_lock_that_is_never_given_up_is_no_hang(times_file, monkeypatch):
-    monkeypatch.setattr(best_times, "LOCK_PATIENCE", 0)
-    holder = os.open(times_file.parent, os.O_RDONLY)
-    assert try_lock(holder)
-    with pytest.raises(InputError, match="another armsweeper has locked"):
+    monkeypatch.setattr(best_times, "LOCK_TIMEOUT", 0)
+    with (
+        filelock.FileLock(f"{times_file}.lock"),
+        pytest.raises(InputError, match="another armsweeper has locked"),
+    ):
         offer_time(EXPERT, 5)
-    os.close(holder)
 
 
 @pytest.mark.parametrize(
@@ -132,4 +132,5 @@ def test_line_mode_imports_nothing_that_it_does_not_need():
     command = [sys.executable, "-X", "importtime", *ARMSWEEPER[1:], "--seed", "7"]
     imports = subprocess.run(command, input="d4\n", capture_output=True, text=True).stderr
     assert "game.session" in imports
-    assert not [name for name in ("textual", "records", "best_times") if name in imports]
+    unneeded = "textual", "records", "best_times", "filelock"
+    assert not [name for name in unneeded if name in imports]

@@ -187,13 +187,7 @@ def test_a_full_disk_costs_neither_the_game_nor_the_record(engine, tmp_path):
         assert "lacks the last moves" in str(session.take_warnings()[-1])
 
 
-@pytest.mark.parametrize("hard_links", [True, False])
-def test_a_record_is_made_whole_or_not_at_all(engine, tmp_path, monkeypatch, hard_links):
-    def no_link(*_):
-        raise PermissionError
-
-    if not hard_links:
-        monkeypatch.setattr(os, "link", no_link)
+def test_a_record_is_made_whole_or_not_at_all(engine, tmp_path):
     path, session = tmp_path / "game.txt", GameSession(engine, Settings(rules="original", seed=1))
     with pytest.raises(InputError, match="cannot create it"), disk_full_at(30):
         session.record_to(str(path))
@@ -208,7 +202,7 @@ def test_a_record_is_made_whole_or_not_at_all(engine, tmp_path, monkeypatch, har
 
 def test_only_an_ordinary_file_resumes(engine, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    for name, words in (("pipe", "ordinary file"), ("data", "directory"), ("none", "no such")):
+    for name, words in (("pipe", "ordinary file"), ("data", "ordinary file"), ("none", "no such")):
         with pytest.raises(InputError, match=words):
             GameSession.resume(engine, str(tmp_path / name))
 

@@ -2,6 +2,7 @@
 
 from armsweeper.assembler import cache
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
+from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.program.image import Dialect, Image
 
@@ -23,8 +24,9 @@ def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = 
     """Assemble text as if it were the file `name`, without the cache. Raises InputError."""
     try:
         data = text.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:
-        data = text.encode("utf-8", "replace")
+    except UnicodeEncodeError as error:
+        location = Location(name, text.count("\n", 0, error.start) + 1)
+        raise InputError(Diagnostic(f"{text[error.start]} is not a character", location)) from None
     return _build(SourceReader(name, data), dialect)
 
 

@@ -61,7 +61,7 @@ class SourceReader:
         return data
 
     def _decode(self, path: str, data: bytes) -> None:
-        lines = decode_lines(data)
+        lines = decode_lines(data, path)
         if data.startswith(b"\x7fELF") or any("\0" in line for line in lines[:10]):
             raise FatalError(f"{path} is a binary file, not assembly source")
         self._lines += len(lines)

@@ -1,23 +1,19 @@
 """The fastest win at each level, kept in the user's data folder."""
 
-import contextlib
 import datetime
 import os
 import re
-import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import platformdirs
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, file_error, read_lines, write_atomically
-from armsweeper.game.locks import try_lock
 from armsweeper.game.settings import LEVELS, Settings
 
 VERSION = 1
 VARIANTS = ("modern", "no-guess", "original")
-LOCK_PATIENCE = 2.0  # seconds; another copy holds the lock for a moment, unless it is suspended
+LOCK_TIMEOUT = 2.0  # seconds; another copy holds the lock for a moment, unless it is suspended
 _ENTRY = re.compile(
     rf"({'|'.join(LEVELS)}) ({'|'.join(VARIANTS)}) ([0-9]{{1,9}}(?:\.[0-9]{{1,9}})?) "
     r"([0-9]{4}-[0-9]{2}-[0-9]{2})"
@@ -80,18 +76,24 @@ def read_times() -> dict[Category, Best]:
 
 
 def offer_time(category: Category, seconds: float) -> bool:
-    """Keep the time if it is the best, and say whether it was. A file we cannot read is left be."""
+    """Keep the time if it is the best, and say whether it was. A damaged file is not changed."""
+    import filelock  # slow to import, and only a win needs it
+
     path = times_path()
     if path is None:
         raise InputError("there is no home folder to keep best times in: set XDG_DATA_HOME")
     best = Best(round(seconds, 2), datetime.date.today().isoformat())
     try:
-        with _locked(os.path.dirname(path)):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with filelock.FileLock(f"{path}.lock", timeout=LOCK_TIMEOUT):
             times = read_times()
             if category in times and times[category].seconds <= best.seconds:
                 return False
             times[category] = best
             write_atomically(os.path.realpath(path), _text(times).encode())
+    except filelock.Timeout:
+        message = "cannot keep the best time: another armsweeper has locked the file"
+        raise InputError(Diagnostic(message, Location(path))) from None
     except OSError as error:
         raise file_error(path, "keep the best time", error) from None
     return True
@@ -103,19 +105,3 @@ def _text(times: dict[Category, Best]) -> str:
         for (level, variant), (seconds, date) in sorted(times.items())
     ]
     return f"armsweeper best-times {VERSION}\n" + "".join(lines)
-
-
-@contextlib.contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    """The lock is on the folder, since each write replaces the file."""
-    os.makedirs(folder, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    deadline = time.monotonic() + LOCK_PATIENCE
-    try:
-        while not try_lock(descriptor):
-            if time.monotonic() > deadline:
-                raise TimeoutError("another armsweeper has locked the folder")
-            time.sleep(0.01)
-        yield
-    finally:
-        os.close(descriptor)

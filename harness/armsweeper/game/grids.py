@@ -25,7 +25,7 @@ def board_lines(data: bytes, name: str) -> list[str]:
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_FILE_LINES:
         message = f"it has more than the limit of {MAX_FILE_LINES:,} lines"
         raise InputError(Diagnostic(message, Location(name)))
-    return decode_lines(data)
+    return decode_lines(data, name)
 
 
 def read_grids(lines: Sequence[str], name: str) -> Grids:

@@ -1,11 +1,12 @@
 """The one format for stored games: `--record`, `--resume`, difftest's failures and `--replay`."""
 
-import codecs
 import json
 import re
 import zlib
 from functools import lru_cache
 from typing import NamedTuple
+
+import webencodings
 
 from armsweeper.assembler import Image
 from armsweeper.diagnostics import Diagnostic, InputError, Location
@@ -35,9 +36,10 @@ _UNTYPABLE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 class Record(NamedTuple):
     settings: Settings
     moves: tuple[str, ...] = ()  # the lines that the guest read
-    note: str = ""  # of a difftest failure: what went wrong,
-    stop: tuple[int, int] | None = None  # the steps before the guilty one, and a `fingerprint`,
-    arguments: tuple[str, ...] | None = None  # and the command line, if the settings cannot say it
+    # The next three are for difftest's failures.
+    note: str = ""  # what went wrong
+    stop: tuple[int, int] | None = None  # the steps before the blamed one, and a `fingerprint`
+    arguments: tuple[str, ...] | None = None  # the command line, if the settings cannot say it
     move_lines: tuple[int, ...] = ()  # where each move stands in the file
     cut_short: Diagnostic | None = None  # a warning that an unfinished last line was left out
 
@@ -59,8 +61,8 @@ def record_text(record: Record) -> str:
     settings = record.settings
     lines = [f"armsweeper record {VERSION}\n"]
     lines += [f"{key} {getattr(settings, key)}\n" for key in ("rows", "cols", "mines", "rules")]
-    lines += [f"seed {settings.seed}\n"] * (settings.seed is not None)
-    lines += ["no-guess yes\n"] * settings.no_guess
+    lines += [f"seed {settings.seed}\n"] if settings.seed is not None else []
+    lines += ["no-guess yes\n"] if settings.no_guess else []
     lines += [layout_line(settings.layout)] if settings.layout else []
     lines += [f"argument {json.dumps(argument)}\n" for argument in record.arguments or ()]
     lines += [f"note {json.dumps(record.note)}\n"] if record.note else []
@@ -69,13 +71,13 @@ def record_text(record: Record) -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    """An editor may have saved the record as UTF-16."""
-    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    return marks.get(data[:2], "utf-8")
+    """An editor may have saved the record as UTF-16, and new moves must match."""
+    return webencodings.decode(data[:2], "utf-8")[1].name
 
 
 def whole_characters(data: bytes) -> bytes:
-    return data if encoding_of(data) == "utf-8" else data[: len(data) & -2]
+    """A write that was cut short may have left half of a UTF-16 character at the end."""
+    return data[: len(data) - len(data) % len("\n".encode(encoding_of(data)))]
 
 
 def ends_a_line(data: bytes) -> bool:
@@ -88,7 +90,7 @@ def read_record(path: str) -> Record:
 
 def parse_record(data: bytes, path: str) -> Record:
     data = whole_characters(data)
-    lines, last_is_whole = decode_lines(data), ends_a_line(data)
+    lines, last_is_whole = decode_lines(data, path), ends_a_line(data)
 
     def error(number: int, message: str) -> InputError:
         source = lines[number - 1] if 0 < number <= len(lines) else ""
@@ -103,8 +105,6 @@ def parse_record(data: bytes, path: str) -> Record:
     found: dict[str, list[tuple[int, str]]] = {key: [] for key in _VALUES}
     cut_short = None
     for number, line in enumerate(lines[1:], 2):
-        if not line:
-            continue
         key, value, meaning = _entry(line)
         if not key or key[0] == "#":
             continue
