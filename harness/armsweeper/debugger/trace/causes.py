@@ -19,7 +19,7 @@ from armsweeper.debugger.encodings import (
 )
 from armsweeper.debugger.trace.checks import HEADER, Violation
 from armsweeper.debugger.trace.findings import Evidence, Finding, make_finding
-from armsweeper.debugger.trace.replay import Change, Replay
+from armsweeper.debugger.trace.replay import Change, Moment, Replay
 from armsweeper.debugger.work import Work
 from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.program.routines import routines_of
@@ -27,30 +27,25 @@ from armsweeper.program.routines import routines_of
 WINDOW = 100_000  # of a longer call, only this many instructions at each end are searched
 
 
-def _blame_at(address: int, step: int | None, message: str) -> "_Cause":
-    cause, _, advice = message.partition(": ")
-    return _Cause(Evidence(cause, address, step), advice)
-
-
 class _Cause(NamedTuple):
-    cause: Evidence
-    advice: str = ""
+    evidence: Evidence | None  # None if no line was found to be at fault
+    advice: str
 
 
 def investigate(violation: Violation, replay: Replay) -> Work[Finding]:
-    case = _Case(violation, replay)
-    inquiries = {
-        "registers": case.changed_register,
-        HEADER: case.broken_header,
-        "return": case.wrong_return,
-        "alignment": case.misaligned,
-        "unwritten": case.unwritten,
-        "data": case.ran_into_data,
-        "stack": case.overflow,
+    search = _CauseSearch(violation, replay)
+    searches = {
+        "registers": search.changed_register,
+        HEADER: search.broken_header,
+        "return": search.wrong_return,
+        "alignment": search.misaligned,
+        "unwritten": search.unwritten,
+        "data": search.ran_into_data,
+        "stack": search.overflow,
     }
-    message, blame = yield from inquiries[violation.kind]()
+    message, cause = yield from searches[violation.kind]()
     symptom = Evidence(message, violation.address, violation.step)
-    return make_finding(case.image, violation.kind, symptom, *blame, case.name)
+    return make_finding(search.image, violation.kind, symptom, *cause, search.name)
 
 
 def routine_name(image: Image, entry: int) -> str:
@@ -58,7 +53,13 @@ def routine_name(image: Image, entry: int) -> str:
     return routine.name if routine and routine.start == entry else image.symbolic(entry)
 
 
-class _Case:
+def _cause(culprit: Change | Moment | None, what: str, advice: str) -> _Cause:
+    return _Cause(Evidence(what, culprit.pc, culprit.step) if culprit else None, advice)
+
+
+class _CauseSearch:
+    """Each public method gives the words for one kind of symptom, and its cause."""
+
     def __init__(self, violation: Violation, replay: Replay) -> None:
         self.violation, self.replay, self.frame = violation, replay, violation.frame
         self.image = replay.twin.image
@@ -67,10 +68,9 @@ class _Case:
     def _word(self, address: int) -> int:
         return word_at(self.replay.twin.memory, address)
 
-    def _blame(self, change: Change | None, message: str) -> _Cause:
-        if change is None:
-            return _blame_at(self.violation.address, self.violation.step, message)
-        return _blame_at(change.pc, change.step, message)
+    def _here(self, what: str, advice: str = "") -> _Cause:
+        """The instruction that failed the check is itself at fault."""
+        return _Cause(Evidence(what, self.violation.address, self.violation.step), advice)
 
     def _changes(self, register: int, first: int, end: int) -> Work[list[Change]]:
         first = max(first, self.replay.history.start)
@@ -101,8 +101,9 @@ class _Case:
             return (yield from self.changed_register())
         changes = yield from self._changes(SP, self.frame.step, self.violation.step)
         culprit = _last([change for change in changes if change.old % 8 == 0])
-        advice = "sp was left so here: push an even number of registers, and take room in eights"
-        return "sp is not a multiple of 8 at this call", self._blame(culprit, advice)
+        advice = "push an even number of registers, and take room in eights"
+        cause = _cause(culprit, "sp was left so here", advice)
+        return "sp is not a multiple of 8 at this call", cause
 
     def _lost(self, register: int, end: int, cure: str) -> Work[_Cause]:
         """Why a register does not hold at step `end` what it held on entry."""
@@ -115,7 +116,7 @@ class _Case:
         what = (
             "this call overwrote lr" if by_call else f"{REGISTER_NAMES[register]} was changed here"
         )
-        return self._blame(culprit or _last(changes), f"{what}: {cure}")
+        return _cause(culprit or _last(changes), what, cure)
 
     def _badly_restored(self, register: int, load: Change, cure: str) -> Work[_Cause]:
         word, saved = self._word(load.pc), LR if register == PC else register
@@ -125,27 +126,27 @@ class _Case:
         store = yield from self.replay.last_write(slot, 4, load.step)
         if store and store.step >= self.frame.step:
             if store.frame.step > self.frame.step or not is_push(self._word(store.pc)):
-                advice = f"this wrote where {name} is saved: check its address and its size"
-                return _blame_at(store.pc, store.step, advice)
+                what = f"this wrote where {name} is saved"
+                return _cause(store, what, "check its address and its size")
             pushed = (yield from self.replay.registers(store.step))[saved]
             if pushed == load.new != self.frame.registers[saved]:
                 return (yield from self._lost(saved, store.step, f"save {name} before this"))
-        advice = f"this loaded {name} from a word where it was not saved: pop just what was pushed"
-        return self._blame(load, advice)
+        what = f"this loaded {name} from a word where it was not saved"
+        return _cause(load, what, "pop just what was pushed")
 
     def _unbalanced(self, too_low: bool) -> Work[_Cause]:
         changes = yield from self._changes(SP, self.frame.step, self.violation.step + 1)
         unmatched = _unmatched(changes)
         culprit = _last([change for change in unmatched if (change.new < change.old) == too_low])
         what = "took stack that was not given back" if too_low else "gave back more than was taken"
-        return self._blame(culprit, f"this {what}: each push needs a pop of the same registers")
+        return _cause(culprit, f"this {what}", "each push needs a pop of the same registers")
 
     def wrong_return(self) -> Work[tuple[str, _Cause]]:
         _, step, address, frame, target, *_ = self.violation
         if frame.return_address is None:
-            advice = "the program starts here, and must end with the system call that stops it"
-            message = f"`{self.name}` returns, but nothing called it"
-            return message, _blame_at(frame.entry, frame.step, advice)
+            start = Evidence("the program starts here", frame.entry, frame.step)
+            advice = "it must end with the system call that stops it"
+            return f"`{self.name}` returns, but nothing called it", _Cause(start, advice)
         caller = self.image.location_at(frame.call_site) if frame.call_site is not None else None
         message = f"`{self.name}` returns to {self.image.symbolic(target)}, not to its caller"
         message += f" at {caller}" if caller else ""
@@ -170,18 +171,18 @@ class _Case:
         span = self.image.span_at(target)
         if span and span.address % size and (target - span.address) % size == 0:
             directive = "ALIGN" if self.image.dialect == "komodo" else f".balign {size}"
-            advice = f"this data is not aligned: put `{directive}` before its label"
-            return message, _blame_at(span.address, None, advice)
+            data = Evidence("this data is not aligned", span.address)
+            return message, _Cause(data, f"put `{directive}` before its label")
         word = self._word(address)
         register, offset = base_register(word), offset_register(word)
         if (yield from self.replay.registers(step))[register] % size == 0:
             if offset is None:
-                return message, self._blame(None, f"its offset must be a multiple of {size}")
+                return message, self._here(f"its offset must be a multiple of {size}")
             register = offset
         changes = yield from self._changes(register, step - WINDOW, step)
         culprit = _last([change for change in changes if change.old % size == 0]) or _last(changes)
-        advice = f"{REGISTER_NAMES[register]} was set here: {unit}s lie {size} bytes apart"
-        return message, self._blame(culprit, advice)
+        what = f"{REGISTER_NAMES[register]} was set here"
+        return message, _cause(culprit, what, f"{unit}s lie {size} bytes apart")
 
     def unwritten(self) -> Work[tuple[str, _Cause]]:
         step, target = self.violation.step, self.violation.value
@@ -190,43 +191,42 @@ class _Case:
             message = f"this reads the stack {sp - target} bytes below sp, where nothing is kept"
             store = yield from self.replay.last_write(target, self.violation.size, step)
             if store is None:
-                return message, self._blame(
-                    None, "nothing was ever stored there: check the address"
-                )
-            advice = "it was stored here, but what lies below sp does not outlast a call or return"
-            return message, _blame_at(store.pc, store.step, advice)
+                return message, self._here("nothing was ever stored there", "check the address")
+            advice = "what lies below sp does not outlast a call or return"
+            return message, _cause(store, "it was stored here", advice)
         owner = next((frame for frame in self.frame if frame.sp > target), self.frame)
         changes = yield from self._changes(SP, owner.step, step)
         culprit = _last([change for change in changes if change.new <= target < change.old])
-        advice = (
-            "the room was made here, and holds leftovers: store to it first, or check the offset"
-        )
+        what = "the room was made here, and holds leftovers"
         message = f"this reads the stack at sp+{target - sp}, which this call never wrote"
-        return message, self._blame(culprit, advice)
+        return message, _cause(culprit, what, "store to it first, or check the offset")
 
     def ran_into_data(self) -> Work[tuple[str, _Cause]]:
         step, address = self.violation.step, self.violation.address
         message = f"the program runs into data at {self.image.symbolic(address)}"
         if step == self.replay.history.start:
-            return message, self._blame(
-                None, "it starts here: put an instruction or a branch first"
-            )
+            return message, self._here("it starts here", "put an instruction or a branch first")
         source = (yield from self.replay.registers(step - 1))[PC]
         if source + 4 == address:
-            advice = "it ran on from here: end the code with a branch, a return or an exit"
+            what, advice = "it ran on from here", "end the code with a branch, a return or an exit"
         elif flow(self._word(address - 4)) is Flow.CALL:
-            source, advice = address - 4, "this call came back, and no instruction follows it"
-            return message, _blame_at(source, step - 1, advice)
+            source, what, advice = (
+                address - 4,
+                "this call came back, and no instruction follows it",
+                "",
+            )
         else:
-            advice = "it jumped there from here: check the label, or the register's value"
-        return message, _blame_at(source, step - 1, advice)
+            what, advice = "it jumped there from here", "check the label, or the register's value"
+        return message, _Cause(Evidence(what, source, step - 1), advice)
 
     def overflow(self) -> Work[tuple[str, _Cause]]:
         step, target = self.violation.step, self.violation.value
         if (yield from self.replay.registers(step))[SP] == 0:
             first = yield from self.replay.moment(self.replay.history.start)
-            advice = "the program starts here: set sp first, as in `MOV SP, #0x10000`"
-            return "this uses the stack, but sp is 0", _blame_at(first.pc, first.step, advice)
+            advice = "set sp first, as in `MOV SP, #0x10000`"
+            return "this uses the stack, but sp is 0", _cause(
+                first, "the program starts here", advice
+            )
         message = "the stack overflows"
         if self.image.section_at(target):
             message += f" into {self.image.symbolic(target)}"
@@ -234,18 +234,18 @@ class _Case:
         site, calls = Counter(frame.call_site for frame in frames).most_common(1)[0]
         if site is not None and calls > 2:
             latest = next(frame for frame in frames if frame.call_site == site)
-            advice = (
-                f"this call recurs, already {self.frame.depth:,} deep: check the case that ends it"
+            what = f"this call recurs, already {self.frame.depth:,} deep"
+            return message, _Cause(
+                Evidence(what, site, latest.step - 1), "check the case that ends it"
             )
-            return message, _blame_at(site, latest.step - 1, advice)
         changes = yield from self._changes(SP, step - WINDOW, step)
-        taken = Counter[int]()
-        latest_at = {change.pc: change for change in _unmatched(changes) if change.new < change.old}
-        for change in _unmatched(changes):
+        taken, unmatched = Counter[int](), _unmatched(changes)
+        latest_at = {change.pc: change for change in unmatched if change.new < change.old}
+        for change in unmatched:
             taken[change.pc] += change.old - change.new
         culprit = max(latest_at.values(), key=lambda change: taken[change.pc], default=None)
-        advice = "this took the most: give each push its pop, or give the stack more room"
-        return message, self._blame(culprit, advice)
+        advice = "give each push its pop, or give the stack more room"
+        return message, _cause(culprit, "this took the most", advice)
 
 
 def _last(changes: list[Change]) -> Change | None:
