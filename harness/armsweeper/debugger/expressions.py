@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import UnmappedError

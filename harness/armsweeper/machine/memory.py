@@ -65,6 +65,13 @@ class Memory:
     def word(self, address: int) -> int:
         return int.from_bytes(self.read(address, 4), "little")
 
+    def word_or_zero(self, address: int) -> int:
+        """For looking at code or at the stack, where a lack of memory is no error."""
+        try:
+            return self.word(address)
+        except UnmappedError:
+            return 0
+
     def write(self, address: int, data: bytes) -> None:
         """Store bytes, whatever the region allows the guest. Code changes through `Cpu.patch`."""
         for page in range(address & -PAGE, address + len(data) if data else 0, PAGE):

@@ -5,10 +5,10 @@ import re
 
 from armsweeper.debugger.commands import changing, frames, moving, printing, showing, stopping
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work, complete
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import REGISTER_NAMES
 
 MAX_LINE = 10_000
 

@@ -6,11 +6,11 @@ from functools import partial
 from armsweeper.debugger import reports, stepping
 from armsweeper.debugger.commands.showing import show_displays
 from armsweeper.debugger.commands.table import Context, command, count_of
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.motion import Outcome, Reason
 from armsweeper.debugger.plugin import Place
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine import Stop
 from armsweeper.program.routines import routines_of
 

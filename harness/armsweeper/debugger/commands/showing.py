@@ -11,7 +11,6 @@ from armsweeper.debugger.assignments import assign
 from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.expressions import REGISTERS, Value, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
 from armsweeper.debugger.names import aliases_at
@@ -19,6 +18,7 @@ from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.coverage import Coverage
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
 from armsweeper.program.routines import routines_of

@@ -5,9 +5,8 @@ import re
 from rich.text import Text
 
 from armsweeper.assembler.errors import quoted
-from armsweeper.debugger.encodings import word_at
 from armsweeper.diagnostics import InputError
-from armsweeper.program.routines import Routine, branch_target, routines_of
+from armsweeper.program.routines import Routine, branch_target
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.listings import MAX_LINE, Disassembly, Listing, Source
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
@@ -83,11 +82,9 @@ class CodePane(Pane):
         address = self._listing.address_from(self._cursor)
         if address is None:
             return None
-        word = word_at(self.session.machine.memory, address)
+        word = self.session.machine.memory.word_or_zero(address)
         calls = word >> 24 & 0xF == _BL and self._listing.rows[self._cursor].address == address
-        return routines_of(self.session.image).at(
-            branch_target(address, word) if calls else address
-        )
+        return self.session.image.routines.at(branch_target(address, word) if calls else address)
 
     def search(self, text: str, *, again: bool) -> None:
         """Go to the definition of a label, or else to the next row that has the text."""

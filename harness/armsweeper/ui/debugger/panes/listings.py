@@ -9,7 +9,6 @@ from rich.text import Text
 from armsweeper.assembler import Image
 from armsweeper.assembler.tokens import tokens
 from armsweeper.debugger.disassembly import instruction_text
-from armsweeper.debugger.encodings import word_at
 from armsweeper.diagnostics import Location
 from armsweeper.machine import Machine
 from armsweeper.ui.debugger.panes.pane import plain
@@ -143,7 +142,7 @@ class Disassembly(Listing):
         return line
 
     def _decode(self, address: int) -> tuple[str, str]:
-        span, word = self.image.span_at(address), word_at(self.machine.memory, address)
+        span, word = self.image.span_at(address), self.machine.memory.word_or_zero(address)
         if span is None or span.is_code:
             mnemonic, _, operands = instruction_text(self.image, address, word).partition(" ")
             return f"{word:08x}", f"{mnemonic:7} {operands}"

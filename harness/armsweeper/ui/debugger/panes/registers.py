@@ -2,16 +2,16 @@
 
 from rich.text import Text
 
-from armsweeper.debugger.encodings import REGISTER_NAMES, condition_holds
-from armsweeper.debugger.explain.instruction import FLAG_BITS
 from armsweeper.debugger.names import aliases_at, character, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
+from armsweeper.isa.conditions import ALWAYS, CONDITIONS, condition_holds
+from armsweeper.isa.registers import FLAG_BITS, FLAGS, REGISTER_NAMES, register_name
 from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, clamp, plain
 
-_CONDITIONS = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
+_SPELLINGS = {"cs": "hs", "cc": "lo"}  # as they read after a comparison
 _ALIAS_WIDTH = 9
 
 
@@ -96,11 +96,11 @@ class RegistersPane(Pane):
 
     def _flags(self, cpsr: int) -> Text:
         flags = []
-        for flag, bit in FLAG_BITS.items():
+        for flag, bit in ((register_name(flag), FLAG_BITS[flag]) for flag in FLAGS):
             mark, style = change_mark(bool(self.driver.changes.flipped_bits(CPSR) >> bit & 1))
             flags.append(Text.assemble((f"{mark}{flag}={cpsr >> bit & 1}", style or "title")))
         return Text(" ").join(flags)
 
     def _conditions(self, cpsr: int) -> str:
-        names = (name for code, name in enumerate(_CONDITIONS) if condition_holds(code << 28, cpsr))
-        return " ".join(names)
+        names = (CONDITIONS[n].name for n in range(ALWAYS) if condition_holds(n << 28, cpsr))
+        return " ".join(_SPELLINGS.get(name, name) for name in names)

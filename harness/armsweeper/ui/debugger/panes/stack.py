@@ -5,8 +5,9 @@ from itertools import islice
 
 from rich.text import Text
 
-from armsweeper.debugger.encodings import REGISTER_NAMES, is_push, word_at
 from armsweeper.debugger.trace.calls import Frame
+from armsweeper.isa.flow import is_push, load_or_store
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine.cpu import PC, SP
 from armsweeper.machine.memory import Memory
 from armsweeper.ui.debugger.driver import Driver
@@ -98,15 +99,12 @@ class StackPane(Pane):
 
 def _saved_registers(memory: Memory, frame: Frame) -> dict[int, int]:
     """Where the first push of a call put each register, as long as its value is still there."""
-    words = (word_at(memory, frame.entry + 4 * index) for index in range(_PROLOGUE))
-    push = next(filter(is_push, words), 0)
-    several = push >> 25 & 7 == 0b100
-    registers = [
-        n for n in range(PC) if (push >> n & 1 if several else push and n == push >> 12 & 15)
-    ]
+    words = (memory.word_or_zero(frame.entry + 4 * index) for index in range(_PROLOGUE))
+    push = next((load_or_store(word) for word in words if is_push(word)), None)
+    registers = [register for register in push.registers if register < PC] if push else []
     places = range(frame.sp - 4 * len(registers), frame.sp, 4)
     return {
         place: register
         for place, register in zip(places, registers, strict=True)
-        if word_at(memory, place) == frame.registers[register]
+        if memory.word_or_zero(place) == frame.registers[register]
     }
