@@ -1,7 +1,8 @@
 """Small checks on values, shared by instructions and directives."""
 
 from armsweeper.assembler.errors import LineError
-from armsweeper.assembler.operands import Immediate, Shift
+from armsweeper.assembler.operands import Number, Shift
+from armsweeper.isa.words import signed
 
 
 def require(condition: bool, message: str) -> None:
@@ -14,16 +15,16 @@ def require_range(value: int, least: int, most: int, what: str) -> None:
         raise LineError(f"{what} must be from {least} to {most}, not {value}")
 
 
-def signed(value: int) -> int:
+def checked_word(value: int) -> int:
     """A value that fits 32 bits, with or without a sign, as a signed word."""
     if not -(1 << 32) <= value < 1 << 32:
         raise LineError(f"{value:#x} does not fit in 32 bits")
-    return (value + (1 << 31)) % (1 << 32) - (1 << 31)
+    return signed(value)
 
 
 def checked_shift(shift: Shift) -> Shift | None:
     """None for a shift by zero: in the encoding, `lsr #0` would mean 32 and `ror #0` rrx."""
-    if isinstance(shift.amount, Immediate):
+    if isinstance(shift.amount, Number):
         most = 32 if shift.kind in ("lsr", "asr") else 31
         require_range(shift.amount.value, 0, most, f"the amount of `{shift.kind}`")
         if shift.amount.value == 0:

@@ -1,4 +1,4 @@
-"""Telling the dialects apart. Signs of each are weighed, so that a faulty file is still known."""
+"""Telling the dialects apart. Signs of each are counted, so that a few mistakes do not mislead."""
 
 import re
 
@@ -9,7 +9,7 @@ from armsweeper.program.image import Dialect
 _LINES_READ = 2000
 _COLUMNS_READ = 200
 _STRONG = 4
-_MOST_PER_HABIT = 3  # a habit such as `@` comments may be carried over to every line of a file
+_MOST_PER_HABIT = 3  # someone used to GNU may write `@` on every line of a Komodo file
 
 _LABEL = r"\s*+(?:\w++(?:\s*:)?\s*+)??"
 _GNU_SIGN = re.compile(r"\s*+(?:[\w.$]++:\s*+)?\.[a-z]|\s*_start:|\s*\w+\s+\.req\b", re.I)
@@ -38,7 +38,7 @@ def detect(path: str, lines: list[str]) -> Dialect:
     gnu += sum(min(_count(habit, code), _MOST_PER_HABIT) for habit in _GNU_HABITS)
     komodo = _STRONG * _count(_KOMODO_SIGN, code)
     komodo += any(map(_SEMICOLON_COMMENT.match, code))
-    if komodo <= gnu <= komodo + _MOST_PER_HABIT:  # only a close call is worth parsing for
+    if komodo <= gnu <= komodo + _MOST_PER_HABIT:  # parse only when the scores are close
         parsed = list(map(split_line, code))
         komodo += min(sum(bool(line.label and line.operation) for line in parsed), _MOST_PER_HABIT)
         if gnu == 0 and any(line.operation.isupper() for line in parsed):

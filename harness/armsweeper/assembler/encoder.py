@@ -1,4 +1,4 @@
-"""Keystone, held to the small part of its language in which it can be trusted.
+"""Keystone, used only for the small part of its language that it gets right.
 
 Given labels, directives, comments or decimal numbers, Keystone may drop a line, encode another
 value, hang or crash. It is given single instructions whose numbers are all hexadecimal.
@@ -26,19 +26,11 @@ _SAFE = re.compile(rf"[a-z][a-z0-9.]*(?: {_OPERAND}(?:, {_OPERAND})*)?")
 
 
 class PlainInstruction(NamedTuple):
-    """An instruction that means the same at any address, as `forms.lower` spells it."""
+    """An instruction that means the same at any address, as `forms.plain_form` spells it."""
 
     text: str
     branch: int | None = None  # the target's distance from the instruction; `text` is then `bne`
     flip: int = 0  # bits to invert in Keystone's answer, where `text` is only a stand-in
-
-
-def encode(instruction: PlainInstruction) -> bytes:
-    """The four bytes of one instruction. Raises LineError."""
-    word = encode_all([instruction]).get(instruction)
-    if word is None:
-        raise refusal(instruction)
-    return word
 
 
 def encode_all(instructions: Iterable[PlainInstruction]) -> dict[PlainInstruction, bytes]:

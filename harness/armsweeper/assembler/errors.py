@@ -1,4 +1,4 @@
-"""How the assembler's parts complain, and the list that gathers their complaints."""
+"""The assembler's errors and warnings, and the list that collects them."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ class LineError(Exception):
 
 
 class FatalError(LineError):
-    """An error after which nothing can be gained by reading on."""
+    """An error after which the rest of the source is not read."""
 
 
 class Origin(NamedTuple):
@@ -24,7 +24,7 @@ class Origin(NamedTuple):
 
     location: Location
     callers: tuple[Location, ...] = ()  # macro calls, innermost first
-    after_semicolon: bool = False  # GNU reads on there, where its author may have meant a comment
+    after_semicolon: bool = False  # GNU reads a statement there; a comment may have been meant
 
 
 class Problems:

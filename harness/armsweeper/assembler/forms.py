@@ -8,23 +8,24 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from armsweeper.assembler import transfers
-from armsweeper.assembler.checks import checked_shift, require, require_range, signed
+from armsweeper.assembler.checks import checked_shift, checked_word, require, require_range
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
-from armsweeper.assembler.mnemonics import COMPARISONS, SYNTAX, Mnemonic
+from armsweeper.assembler.mnemonics import ARITHMETIC, SIGNATURES, Mnemonic
 from armsweeper.assembler.operands import (
-    PC,
-    SP,
-    Immediate,
+    Number,
     Operand,
     Real,
     Register,
     RegisterList,
     Shift,
     Target,
-    rotated_form,
+    fits_immediate,
     shape,
 )
+from armsweeper.isa.fields import transfer_bits
+from armsweeper.isa.registers import PC, SP
+from armsweeper.isa.words import MASK
 
 Form: TypeAlias = tuple[Mnemonic, list[Operand]]
 
@@ -34,22 +35,24 @@ _BRANCH_REACH = 1 << 25
 FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
 
 
-def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> PlainInstruction:
+def plain_form(
+    mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True
+) -> PlainInstruction:
     """Raises LineError. `movw` lets a `mov` of any 16-bit value become that instruction."""
-    syntax = SYNTAX[mnemonic.name]
-    if shape(operands) not in syntax.shapes:
+    signature = SIGNATURES[mnemonic.name]
+    if shape(operands) not in signature.shapes:
         raise _wrong_shape(mnemonic, shape(operands))
     for index, operand in enumerate(operands):
         if isinstance(operand, Register):
             require(not operand.negative, "only an offset register can have a minus sign")
-            may_write_back = syntax.family == "block" and index == 0
+            may_write_back = signature.family == "block" and index == 0
             require(may_write_back or not operand.writeback, "a `!` does not belong here")
     match operands:
         case [Target(distance)]:
             return _branch(mnemonic, distance)
-        case [Register(), Immediate(value)] if movw and _needs_movw(mnemonic, value):
+        case [Register(), Number(value)] if movw and _needs_movw(mnemonic, value):
             mnemonic = mnemonic._replace(name="movw")
-    mnemonic, operands = _RULES[SYNTAX[mnemonic.name].family](mnemonic, operands)
+    mnemonic, operands = _RULES[SIGNATURES[mnemonic.name].family](mnemonic, operands)
     operands, flip = _avoid_warnings(mnemonic.name, operands)
     return PlainInstruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip(), flip=flip)
 
@@ -57,37 +60,37 @@ def lower(mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True) -> 
 def _avoid_warnings(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
     """Keystone prints its own warning about forms that ARMv7 deprecates, on standard error.
 
-    So it gets a quiet neighbour of the instruction, and we invert the bits that differ.
+    So it gets a similar instruction that draws no warning, and we invert the bits that differ.
     """
     match operands:
         case [Register() as base, RegisterList(numbers, "r") as given] if numbers[-1] >= SP:
             returns = name.startswith("ldm") and PC in numbers
             stand_in = PC if returns else int(base.number == 0)
-            flip = sum(1 << number for number in numbers) ^ 1 << stand_in
+            flip = transfer_bits(registers=numbers) ^ transfer_bits(registers=[stand_in])
             return [base, given._replace(numbers=(stand_in,))], flip
         case ["p15", opcode, register, "c7", *rest] if name == "mcr":  # the old barriers
-            return ["p15", opcode, register, "c6", *rest], 1 << 16
+            return ["p15", opcode, register, "c6", *rest], transfer_bits(rn=7 ^ 6)  # c7 is in rn
     return operands, 0
 
 
 def _wrong_shape(mnemonic: Mnemonic, given: str) -> LineError:
-    syntax = SYNTAX[mnemonic.name]
+    signature = SIGNATURES[mnemonic.name]
     name = mnemonic.name + mnemonic.types
-    if not syntax.example:
+    if not signature.example:
         return LineError(f"`{name}` takes no operands")
-    if "m" in given and syntax.family in ("data", "multiply"):
+    if "m" in given and signature.family in ("data", "multiply"):
         cause = f"`{name}` cannot reach memory: load the value with `ldr` first"
-    elif "i" in given and syntax.family in ("multiply", "registers"):
+    elif "i" in given and signature.family in ("multiply", "registers"):
         cause = f"`{name}` takes only registers: `mov` the number into one first"
-    elif given == "r" and syntax.family == "branch":
+    elif given == "r" and signature.family == "branch":
         cause = f"`{name}` takes a label; `{name}x` takes a register"
     elif given == "ri" and name == "ldr":
         cause = "to load a number write `ldr r0, =NUMBER`; to load from memory, use brackets"
-    elif len(given) < min(map(len, syntax.shapes)):
+    elif len(given) < min(map(len, signature.shapes)):
         cause = f"`{name}` needs more operands"
     else:
         cause = f"these operands do not suit `{name}`"
-    return LineError(f"{cause} (for example `{name} {syntax.example}`)")
+    return LineError(f"{cause} (for example `{name} {signature.example}`)")
 
 
 def _branch(mnemonic: Mnemonic, distance: int) -> PlainInstruction:
@@ -101,22 +104,24 @@ def _branch(mnemonic: Mnemonic, distance: int) -> PlainInstruction:
 
 def _needs_movw(mnemonic: Mnemonic, value: int) -> bool:
     plain_mov = mnemonic.name == "mov" and not mnemonic.sets_flags
-    return plain_mov and 0 <= value <= 0xFFFF and rotated_form(value) is None
+    return plain_mov and 0 <= value <= 0xFFFF and not fits_immediate(value)
 
 
 def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
-    if mnemonic.name not in ("mov", "mvn", *COMPARISONS) and shape(operands) in ("rr", "ri", "rrh"):
+    if mnemonic.name in ARITHMETIC and shape(operands) in ("rr", "ri", "rrh"):
         operands = [operands[0], *operands]
     match operands:
-        case [*registers, Immediate(byte), Immediate(rotation)]:
+        case [*registers, Number(byte), Number(rotation)]:
             require_range(byte, 0, 255, "a value with its own rotation")
             require(rotation in range(0, 32, 2), "a rotation must be even, from 0 to 30")
-            return mnemonic, [*registers, Immediate(byte), Immediate(rotation)]
-        case [first, Register(15), Immediate(value)] if _is_backward_adr(mnemonic, signed(value)):
-            return _data(mnemonic._replace(name="sub"), [first, Register(PC), Immediate(-value)])
-        case [*registers, Immediate(value)]:
+            return mnemonic, [*registers, Number(byte), Number(rotation)]
+        case [first, Register(15), Number(value)] if _is_backward_adr(
+            mnemonic, checked_word(value)
+        ):
+            return _data(mnemonic._replace(name="sub"), [first, Register(PC), Number(-value)])
+        case [*registers, Number(value)]:
             name, value = _fit_immediate(mnemonic.name, value)
-            return mnemonic._replace(name=name), [*registers, Immediate(value)]
+            return mnemonic._replace(name=name), [*registers, Number(value)]
         case [*registers, Shift() as shift]:
             kept = checked_shift(shift)
             return mnemonic, registers if kept is None else [*registers, kept]
@@ -125,20 +130,20 @@ def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 
 def _is_backward_adr(mnemonic: Mnemonic, value: int) -> bool:
     plain_add = mnemonic.name == "add" and not mnemonic.sets_flags
-    return plain_add and value < 0 and rotated_form(-value) is not None
+    return plain_add and value < 0 and fits_immediate(-value)
 
 
 def _fit_immediate(name: str, value: int) -> tuple[str, int]:
     """Where a value does not fit, its negative or inverse may, in the opposite instruction."""
-    value = signed(value)
+    value = checked_word(value)
     for candidate, number in (
         (name, value),
         (_NEGATED.get(name), -value),
         (_INVERTED.get(name), ~value),
     ):
-        if candidate and rotated_form(number):
-            return candidate, number & 0xFFFF_FFFF
-    bits = value & 0xFFFF_FFFF
+        if candidate and fits_immediate(number):
+            return candidate, number & MASK
+    bits = value & MASK
     raise LineError(
         f"{value} ({bits:#x}) does not fit in `{name}`: an immediate is 8 bits, rotated by an "
         f"even number of places. Load it into a register with `ldr rN, ={bits:#x}`"
@@ -146,7 +151,7 @@ def _fit_immediate(name: str, value: int) -> tuple[str, int]:
 
 
 def _negate(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
-    return mnemonic._replace(name="rsb"), [*operands, Immediate(0)]
+    return mnemonic._replace(name="rsb"), [*operands, Number(0)]
 
 
 def _shift(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
@@ -154,7 +159,7 @@ def _shift(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     if mnemonic.name == "rrx":
         return move, [*operands, Shift("rrx")]
     *registers, amount = operands
-    assert isinstance(amount, Immediate | Register)
+    assert isinstance(amount, Number | Register)
     return _data(move, [registers[0], registers[-1], Shift(mnemonic.name, amount)])
 
 
@@ -168,12 +173,12 @@ def _address(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     assert isinstance(target, Target)
     offset = target.distance - 8
     require(
-        rotated_form(abs(offset)) is not None,
+        fits_immediate(abs(offset)),
         f"`adr` cannot reach a label {abs(offset)} bytes away, because the distance must be "
         "8 bits, rotated by an even number of places. Use `ldr rN, =label`",
     )
     name = "sub" if offset < 0 else "add"
-    return mnemonic._replace(name=name), [register, Register(PC), Immediate(abs(offset))]
+    return mnemonic._replace(name=name), [register, Register(PC), Number(abs(offset))]
 
 
 def _multiply(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
@@ -186,14 +191,14 @@ def _multiply(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 def _registers(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     require(Register(PC) not in operands, f"`{mnemonic.name}` cannot use pc")
     if isinstance(shift := operands[-1], Shift):
-        require(isinstance(shift.amount, Immediate), "this shift must be by a number")
+        require(isinstance(shift.amount, Number), "this shift must be by a number")
         checked_shift(shift)
     return mnemonic, operands
 
 
 def _extend(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     if isinstance(shift := operands[-1], Shift):
-        allowed = [Shift("ror", Immediate(bits)) for bits in (0, 8, 16, 24)]
+        allowed = [Shift("ror", Number(bits)) for bits in (0, 8, 16, 24)]
         require(shift in allowed, f"`{mnemonic.name}` can only `ror` by 0, 8, 16 or 24")
     return _registers(mnemonic, operands)
 
@@ -216,13 +221,13 @@ def _trap(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     name = "svc" if mnemonic.name == "swi" else mnemonic.name
     most = 0xFF_FFFF if name == "svc" else 0xFFFF
     require_range(number, 0, most, f"the number of `{mnemonic.name}`")
-    return mnemonic._replace(name=name), [Immediate(number)]
+    return mnemonic._replace(name=name), [Number(number)]
 
 
 def _status(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     match operands:
-        case [register, Immediate(value)]:
-            operands = [register, Immediate(_fit_immediate("msr", value)[1])]
+        case [register, Number(value)]:
+            operands = [register, Number(_fit_immediate("msr", value)[1])]
     return _registers(mnemonic, operands)
 
 
@@ -246,23 +251,23 @@ def _float(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
         mnemonic = mnemonic._replace(types=wanted)
     require(mnemonic.types == wanted, f"with {banks[0]} registers, write `{name}{wanted}`")
     match operands:
-        case [register, Immediate(value) | Real(value)] if name == "vmov":
+        case [register, Number(value) | Real(value)] if name == "vmov":
             require(
                 abs(value) in FLOAT_IMMEDIATES,
                 "`vmov` holds only a few numbers, from 0.125 to 31.0; "
                 "load any other with `vldr` from a `.float` or `.double`",
             )
             return mnemonic, [register, Real(value)]
-        case [register, Immediate(value) | Real(value)]:
+        case [register, Number(value) | Real(value)]:
             require(value == 0, f"`{name}` compares with a register or with #0")
-            return mnemonic, [register, Immediate(0)]
-        case [first, second] if len(SYNTAX[name].shapes[0]) == 3:
+            return mnemonic, [register, Number(0)]
+        case [first, second] if len(SIGNATURES[name].shapes[0]) == 3:
             return mnemonic, [first, first, second]
     return mnemonic, operands
 
 
 def _numbers(operands: list[Operand]) -> list[int]:
-    return [operand.value for operand in operands if isinstance(operand, Immediate)]
+    return [operand.value for operand in operands if isinstance(operand, Number)]
 
 
 _RULES: dict[str, Callable[[Mnemonic, list[Operand]], Form]] = {

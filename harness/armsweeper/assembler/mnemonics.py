@@ -4,11 +4,19 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-CONDITIONS = ("eq", "ne", "cs", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
-_SPELLINGS = {"": "", "al": "", "hs": "cs", "lo": "cc"} | {name: name for name in CONDITIONS}
+from armsweeper.assembler.operands import SHIFTS
+from armsweeper.isa.conditions import ALWAYS, CONDITION_NUMBERS, CONDITIONS
+from armsweeper.isa.instructions import COMPARISONS, OPERATIONS
+
+# Each way to write a condition, and the way that Keystone gets.
+CONDITION_SPELLINGS = {"": ""} | {
+    name: "" if number == ALWAYS else CONDITIONS[number].name
+    for name, number in CONDITION_NUMBERS.items()
+}
+ARITHMETIC = tuple(name for name in OPERATIONS if name not in ("mov", "mvn", *COMPARISONS))
 
 
-class Syntax(NamedTuple):
+class Signature(NamedTuple):
     family: str  # which rules in forms.py apply
     shapes: tuple[str, ...]  # as operands.shape gives them
     example: str
@@ -31,9 +39,8 @@ def _each(stems: str, endings: str) -> str:
 _MODES = "|ia|ib|da|db|fd|fa|ed|ea"
 _HALVES = "bb|bt|tb|tt"
 _PARALLEL = _each("s q sh u uq uh", "add16|add8|sub16|sub8|asx|sax")
-_ARITHMETIC = "and eor sub rsb add adc sbc rsc orr bic"
 _TABLE = (
-    (_ARITHMETIC, "data", "rrr|rri|rrrh|rr|ri|rrh|rrii", "r0, r1, r2"),
+    (" ".join(ARITHMETIC), "data", "rrr|rri|rrrh|rr|ri|rrh|rrii", "r0, r1, r2"),
     ("mov mvn tst teq cmp cmn", "data", "rr|ri|rrh|rii", "r0, #1"),
     ("neg", "negate", "rr", "r0, r1"),
     ("lsl lsr asr ror", "shift", "rri|rrr|ri|rr", "r0, r1, #2"),
@@ -85,18 +92,12 @@ _TABLE = (
     ("vmrs", "plain", "rk|kk", "APSR_nzcv, fpscr"),
     ("vmsr", "plain", "kr", "fpscr, r0"),
 )
-SYNTAX = {
-    name: Syntax(family, tuple(shapes.split("|")), example)
+SIGNATURES = {
+    name: Signature(family, tuple(shapes.split("|")), example)
     for names, family, shapes, example in _TABLE
     for name in names.split()
 }
-COMPARISONS = ("tst", "teq", "cmp", "cmn")
-_TAKES_S = {
-    *_ARITHMETIC.split(),
-    *COMPARISONS,
-    *("mov", "mvn", "neg", "lsl", "lsr", "asr", "ror", "rrx"),
-    *("mul", "mla", "umull", "umlal", "smull", "smlal"),
-}
+TAKES_S = (*OPERATIONS, *SHIFTS, "mul", "mla", "umull", "umlal", "smull", "smlal")
 _UNCONDITIONAL = {"bkpt", "udf", "clrex", "dmb", "dsb", "isb", "pld", "pli", "cpsie", "cpsid"}
 _OLD_FLOAT_STEMS = {  # each is followed by s or d
     "fadd": "vadd", "fsub": "vsub", "fmul": "vmul", "fdiv": "vdiv", "fmac": "vmla", "fabs": "vabs",
@@ -123,20 +124,18 @@ _TYPES = re.compile(r"(\.([fsu]?(16|32|64))){0,2}")
 def spellings() -> dict[str, Mnemonic]:
     """Every way to write a mnemonic: `ldrbeq`, and the older `ldreqb`."""
     table = {}
-    for name in SYNTAX:
-        conditions = {"": ""} if name in _UNCONDITIONAL else _SPELLINGS
+    for name in SIGNATURES:
+        conditions = {"": ""} if name in _UNCONDITIONAL else CONDITION_SPELLINGS
         for written, condition in conditions.items():
             table[name + written] = plain = Mnemonic(name, condition)
             if name.startswith(("ldr", "str", "ldm", "stm", "swp")) and "ex" not in name:
                 table[name[:3] + written + name[3:]] = plain
-            if name in _TAKES_S:
+            if name in TAKES_S or name == "neg":
                 flagged = Mnemonic(name, condition, name not in COMPARISONS)
                 table[f"{name}s{written}"] = table[f"{name}{written}s"] = flagged
-    for written, condition in _SPELLINGS.items():
-        table["cpy" + written] = Mnemonic("mov", condition)
-    for old, new in _OLD_FLOAT_NAMES.items():
+    for old, new in {"cpy": "mov", **_OLD_FLOAT_NAMES}.items():
         name, dot, types = new.partition(".")
-        for written, condition in _SPELLINGS.items():
+        for written, condition in CONDITION_SPELLINGS.items():
             table[old + written] = Mnemonic(name, condition, types=dot + types)
     return table
 

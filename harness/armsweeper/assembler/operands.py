@@ -2,21 +2,17 @@
 
 from typing import NamedTuple, TypeAlias
 
-SP, LR, PC = 13, 14, 15
-REGISTERS = {
-    **{f"r{number}": number for number in range(16)},
+from armsweeper.isa import instructions
+from armsweeper.isa.registers import REGISTER_NUMBERS
+from armsweeper.isa.words import MASK, rotated
+
+REGISTERS = {  # with the names of the old calling standard
+    **REGISTER_NUMBERS,
     **{f"a{number + 1}": number for number in range(4)},
     **{f"v{number - 3}": number for number in range(4, 12)},
     "wr": 7,
-    "sb": 9,
-    "sl": 10,
-    "fp": 11,
-    "ip": 12,
-    "sp": SP,
-    "lr": LR,
-    "pc": PC,
 }
-SHIFTS = ("lsl", "lsr", "asr", "ror", "rrx")
+SHIFTS = (*instructions.SHIFTS, "rrx")
 
 
 class Register(NamedTuple):
@@ -29,7 +25,7 @@ class Register(NamedTuple):
         return f"{'-' * self.negative}{self.bank}{self.number}{'!' * self.writeback}"
 
 
-class Immediate(NamedTuple):
+class Number(NamedTuple):
     value: int
     minus_zero: bool = False  # an offset keeps its sign apart from its size
 
@@ -53,7 +49,7 @@ class Target(NamedTuple):
 
 class Shift(NamedTuple):
     kind: str
-    amount: Immediate | Register | None = None
+    amount: Number | Register | None = None
 
     def __str__(self) -> str:
         return self.kind if self.amount is None else f"{self.kind} {self.amount}"
@@ -61,7 +57,7 @@ class Shift(NamedTuple):
 
 class MemoryOperand(NamedTuple):
     base: Register
-    offset: Immediate | Register | None = None
+    offset: Number | Register | None = None
     shift: Shift | None = None
     writeback: bool = False
     post_indexed: bool = False
@@ -84,12 +80,10 @@ class RegisterList(NamedTuple):
 
 
 # A str is a keyword in lower case, such as cpsr or ish.
-Operand: TypeAlias = (
-    Register | Immediate | Real | Target | Shift | MemoryOperand | RegisterList | str
-)
+Operand: TypeAlias = Register | Number | Real | Target | Shift | MemoryOperand | RegisterList | str
 
 _LETTERS = {
-    Immediate: "i",
+    Number: "i",
     Real: "f",
     Target: "t",
     Shift: "h",
@@ -104,11 +98,6 @@ def shape(operands: list[Operand]) -> str:
     return "".join(o.bank if isinstance(o, Register) else _LETTERS[type(o)] for o in operands)
 
 
-def rotated_form(value: int) -> tuple[int, int] | None:
-    """The byte and the rotation to the right that make a 32-bit value, if any do."""
-    value &= 0xFFFF_FFFF
-    for rotation in range(0, 32, 2):
-        byte = (value << rotation | value >> (32 - rotation)) & 0xFFFF_FFFF
-        if byte < 256:
-            return byte, rotation
-    return None
+def fits_immediate(value: int) -> bool:
+    """Whether the value is 8 bits, rotated by an even number of places."""
+    return any(rotated(value & MASK, places) < 256 for places in range(0, 32, 2))

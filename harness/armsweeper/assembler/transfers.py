@@ -1,18 +1,16 @@
 """The rules for loads and stores: addressing modes, their reach, and register lists."""
 
-from armsweeper.assembler.checks import checked_shift, require, require_range, signed
+from armsweeper.assembler.checks import checked_shift, checked_word, require, require_range
 from armsweeper.assembler.mnemonics import Mnemonic
 from armsweeper.assembler.operands import (
-    LR,
-    PC,
-    SP,
-    Immediate,
     MemoryOperand,
+    Number,
     Operand,
     Register,
     RegisterList,
     Target,
 )
+from armsweeper.isa.registers import LR, PC, SP
 
 _WIDE_OFFSETS = ("ldr", "str", "ldrb", "strb", "pld", "pli")
 _STACK_MODES = {
@@ -71,7 +69,7 @@ def _pc_relative(name: str, offset: int) -> MemoryOperand:
         f"the label is {abs(offset)} bytes away and `{name}` reaches {reach(name)}; "
         "get its address with `ldr rN, =label`, then use `[rN]`",
     )
-    return MemoryOperand(Register(PC), Immediate(offset))
+    return MemoryOperand(Register(PC), Number(offset))
 
 
 def _checked_offset(name: str, address: MemoryOperand) -> MemoryOperand:
@@ -84,8 +82,8 @@ def _checked_offset(name: str, address: MemoryOperand) -> MemoryOperand:
         require(not isinstance(address.shift.amount, Register), "an offset shifts by a number only")
         return address._replace(shift=checked_shift(address.shift))
     if address.offset is None:
-        return address._replace(offset=Immediate(0)) if address.writeback else address
-    offset = signed(address.offset.value)
+        return address._replace(offset=Number(0)) if address.writeback else address
+    offset = checked_word(address.offset.value)
     require_range(offset, -reach(name), reach(name), f"the offset of `{name}`")
     if name.startswith("v"):
         require(offset % 4 == 0, f"the offset of `{name}` must be a multiple of 4")
@@ -97,7 +95,7 @@ def exclusive(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, li
     assert isinstance(address, MemoryOperand)
     plain = MemoryOperand(address.base)
     require(
-        address in (plain, MemoryOperand(address.base, Immediate(0))),
+        address in (plain, MemoryOperand(address.base, Number(0))),
         f"`{mnemonic.name}` takes a plain address, such as [r1]",
     )
     require(Register(PC) not in (*registers, address.base), f"`{mnemonic.name}` cannot use pc")
@@ -129,10 +127,10 @@ def stack(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[O
     name, registers = mnemonic.name, operands[0]
     match registers:
         case RegisterList((number,), "r", False) if name == "pop":
-            address = MemoryOperand(Register(SP), Immediate(4), post_indexed=True)
+            address = MemoryOperand(Register(SP), Number(4), post_indexed=True)
             return single(mnemonic._replace(name="ldr"), [Register(number), address])
         case RegisterList((number,), "r", False) if name == "push" and number != SP:
-            address = MemoryOperand(Register(SP), Immediate(-4), writeback=True)
+            address = MemoryOperand(Register(SP), Number(-4), writeback=True)
             return single(mnemonic._replace(name="str"), [Register(number), address])
     longhand = {"push": "stmdb", "pop": "ldmia", "vpush": "vstmdb", "vpop": "vldmia"}[name]
     return block(mnemonic._replace(name=longhand), [Register(SP, writeback=True), registers])

@@ -71,10 +71,10 @@ def _compile_unit(path: str, start: int, end: int) -> tuple[bytes, bytes]:
 
 def _line_table(paths: list[str], runs: list[list[Span]]) -> bytes:
     address_unit, is_statement = 1, True
-    line_base, line_range = 0, 1  # these shape the special opcodes, which we do without
+    line_base, line_range = 0, 1  # only for the special opcodes, which we do not use
     header = bytes([address_unit, is_statement, line_base, line_range, len(OPERAND_COUNTS) + 1])
     header += OPERAND_COUNTS + b"\0"  # no list of directories: each path carries its own
-    header += b"".join(_string(path) + bytes(3) for path in paths) + b"\0"  # nor dates and sizes
+    header += b"".join(_string(path) + bytes(3) for path in paths) + b"\0"  # no dates or sizes
     file_numbers = {path: number for number, path in enumerate(paths, 1)}
     program = b"".join(opcode for run in runs for opcode in _sequence(run, file_numbers))
     return _with_length(struct.pack("<H", VERSION) + _with_length(header) + program)

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from armsweeper.diagnostics import Location, printable
+from armsweeper.isa.words import MASK
 from armsweeper.program.image import Image, Span
 
 BYTES_PER_ROW = 8
@@ -95,7 +96,7 @@ def _labels(image: Image) -> list[str]:
 
 def _constants(image: Image) -> list[str]:
     lines = [
-        printable(f"{value & 0xFFFF_FFFF:08x}  {name} = {value}")
+        printable(f"{value & MASK:08x}  {name} = {value}")
         for name, value in sorted(image.constants.items())
     ]
     return ["Constants", *lines] if lines else []

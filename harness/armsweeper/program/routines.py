@@ -16,6 +16,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from armsweeper.isa import flow as isa_flow
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.registers import REGISTER_NUMBERS
 from armsweeper.program.image import Image
 
 _COMMENT = re.compile(r"(?:@|;|//)")
@@ -23,7 +27,6 @@ _TITLE = re.compile(r"(?:@|;|//) ?([\w.$]+): +\S")
 _FIELD = re.compile(r"\s*(in|out|clobbers|reads|writes):(.*)")
 _REGISTER = r"(?:r1[0-5]|r[0-9]|fp|ip|sp|lr)\b"
 _RANGE = re.compile(rf"\s*,?\s*({_REGISTER})(?:-({_REGISTER}))?", re.IGNORECASE)
-_NUMBERS = {"fp": 11, "ip": 12, "sp": 13, "lr": 14} | {f"r{n}": n for n in range(16)}
 
 
 class Routine(NamedTuple):
@@ -85,8 +88,9 @@ def _starts(image: Image, words: dict[int, int], described: Iterable[str]) -> se
     """The address of each routine's first instruction."""
     labelled = {symbol.address for symbol in image.declared}
     functions = [symbol for symbol in image.declared if symbol.kind == "function"]
-    branches = {at: branch_target(at, word) for at, word in words.items() if word >> 25 & 7 == 5}
-    called = {target for at, target in branches.items() if words[at] >> 24 & 1}
+    targets = ((at, isa_flow.branch_target(word, at)) for at, word in words.items())
+    branches = {at: target for at, target in targets if target is not None}
+    called = {target for at, target in branches.items() if flow(words[at]) is Flow.CALL}
     whole = {image.labels[name] for name in described} | {f.address for f in functions if f.size}
     starts = whole | called & labelled | {function.address for function in functions}
     starts |= {image.labels[name] for name in ("_start", "main") if name in image.labels}
@@ -121,9 +125,7 @@ def _separate_labels(
 
 def _is_run_into(address: int, words: dict[int, int]) -> bool:
     above = words.get(address - 4)
-    if above is None:
-        return False
-    return not (above >> 24 == 0xEA or above >> 4 == 0xE12FFF1 or above & 0xFE108000 == 0xE8108000)
+    return above is not None and (flow(above) in (Flow.NEXT, Flow.CALL) or is_conditional(above))
 
 
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:
@@ -141,5 +143,6 @@ def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routin
 def _leading_registers(text: str) -> Iterator[int]:
     position = 0
     while match := _RANGE.match(text, position):
-        yield from range(_NUMBERS[match[1].lower()], _NUMBERS[(match[2] or match[1]).lower()] + 1)
+        first, last = match[1].lower(), (match[2] or match[1]).lower()
+        yield from range(REGISTER_NUMBERS[first], REGISTER_NUMBERS[last] + 1)
         position = match.end()

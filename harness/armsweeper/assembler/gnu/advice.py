@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quoted
 from armsweeper.assembler.gnu.syntax import Statement
-from armsweeper.assembler.mnemonics import SYNTAX, find_mnemonic, spellings
+from armsweeper.assembler.mnemonics import SIGNATURES, find_mnemonic, spellings
 from armsweeper.assembler.operands import REGISTERS
 
 THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
@@ -99,7 +99,7 @@ def unknown_operation(
     if find_mnemonic(second) or second.startswith("."):
         return LineError(f"unknown instruction {quoted(word)}; a label needs a colon after it")
     branches = (spelling for spelling, found in spellings().items() if found.name == "b")
-    hint = did_you_mean(word, [*SYNTAX, *branches, *(name for name in known if name[0] != ".")])
+    hint = did_you_mean(word, [*SIGNATURES, *branches, *(name for name in known if name[0] != ".")])
     if not rest and not hint:
         hint = "; a label needs a colon after it"
     return LineError(f"unknown instruction {quoted(word)}{hint}")

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from armsweeper.assembler.errors import LineError, quoted
-from armsweeper.assembler.gnu.symbols import SectionOffset
+from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.operands import REGISTERS, Register
 from armsweeper.program.image import Alias
 
@@ -25,19 +25,19 @@ class Aliases:
     def __init__(self) -> None:
         self._stretches: dict[str, list[_Stretch]] = {}
 
-    def register(self, name: str, place: SectionOffset) -> Register | None:
+    def register(self, name: str, place: StatementPlace) -> Register | None:
         if name.lower() in _BUILT_IN:
             return _BUILT_IN[name.lower()]
         stretch = self._find(name, place)
         return stretch.register if stretch else None
 
-    def names(self, place: SectionOffset) -> list[str]:
+    def names(self, place: StatementPlace) -> list[str]:
         return [name for name in self._stretches if self._find(name, place)]
 
     def is_ever(self, name: str) -> bool:
         return name in self._stretches
 
-    def define(self, name: str, target: str, place: SectionOffset) -> None:
+    def define(self, name: str, target: str, place: StatementPlace) -> None:
         register = self.register(target, place)
         if register is None:
             raise LineError(f"`.req` needs a register, not {quoted(target)}: `count .req r4`")
@@ -51,13 +51,13 @@ class Aliases:
         for spelling in dict.fromkeys((name, name.lower(), name.upper())):  # as GNU as allows
             self._stretches.setdefault(spelling, []).append(stretch)
 
-    def remove(self, name: str, place: SectionOffset) -> None:
+    def remove(self, name: str, place: StatementPlace) -> None:
         stretch = self._find(name, place)
         if stretch is None:
             raise LineError(f"{quoted(name)} is not a name that `.req` has given")
         stretch.end = place.order
 
-    def ranges(self, code: list[SectionOffset]) -> list[Alias]:
+    def ranges(self, code: list[StatementPlace]) -> list[Alias]:
         """Each name of a core register, with the addresses of the instructions that it held for."""
         orders = [place.order for place in code]
         stretches = {s.start: s for stretches in self._stretches.values() for s in stretches}
@@ -69,7 +69,7 @@ class Aliases:
                 aliases.append(Alias(stretch.name, stretch.register.number, start, end + 4))
         return aliases
 
-    def _find(self, name: str, place: SectionOffset) -> _Stretch | None:
+    def _find(self, name: str, place: StatementPlace) -> _Stretch | None:
         stretches = self._stretches.get(name, ())
         index = bisect_left(stretches, place.order, key=lambda stretch: stretch.start) - 1
         return stretches[index] if index >= 0 and place.order < stretches[index].end else None

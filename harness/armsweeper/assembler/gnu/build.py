@@ -9,7 +9,11 @@ from armsweeper.assembler.errors import FatalError, LineError
 from armsweeper.assembler.gnu.advice import unknown_operation
 from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
 from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
-from armsweeper.assembler.gnu.instructions import add_instruction, warn_of_false_nul, write_pool
+from armsweeper.assembler.gnu.instructions import (
+    add_instruction,
+    warn_of_backslash_zero,
+    write_pool,
+)
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.syntax import Statement, parse, split_statement
 from armsweeper.assembler.source import SourceReader
@@ -100,7 +104,7 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
         return
     if expander.skipping or (not word and rest[:1] in "#"):  # `#` starts a comment after a label
         return
-    warn_of_false_nul(program, rest)
+    warn_of_backslash_zero(program, rest)
     if word and rest.startswith("=") and name not in expander.macros:
         define = equate if rest.startswith("==") else assign
         define(program, word, rest.removeprefix("=").removeprefix("="))
@@ -156,7 +160,7 @@ def _patch(item: Item, data: bytes) -> None:
 
 
 def _check_equated(program: Program) -> None:
-    """GNU as works these out afresh at each use. We do it once, so it must make no difference."""
+    """GNU as evaluates a `.eqv` at each use. We do it once, so its value must not change."""
     for expression, origin in program.equated:
         if program.symbols.varies(expression):
             message = (

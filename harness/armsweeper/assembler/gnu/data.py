@@ -9,8 +9,9 @@ from armsweeper.assembler.checks import require, require_range
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.symbols import SectionOffset
+from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.gnu.syntax import parse, read_file_name, read_strings, split_commas
+from armsweeper.isa.words import MASK
 
 MAX_ALIGNMENT_POWER = 16
 _REAL = re.compile(r"(?:0[fdre](?=[-+\d.]))?([-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan))")
@@ -34,18 +35,18 @@ def _integers(size: int, program: Program, text: str, *, is_code: bool = False) 
 
 
 def _integer_bytes(
-    program: Program, values: list[Expression], size: int, place: SectionOffset
+    program: Program, values: list[Expression], size: int, place: StatementPlace
 ) -> bytes:
     data = bytearray()
     for expression in values:
         dot = place.dot._replace(number=place.dot.number + len(data))
-        value = program.symbols.evaluate(expression, SectionOffset(place.order, dot, place.origin))
+        value = program.symbols.evaluate(expression, StatementPlace(place.order, dot, place.origin))
         require(size >= 4 or value.part is None, "an address needs four bytes: use `.word`")
         data += _cut_to(size, value.absolute, program, place)
     return bytes(data)
 
 
-def _cut_to(size: int, value: int, program: Program, place: SectionOffset) -> bytes:
+def _cut_to(size: int, value: int, program: Program, place: StatementPlace) -> bytes:
     kept = value % (1 << 8 * size)
     if abs(value) >> 8 * size:
         message = f"{value} does not fit in {8 * size} bits, and is cut to {kept}"
@@ -97,7 +98,7 @@ def _fill(program: Program, text: str) -> None:
     count, size_text, value_text = arguments(text, 1, ".fill COUNT, SIZE, VALUE")
     size = program.number(size_text or "1")
     require_range(size, 0, 8, "the size")
-    value = program.size(value_text or "0") & 0xFFFF_FFFF  # GNU as keeps only four bytes
+    value = program.size(value_text or "0") & MASK  # GNU as keeps only four bytes
     program.emit(value.to_bytes(8, "little")[:size], _count(program, count))
 
 

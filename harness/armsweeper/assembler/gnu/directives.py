@@ -22,7 +22,7 @@ _TYPE = re.compile(
     rf'(?P<name>{NAME})[\s,]+[%#"]?(?:(?P<function>function|STT_FUNC)|object|STT_OBJECT)"?'
 )
 
-# These speak to a linker, a debugger or an unwinder, and change no byte of the program.
+# These are for a linker, a debugger or an unwinder. They change no byte of the program.
 _HARMLESS = """
     .extern .weak .hidden .protected .internal .func .endfunc
     .arm .fpu .arch_extension .object_arch .eabi_attribute .gnu_attribute .file .loc .ident

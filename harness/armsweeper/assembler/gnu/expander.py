@@ -43,7 +43,7 @@ CONDITIONALS = {*_IFS, ".elseif", ".else", ".endif"}
 
 
 @dataclass
-class _Condition:
+class _OpenIf:
     origin: Origin
     active: bool = False
     settled: bool = True  # no later branch may be taken
@@ -51,7 +51,7 @@ class _Condition:
 
 
 @dataclass
-class _Frame:
+class _OpenBlock:
     """A file, a macro call or a repetition that is being read."""
 
     statements: Iterator[Statement]
@@ -64,8 +64,8 @@ class _Frame:
 class Expander:
     program: Program
     macros: dict[str, Macro] = field(default_factory=dict)
-    _frames: list[_Frame] = field(default_factory=list)
-    _conditions: list[_Condition] = field(default_factory=list)
+    _blocks: list[_OpenBlock] = field(default_factory=list)
+    _conditions: list[_OpenIf] = field(default_factory=list)
     _scanned: dict[str, list[Statement]] = field(default_factory=dict)
     _statements: int = 0
     _text: int = 0
@@ -83,7 +83,7 @@ class Expander:
             ".irpc": partial(self._repeat_over, by_character=True),
             ".endm": partial(_unopened, ".endm", ".macro"),
             ".endr": partial(_unopened, ".endr", ".rept"),
-            ".end": lambda _: self._frames.clear(),
+            ".end": lambda _: self._blocks.clear(),
         }
 
     @property
@@ -91,10 +91,10 @@ class Expander:
         return bool(self._conditions) and not self._conditions[-1].active
 
     def statements(self) -> Iterator[Statement]:
-        while self._frames:
-            statement = next(self._frames[-1].statements, None)
+        while self._blocks:
+            statement = next(self._blocks[-1].statements, None)
             if statement is None:
-                self._frames.pop()
+                self._blocks.pop()
             else:
                 yield statement
         for condition in self._conditions:
@@ -105,7 +105,7 @@ class Expander:
             lines = self.program.reader.sources[path]
             statements = scan(path, lines, self.program.problems)
             self._scanned[path] = list(islice(statements, MAX_STATEMENTS + 1))
-        self._spend(self._scanned[path])
+        self._count_against_limits(self._scanned[path])
         self._push(self._scanned[path], file=path)
 
     def call(self, macro: Macro, text: str) -> None:
@@ -113,7 +113,7 @@ class Expander:
         self._calls += 1
         if self._calls > MAX_CALLS:
             raise FatalError(f"macros are called more than the limit of {MAX_CALLS:,} times")
-        self._spend(macro.body)
+        self._count_against_limits(macro.body)
         call = self.program.origin
         callers = (call.location, *call.callers)
         body = [
@@ -124,7 +124,7 @@ class Expander:
 
     def conditional(self, word: str, text: str) -> None:
         if word in _IFS:
-            condition = _Condition(self.program.origin, settled=self.skipping)
+            condition = _OpenIf(self.program.origin, settled=self.skipping)
             self._conditions.append(condition)
         else:
             require(bool(self._conditions), f"this `{word}` has no `.if` before it")
@@ -152,7 +152,7 @@ class Expander:
         return holds != (word in _NEGATIVE_TESTS)
 
     def _include(self, text: str) -> None:
-        open_files = [frame.file for frame in self._frames if frame.file]
+        open_files = [block.file for block in self._blocks if block.file]
         including = self.program.origin.location.file
         self.open_file(self.program.reader.include(read_file_name(text), including, open_files))
 
@@ -166,14 +166,14 @@ class Expander:
         require(self.macros.pop(text.lower(), None) is not None, f"{quoted(text)} is not a macro")
 
     def _exit_macro(self, _text: str) -> None:
-        require(any(frame.is_macro for frame in self._frames), "`.exitm` belongs inside a macro")
-        del self._conditions[self._frames.pop().conditions_before :]
+        require(any(block.is_macro for block in self._blocks), "`.exitm` belongs inside a macro")
+        del self._conditions[self._blocks.pop().conditions_before :]
 
     def _repeat(self, text: str) -> None:
         body = self._body(_REPEATS, ".endr")
         count = self.program.number(text)
         require(count >= 0, f"`.rept` cannot repeat {count} times")
-        self._spend(body, count)
+        self._count_against_limits(body, count)
         self._push(body * count if body else [])
 
     def _repeat_over(self, text: str, *, by_character: bool) -> None:
@@ -182,13 +182,13 @@ class Expander:
         require(bool(words), "a name is needed, and then its values: `.irp reg, r0, r1`")
         name, *values = words
         values = (list("".join(values)) if by_character else values) or [""]
-        self._spend(body, len(values))
+        self._count_against_limits(body, len(values))
         self._push([line for value in values for line in self._substitute(body, {name: value})])
 
     def _body(self, openers: tuple[str, ...], closer: str) -> list[Statement]:
         body: list[Statement] = []
         depth = 1
-        for statement in self._frames[-1].statements:
+        for statement in self._blocks[-1].statements:
             labels, word, _ = split_statement(statement.text)
             depth += (word.lower() in openers) - (word.lower() == closer)
             if depth == 0:
@@ -209,15 +209,15 @@ class Expander:
             yield statement
 
     def _push(self, body: Iterable[Statement], *, file: str = "", is_macro: bool = False) -> None:
-        if len(self._frames) > MAX_NESTING:
+        if len(self._blocks) > MAX_NESTING:
             raise FatalError(
                 f"macros and repetitions are nested more than {MAX_NESTING} deep; "
                 "does a macro call itself without end?"
             )
-        self._frames.append(_Frame(iter(body), len(self._conditions), file, is_macro))
+        self._blocks.append(_OpenBlock(iter(body), len(self._conditions), file, is_macro))
 
-    def _spend(self, body: list[Statement], times: int = 1) -> None:
-        """Charge for statements before they are made, so that a runaway is refused at once."""
+    def _count_against_limits(self, body: list[Statement], times: int = 1) -> None:
+        """Count statements before they are made, so that a huge expansion is refused at once."""
         self._statements += len(body) * times
         if self._statements > MAX_STATEMENTS:
             raise FatalError(f"the program grows past the limit of {MAX_STATEMENTS:,} statements")

@@ -5,18 +5,20 @@ import struct
 from collections.abc import Hashable
 from functools import partial
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import checked_word, require
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression
-from armsweeper.assembler.forms import FLOAT_IMMEDIATES, lower
+from armsweeper.assembler.forms import FLOAT_IMMEDIATES, plain_form
 from armsweeper.assembler.gnu.operand_reader import OperandReader
 from armsweeper.assembler.gnu.program import Literal, Program, not_zero_in_bss
-from armsweeper.assembler.gnu.symbols import SectionOffset
+from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.gnu.syntax import parse, split_commas
 from armsweeper.assembler.mnemonics import Mnemonic, find_mnemonic
-from armsweeper.assembler.operands import PC, Immediate, MemoryOperand, Register, rotated_form
+from armsweeper.assembler.operands import MemoryOperand, Number, Register, fits_immediate
 from armsweeper.assembler.transfers import reach
+from armsweeper.isa.registers import PC
+from armsweeper.isa.words import rotated
 
 _IF_THEN = re.compile(r"it[te]{0,3}")
 _LONG_ADDRESS = re.compile(r"adr(?:l(..)?|(..)l)")
@@ -47,12 +49,12 @@ def add_instruction(program: Program, word: str, rest: str) -> bool:
     return True
 
 
-def warn_of_false_nul(program: Program, text: str) -> None:
+def warn_of_backslash_zero(program: Program, text: str) -> None:
     if _LOOKS_LIKE_NUL in text:
         program.warn("GNU syntax reads '\\0' as the digit 0, which is 48; for a zero byte write 0")
 
 
-def _begin(program: Program) -> SectionOffset:
+def _begin(program: Program) -> StatementPlace:
     if program.part.output == ".bss":
         raise not_zero_in_bss()
     if program.part.size % 4:
@@ -88,39 +90,39 @@ def _add(program: Program, mnemonic: Mnemonic, texts: list[str]) -> None:
 
 
 def _as_move(load: Mnemonic, constant: int | None) -> tuple[Mnemonic, float] | None:
-    """The move, and its immediate, that does without a literal."""
+    """The move that loads this constant with no literal, and its immediate, if there is one."""
     if constant is None:
         return None
     if load.name == "vldr":
-        (real,) = struct.unpack("<f", signed(constant).to_bytes(4, "little", signed=True))
+        (real,) = struct.unpack("<f", checked_word(constant).to_bytes(4, "little", signed=True))
         move = load._replace(name="vmov", types=".f32")
         return (move, real) if abs(real) in FLOAT_IMMEDIATES else None
-    fits = rotated_form(constant) or rotated_form(~constant)
+    fits = fits_immediate(constant) or fits_immediate(~constant)
     return (load._replace(name="mov"), constant) if fits else None
 
 
 def _ordinary(
-    program: Program, mnemonic: Mnemonic, texts: list[str], place: SectionOffset, movw: bool
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: StatementPlace, movw: bool
 ) -> PlainInstruction:
     if mnemonic.name == "blx" and len(texts) == 1 and texts[0] in program.symbols.definitions:
         raise LineError("`blx` to a label switches to Thumb, which is not supported; use `bl`")
-    return lower(mnemonic, OperandReader(program, mnemonic, place).read(texts), movw=movw)
+    return plain_form(mnemonic, OperandReader(program, mnemonic, place).read(texts), movw=movw)
 
 
-def _constant(program: Program, expression: Expression, place: SectionOffset) -> int | None:
+def _constant(program: Program, expression: Expression, place: StatementPlace) -> int | None:
     """The number, if GNU as would know it at this line."""
     value = program.symbols.known(expression, place)
     return value.number if value and value.part is None and value.folded else None
 
 
-def _pool_literal(program: Program, expression: Expression, place: SectionOffset) -> Literal:
+def _pool_literal(program: Program, expression: Expression, place: StatementPlace) -> Literal:
     literal = Literal(expression, place)
     key = _sharing_key(program, expression, place)
     return program.pools.setdefault(program.part, {}).setdefault(key or literal, literal)
 
 
 def _sharing_key(
-    program: Program, expression: Expression, place: SectionOffset
+    program: Program, expression: Expression, place: StatementPlace
 ) -> tuple[Hashable, int] | None:
     """GNU as shares a literal that is one number, or one symbol plus a number."""
     if (constant := _constant(program, expression, place)) is not None:
@@ -150,11 +152,11 @@ def write_pool(program: Program) -> None:
 
 def _literal_bytes(program: Program, literal: Literal) -> bytes:
     value = program.symbols.evaluate(literal.expression, literal.used_at)
-    return signed(value.absolute).to_bytes(4, "little", signed=True)
+    return checked_word(value.absolute).to_bytes(4, "little", signed=True)
 
 
 def _load_literal(
-    program: Program, mnemonic: Mnemonic, destination: str, place: SectionOffset, literal: Literal
+    program: Program, mnemonic: Mnemonic, destination: str, place: StatementPlace, literal: Literal
 ) -> PlainInstruction:
     register = OperandReader(program, mnemonic, place).register(destination)
     offset = literal.offset - place.dot.number - 8
@@ -164,11 +166,13 @@ def _load_literal(
         f"{reach(mnemonic.name)}; put `.ltorg` nearer, after a `b` or a return",
     )
     # GNU as subtracts a literal's offset of zero, and adds a label's.
-    return lower(mnemonic, [register, MemoryOperand(Register(PC), Immediate(offset, offset == 0))])
+    return plain_form(
+        mnemonic, [register, MemoryOperand(Register(PC), Number(offset, offset == 0))]
+    )
 
 
 def _long_address(
-    program: Program, mnemonic: Mnemonic, texts: list[str], place: SectionOffset, half: int
+    program: Program, mnemonic: Mnemonic, texts: list[str], place: StatementPlace, half: int
 ) -> PlainInstruction:
     """One of the two instructions of `adrl`."""
     require(len(texts) == 2 and all(texts), "`adrl` takes a register and a label")
@@ -178,20 +182,19 @@ def _long_address(
     mnemonic = mnemonic._replace(name="sub" if offset < 0 else "add")
     low, high = _two_immediates(abs(offset))
     if half == 0:
-        return lower(mnemonic, [register, Register(PC), Immediate(low)])
+        return plain_form(mnemonic, [register, Register(PC), Number(low)])
     if high:
-        return lower(mnemonic, [register, register, Immediate(high)])
-    return lower(Mnemonic("mov"), [Register(0), Register(0)])
+        return plain_form(mnemonic, [register, register, Number(high)])
+    return plain_form(Mnemonic("mov"), [Register(0), Register(0)])
 
 
 def _two_immediates(distance: int) -> tuple[int, int]:
     """Split as GNU as does: at the first rotation that leaves two neighbouring bytes."""
-    if rotated_form(distance):
+    if fits_immediate(distance):
         return distance, 0
-    for rotation in range(0, 32, 2):
-        mask = (0xFF >> rotation | 0xFF << (32 - rotation)) & 0xFFFF_FFFF
-        rest = distance & ~mask
-        rotated = (rest << rotation | rest >> (32 - rotation)) & 0xFFFF_FFFF
-        if distance & mask and any(rotated & ~(0xFF << shift) == 0 for shift in (8, 16, 24)):
-            return distance & mask, rest
+    for places in range(0, 32, 2):
+        low = distance & rotated(0xFF, places)
+        high = distance - low
+        if low and any(high & ~rotated(0xFF << shift, places) == 0 for shift in (8, 16, 24)):
+            return low, high
     raise LineError(f"`adrl` cannot reach a label {distance} bytes away; use `ldr rN, =label`")

@@ -1,4 +1,4 @@
-"""Macros: their parameters, their arguments, and putting the one in place of the other."""
+"""Macros: reading their parameters, and replacing each by its argument."""
 
 import re
 from typing import NamedTuple
@@ -64,7 +64,7 @@ def read_macro(header: str, body: list[Statement]) -> Macro:
 
 
 def split_arguments(text: str) -> list[tuple[int, str]]:
-    """Each argument and where it starts. Commas part them, as do blanks between two values."""
+    """Each argument and where it starts. A comma separates two, and so does a blank."""
     arguments: list[tuple[int, list[str]]] = [(0, [])]
     depth = 0
     for match in _PIECE.finditer(text):

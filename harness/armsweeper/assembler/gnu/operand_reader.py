@@ -2,15 +2,15 @@
 
 import re
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import checked_word, require
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.symbols import SectionOffset
+from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.gnu.syntax import parse, split_commas
-from armsweeper.assembler.mnemonics import SYNTAX, Mnemonic
+from armsweeper.assembler.mnemonics import SIGNATURES, Mnemonic
 from armsweeper.assembler.operands import (
-    Immediate,
     MemoryOperand,
+    Number,
     Operand,
     Real,
     Register,
@@ -29,11 +29,11 @@ _STATUS_SYNONYMS = {"cpsr_all": "cpsr_fc", "cpsr_flg": "cpsr_f", "cpsr_ctl": "cp
 
 
 class OperandReader:
-    def __init__(self, program: Program, mnemonic: Mnemonic, place: SectionOffset) -> None:
+    def __init__(self, program: Program, mnemonic: Mnemonic, place: StatementPlace) -> None:
         self._program = program
         self._name = mnemonic.name
-        self._shapes = "".join(SYNTAX[mnemonic.name].shapes)
-        self._family = SYNTAX[mnemonic.name].family
+        self._shapes = "".join(SIGNATURES[mnemonic.name].shapes)
+        self._family = SIGNATURES[mnemonic.name].family
         self._place = place
 
     def read(self, texts: list[str]) -> list[Operand]:
@@ -63,7 +63,7 @@ class OperandReader:
                     f"{quoted(text)} is in {value.part.output}, where `{self._name}` cannot reach "
                     f"from {dot.part.output}; get its address with {quoted('ldr rN, =' + text)}"
                 )
-        return Target(signed(value.absolute - dot.absolute))
+        return Target(checked_word(value.absolute - dot.absolute))
 
     def register(self, text: str) -> Register:
         register = self._find_register(text)
@@ -79,7 +79,7 @@ class OperandReader:
         if register := self._find_register(text.removesuffix("!").rstrip()):
             return register._replace(writeback=True) if text[-1] == "!" else register
         if text[0] == "=":
-            example = SYNTAX[self._name].example
+            example = SIGNATURES[self._name].example
             raise LineError(f"only `ldr` takes `=value`; this is written `{self._name} {example}`")
         if "k" in self._shapes and _KEYWORD.fullmatch(text.lower()):
             return _STATUS_SYNONYMS.get(text.lower(), re.sub("^cr", "c", text.lower()))
@@ -108,12 +108,12 @@ class OperandReader:
         hint = did_you_mean(text, aliases.names(self._place)) if text.isidentifier() else ""
         return LineError(f"expected a register (r0 to r15, sp, lr, pc), not {quoted(text)}{hint}")
 
-    def _immediate(self, text: str) -> Immediate:
+    def _immediate(self, text: str) -> Number:
         symbols = self._program.symbols
         if half := _HALF.fullmatch(text):
             require(self._family == "wide", "`:lower16:` and `:upper16:` go with `movw` and `movt`")
             value = symbols.evaluate(parse(half[2]), self._place).absolute
-            return Immediate(value >> (16 if half[1].lower() == "upper" else 0) & 0xFFFF)
+            return Number(value >> (16 if half[1].lower() == "upper" else 0) & 0xFFFF)
         if text[0] in "#$":
             text = text[1:].lstrip()
         elif text not in symbols.definitions:
@@ -126,7 +126,7 @@ class OperandReader:
             raise LineError(f"{quoted(text)} is a register, so it takes no `#`")
         value = symbols.number(parse(text), self._place)
         minus_zero = value == 0 and text[0] == "-" and self._family == "transfer"
-        return Immediate(value, minus_zero)
+        return Number(value, minus_zero)
 
     def _shift(self, text: str) -> Shift | None:
         match = _SHIFT.fullmatch(text)
@@ -162,7 +162,7 @@ class OperandReader:
                 return address._replace(offset=index, shift=shift)
         raise LineError("an address looks like [r1], [r1, #4], [r1, r2] or [r1, r2, lsl #2]")
 
-    def _offset(self, text: str) -> Immediate | Register:
+    def _offset(self, text: str) -> Number | Register:
         name = text[1:].lstrip() if text[0] in "+-" else text
         if self._find_register(name):
             return self._core_register(name)._replace(negative=text[0] == "-")

@@ -8,27 +8,27 @@ from armsweeper.assembler.errors import LineError, Origin, Problems
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.aliases import Aliases
 from armsweeper.assembler.gnu.sections import Part, Sections
-from armsweeper.assembler.gnu.symbols import SectionOffset, Symbols, SymbolValue
+from armsweeper.assembler.gnu.symbols import StatementPlace, Symbols, SymbolValue
 from armsweeper.assembler.gnu.syntax import parse
 from armsweeper.assembler.source import SourceReader
 from armsweeper.diagnostics import Location
+from armsweeper.isa.flow import NOPS
 from armsweeper.program.image import SymbolKind
 
-NOP = (0xE320F000).to_bytes(4, "little")
-MOV_R0_R0 = (0xE1A00000).to_bytes(4, "little")
+NOP, MOV_R0_R0 = (word.to_bytes(4, "little") for word in NOPS)
 
 
 class Item(NamedTuple):
     """An instruction, or the data of a directive. `make` fills it in once all names are known."""
 
-    place: SectionOffset
+    place: StatementPlace
     size: int
     is_code: bool
     make: Callable[[], bytes | PlainInstruction] | None
 
 
 class Literal:
-    def __init__(self, expression: Expression, used_at: SectionOffset) -> None:
+    def __init__(self, expression: Expression, used_at: StatementPlace) -> None:
         self.expression = expression
         self.used_at = used_at
         self.offset = 0  # in its part, once the pool is written
@@ -48,17 +48,17 @@ class Program:
         self.local_names: set[str] = set()
         self.global_names: set[str] = set()
         self.kinds: dict[str, SymbolKind] = {}  # from `.type`
-        self.sizes: dict[str, tuple[str, SectionOffset]] = {}  # from `.size`, not yet evaluated
+        self.sizes: dict[str, tuple[str, StatementPlace]] = {}  # from `.size`, not yet evaluated
         self.equated: list[tuple[Expression, Origin]] = []  # by `.eqv` or `==`
         self.has_movw = self.has_nop = True
         self.origin = Origin(Location(reader.path))
-        self.guessed: list[tuple[Expression, SectionOffset, int]] = []
+        self.guessed: list[tuple[Expression, StatementPlace, int]] = []
         self._guesses = iter(guesses)
         self._order = 0
 
-    def here(self) -> SectionOffset:
+    def here(self) -> StatementPlace:
         self._order += 1
-        return SectionOffset(
+        return StatementPlace(
             self._order, SymbolValue(self.part.size, self.part, self.part.fragment), self.origin
         )
 
@@ -70,7 +70,7 @@ class Program:
         return self.symbols.number(parse(text), self.here())
 
     def size(self, text: str) -> int:
-        """A size, which may be defined further down: then it is the last pass's, to be checked."""
+        """A size. If it is defined further down, guess the value from the pass before."""
         expression, place = parse(text), self.here()
         if self.symbols.known(expression, place) is not None:
             return self.symbols.number(expression, place)
@@ -90,7 +90,7 @@ class Program:
 
     def emit_later(
         self,
-        place: SectionOffset,
+        place: StatementPlace,
         size: int,
         make: Callable[[], bytes | PlainInstruction],
         *,

@@ -26,7 +26,8 @@ class Part:
         self.data = bytearray()  # stays empty in .bss
         self.size = 0
         self.alignment = 1
-        self.fragment = 0  # counts the paddings, across which GNU as cannot yet measure
+        # How many paddings so far. On first reading, GNU as knows no distance across one.
+        self.fragment = 0
         self.address = 0
 
 
@@ -39,7 +40,7 @@ class Sections:
         return self.parts.setdefault((name, subsection), Part(name, output, subsection))
 
     def grow(self, part: Part, size: int) -> None:
-        """Count the bytes before anyone makes them."""
+        """Call this before making the bytes, so that a huge size is refused at once."""
         if part.output == ".bss":
             self._zeroed += size
             total, limit, what = self._zeroed, MAX_ZEROED, ".bss"

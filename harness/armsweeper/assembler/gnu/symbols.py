@@ -14,6 +14,9 @@ from armsweeper.assembler.errors import LineError, Origin, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Unary
 from armsweeper.assembler.gnu.advice import undefined_name
 from armsweeper.assembler.gnu.sections import Part
+from armsweeper.isa.words import signed
+
+BITS = 64  # GNU as computes in this many, with a sign
 
 
 class SymbolValue(NamedTuple):
@@ -21,15 +24,15 @@ class SymbolValue(NamedTuple):
 
     number: int
     part: Part | None = None
-    fragment: int = 0
-    folded: bool = True  # whether GNU as knows it on first reading, which `ldr =` depends on
+    fragment: int = 0  # as Part.fragment was there
+    folded: bool = True  # GNU as knows it on first reading. Only then may `ldr =` become `mov`
 
     @property
     def absolute(self) -> int:
         return self.number + (self.part.address if self.part else 0)
 
 
-class SectionOffset(NamedTuple):
+class StatementPlace(NamedTuple):
     """Where a statement stands: in the order of reading, in memory, and in the source."""
 
     order: int
@@ -40,7 +43,7 @@ class SectionOffset(NamedTuple):
 @dataclass(eq=False, slots=True)
 class Definition:
     name: str
-    place: SectionOffset
+    place: StatementPlace
     expression: Expression
     is_label: bool
     value: SymbolValue | None = None
@@ -62,7 +65,7 @@ class Symbols:
         self.complete = False  # all the source is read, and the parts have their addresses
         self._undefined: dict[str, str] = {}
 
-    def define_label(self, name: str, place: SectionOffset) -> None:
+    def define_label(self, name: str, place: StatementPlace) -> None:
         if name.isdigit():
             name = name.lstrip("0") or "0"
         elif name in self.definitions:
@@ -70,7 +73,7 @@ class Symbols:
         self.definitions.setdefault(name, []).append(Definition(name, place, ".", True, place.dot))
 
     def assign(
-        self, name: str, expression: Expression, place: SectionOffset, *, once: bool
+        self, name: str, expression: Expression, place: StatementPlace, *, once: bool
     ) -> None:
         if name in self.definitions and (once or self.definitions[name][0].is_label):
             raise self._already_defined(name)
@@ -81,7 +84,7 @@ class Symbols:
         first = self.definitions[name][0].place.origin.location
         return LineError(f"{quoted(name)} is already defined at {first}; choose another name")
 
-    def identify(self, name: str, place: SectionOffset) -> tuple[str, int]:
+    def identify(self, name: str, place: StatementPlace) -> tuple[str, int]:
         """Which definition a use means, by name and index. It may not have been read yet."""
         key = (name[:-1].lstrip("0") or "0") if name[0].isdigit() else name
         definitions = self.definitions.get(key, ())
@@ -103,21 +106,21 @@ class Symbols:
             case Binary(_, left, right):
                 return self.varies(left) or self.varies(right)
 
-    def known(self, expression: Expression, place: SectionOffset) -> SymbolValue | None:
+    def known(self, expression: Expression, place: StatementPlace) -> SymbolValue | None:
         """The value, if what has been read so far plainly gives it."""
         try:
             return self._evaluate(expression, place)
         except UnknownYet:
             return None
 
-    def evaluate(self, expression: Expression, place: SectionOffset) -> SymbolValue:
+    def evaluate(self, expression: Expression, place: StatementPlace) -> SymbolValue:
         while True:
             try:
                 return self._evaluate(expression, place)
             except _Unresolved as unresolved:
                 self.resolve(unresolved.definition)
 
-    def number(self, expression: Expression, place: SectionOffset) -> int:
+    def number(self, expression: Expression, place: StatementPlace) -> int:
         value = self.evaluate(expression, place)
         if value.part is not None:
             raise LineError(
@@ -148,10 +151,10 @@ class Symbols:
             raise
         return definition.value
 
-    def _evaluate(self, expression: Expression, place: SectionOffset) -> SymbolValue:
+    def _evaluate(self, expression: Expression, place: StatementPlace) -> SymbolValue:
         match expression:
             case int():
-                return SymbolValue(_wrap(expression))
+                return SymbolValue(signed(expression, BITS))
             case str():
                 return place.dot if expression == "." else self._look_up(expression, place)
             case Unary(sign, operand):
@@ -159,7 +162,7 @@ class Symbols:
             case Binary(sign, left, right):
                 return self._binary(sign, self._evaluate(left, place), self._evaluate(right, place))
 
-    def _look_up(self, name: str, place: SectionOffset) -> SymbolValue:
+    def _look_up(self, name: str, place: StatementPlace) -> SymbolValue:
         key, index = self.identify(name, place)
         definitions = self.definitions.get(key, ())
         if 0 <= index < len(definitions):
@@ -175,23 +178,18 @@ class Symbols:
     def _binary(self, sign: str, left: SymbolValue, right: SymbolValue) -> SymbolValue:
         folded = left.folded and right.folded
         if left.part is right.part and (left.part is None or sign == "-" or sign in _COMPARISONS):
-            number = _wrap(_OPERATIONS[sign](left.number, right.number))
+            number = signed(_OPERATIONS[sign](left.number, right.number), BITS)
             return SymbolValue(number, folded=folded and left.fragment == right.fragment)
         if sign == "+" and left.part is None:
             left, right = right, left
         if sign in ("+", "-") and right.part is None:
-            number = _wrap(_OPERATIONS[sign](left.number, right.number))
+            number = signed(_OPERATIONS[sign](left.number, right.number), BITS)
             return SymbolValue(number, left.part, left.fragment, folded)
         if sign != "-":
             raise LineError(f"`{sign}` cannot be applied to an address here; use a plain number")
         if not self.complete:
             raise UnknownYet("the distance between two sections is not known at this line")
-        return SymbolValue(_wrap(left.absolute - right.absolute), folded=False)
-
-
-def _wrap(number: int) -> int:
-    """GNU as computes in 64 bits, with a sign."""
-    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
+        return SymbolValue(signed(left.absolute - right.absolute, BITS), folded=False)
 
 
 def _unary(sign: str, value: SymbolValue) -> SymbolValue:
@@ -200,7 +198,7 @@ def _unary(sign: str, value: SymbolValue) -> SymbolValue:
     if value.part is not None:
         raise LineError(f"`{sign}` cannot be applied to an address; use a plain number")
     number = {"-": -value.number, "~": ~value.number, "!": int(not value.number)}[sign]
-    return value._replace(number=_wrap(number))
+    return value._replace(number=signed(number, BITS))
 
 
 def _divide(dividend: int, divisor: int) -> int:

@@ -100,7 +100,7 @@ def reserved_label(line: Line) -> str | None:
     return start if line.operands else f"{start}; as an operation it needs operands"
 
 
-def slip(label: str, text: str) -> str | None:
+def lone_label_warning(label: str, text: str) -> str | None:
     """For a label that stands alone on the line `text`, and that nothing refers to."""
     instead = _instead_of(label)
     written_as_operation = label.isupper() or not text.startswith(label)

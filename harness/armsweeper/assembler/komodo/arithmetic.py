@@ -3,10 +3,9 @@
 import operator
 from collections.abc import Callable
 
-from armsweeper.assembler.checks import signed
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Expression, Unary
-from armsweeper.assembler.komodo.syntax import MASK
+from armsweeper.isa.words import MASK, signed
 
 _UNARY: dict[str, Callable[[int], int]] = {
     "+": operator.pos,

@@ -4,7 +4,7 @@ from armsweeper.assembler import encoder
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError, Problems
 from armsweeper.assembler.komodo import advice
-from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, LaidItem, Layout
+from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Emitted, Fill, Layout
 from armsweeper.assembler.komodo.passes import Passes
 from armsweeper.assembler.source import SourceReader
 from armsweeper.program.image import Image, Section, Span, Symbol, code_ranges
@@ -46,13 +46,17 @@ def _report(
         for origin, line in lines:
             unused = line.label in layout.labels and line.label not in layout.used
             text = sources[origin.location.file][origin.location.line - 1]
-            if unused and not line.operation and (message := advice.slip(line.label, text)):
+            if (
+                unused
+                and not line.operation
+                and (message := advice.lone_label_warning(line.label, text))
+            ):
                 problems.warn(origin, message)
     for origin, message in layout.warnings:
         problems.warn(origin, message)
 
 
-def _fill_in(items: list[LaidItem], problems: Problems) -> bytes:
+def _fill_in(items: list[Emitted], problems: Problems) -> bytes:
     words = encoder.encode_all(i.content for i in items if isinstance(i.content, PlainInstruction))
     memory = bytearray(MEMORY_SIZE)
     end = emitted = 0
@@ -72,8 +76,8 @@ def _fill_in(items: list[LaidItem], problems: Problems) -> bytes:
     return bytes(memory[:end])
 
 
-def _spans(items: list[LaidItem], problems: Problems) -> list[Span]:
-    """Apart from each other, and within memory: ORG and DEFS can lead anywhere."""
+def _spans(items: list[Emitted], problems: Problems) -> list[Span]:
+    """Cut so that none overlaps another or leaves the memory, as ORG and DEFS could make them."""
     spans: list[Span] = []
     for address, size, content, origin in sorted(items, key=lambda item: item.address):
         if spans and address < spans[-1].end:

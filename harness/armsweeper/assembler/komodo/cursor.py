@@ -2,7 +2,7 @@
 
 import re
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import require
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import parse_prefix
 from armsweeper.assembler.komodo.advice import USE_SEMICOLON, leftover
@@ -10,7 +10,8 @@ from armsweeper.assembler.komodo.arithmetic import evaluate
 from armsweeper.assembler.komodo.layout import Layout
 from armsweeper.assembler.komodo.syntax import GRAMMAR, NAME, STRING, character_codes
 from armsweeper.assembler.komodo.vocabulary import SHIFTS
-from armsweeper.assembler.operands import Immediate, MemoryOperand, Register, RegisterList, Shift
+from armsweeper.assembler.operands import MemoryOperand, Number, Register, RegisterList, Shift
+from armsweeper.isa.words import signed
 
 _NAME = re.compile(NAME)
 _STRING = re.compile(STRING)
@@ -103,9 +104,9 @@ class Cursor:
             registers.append(self.register())
         return registers
 
-    def register_or_immediate(self) -> Register | Immediate:
+    def register_or_immediate(self) -> Register | Number:
         if self.take("#"):
-            return Immediate(signed(self.number()))
+            return Number(signed(self.number()))
         if register := self.optional_register():
             return register
         operand = _COMMAS.split(self.rest)[0].strip()
@@ -146,7 +147,7 @@ class Cursor:
         self.expect("]")
         return MemoryOperand(base, offset, shift, writeback=self.take("!"))
 
-    def _offset(self) -> tuple[Register | Immediate, Shift | None]:
+    def _offset(self) -> tuple[Register | Number, Shift | None]:
         if re.match(r"[-+]\s*[A-Za-z_]", self.rest):
             negative = self.rest[0] == "-"
             self._advance(1)

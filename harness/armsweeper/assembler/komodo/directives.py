@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import require
 from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Fill, Layout
 from armsweeper.assembler.komodo.vocabulary import ITEM_SIZES
+from armsweeper.isa.words import signed
 from armsweeper.program.image import Alias
 
 _UNITS = {1: "byte", 2: "halfword", 4: "word"}

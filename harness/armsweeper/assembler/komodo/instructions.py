@@ -3,34 +3,35 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import require
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
-from armsweeper.assembler.forms import lower
+from armsweeper.assembler.forms import plain_form
 from armsweeper.assembler.komodo import sequences
 from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.layout import Layout
-from armsweeper.assembler.komodo.syntax import MASK
-from armsweeper.assembler.komodo.vocabulary import ADDRESSES, ARITHMETIC, COPROCESSOR, WIDE
-from armsweeper.assembler.mnemonics import SYNTAX, Mnemonic
+from armsweeper.assembler.komodo.vocabulary import ADDRESSES, COPROCESSOR, WIDE
+from armsweeper.assembler.mnemonics import ARITHMETIC, SIGNATURES, Mnemonic
 from armsweeper.assembler.operands import (
-    PC,
-    SP,
-    Immediate,
     MemoryOperand,
+    Number,
     Operand,
     Register,
     RegisterList,
     Target,
-    rotated_form,
+    fits_immediate,
 )
 from armsweeper.assembler.transfers import reach
+from armsweeper.isa.fields import transfer_bits
+from armsweeper.isa.flow import NOPS
+from armsweeper.isa.registers import PC, SP
+from armsweeper.isa.words import signed
 
 Reader: TypeAlias = Callable[[Mnemonic, Cursor, Layout], PlainInstruction]
 
 _USER_MODE_TRANSFERS = ("ldrt", "ldrbt", "strt", "strbt")
-_NO_OFFSET = Immediate(0, minus_zero=True)
-_NOP, _UNDEF = 0xE1A00000, 0xE6000010
+_NO_OFFSET = Number(0, minus_zero=True)
+_MOV_R0_R0, _UNDEF = NOPS[1], 0xE6000010  # the words that aasm makes of NOP and UNDEF
 _STATUS_FIELDS = {"": "fc", "all": "fc", "flg": "f", "ctl": "c"}
 
 
@@ -41,7 +42,7 @@ def read_instructions(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> lis
     if name in WIDE:
         return sequences.wide(mnemonic, cursor, layout)
     require(name not in COPROCESSOR, "coprocessor instructions are not supported")
-    reader = _BY_NAME.get(name) or _BY_FAMILY[SYNTAX[name].family]
+    reader = _BY_NAME.get(name) or _BY_FAMILY[SIGNATURES[name].family]
     return [reader(mnemonic, cursor, layout)]
 
 
@@ -68,65 +69,65 @@ def _data(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if shift := cursor.shift():
         require(isinstance(operands[-1], Register), "only a register can be shifted")
         operands.append(shift)
-    elif isinstance(operands[-1], Immediate) and cursor.rest != "," and cursor.take(","):
-        operands.append(Immediate(cursor.number()))
-    return lower(mnemonic, operands, movw=False)
+    elif isinstance(operands[-1], Number) and cursor.rest != "," and cursor.take(","):
+        operands.append(Number(cursor.number()))
+    return plain_form(mnemonic, operands, movw=False)
 
 
 def _shift(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if mnemonic.name == "rrx":
-        return lower(mnemonic, [*cursor.registers(2)])
-    return lower(mnemonic, [*_sources(mnemonic, cursor, 2), cursor.register_or_immediate()])
+        return plain_form(mnemonic, [*cursor.registers(2)])
+    return plain_form(mnemonic, [*_sources(mnemonic, cursor, 2), cursor.register_or_immediate()])
 
 
 def _registers(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
-    syntax, name = SYNTAX[mnemonic.name], mnemonic.name.upper()
-    count = len(syntax.shapes[0])
+    signature, name = SIGNATURES[mnemonic.name], mnemonic.name.upper()
+    count = len(signature.shapes[0])
     require(
         "#" not in cursor.rest and cursor.rest.count(",") + 1 >= count,
-        f"{name} takes {count} registers and no number, as in `{name} {syntax.example.upper()}`",
+        f"{name} takes {count} registers and no number, as in `{name} {signature.example.upper()}`",
     )
-    return lower(mnemonic, [*cursor.registers(count)])
+    return plain_form(mnemonic, [*cursor.registers(count)])
 
 
 def _branch(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstruction:
-    distance = signed(cursor.number() - layout.address & MASK)
+    distance = signed(cursor.number() - layout.address)
     require(
         distance % 4 == 0,
         "the distance to the target is not a multiple of 4: put ALIGN between the data and the "
         "code that follows it, above the label",
     )
-    return lower(mnemonic, [Target(distance)])
+    return plain_form(mnemonic, [Target(distance)])
 
 
 def _trap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     bare = mnemonic.name == "bkpt" and not cursor.rest
-    return lower(mnemonic, [Immediate(0 if bare else cursor.number())])
+    return plain_form(mnemonic, [Number(0 if bare else cursor.number())])
 
 
 def _fixed(mnemonic: Mnemonic, _cursor: Cursor, _layout: Layout) -> PlainInstruction:
-    nop = lower(mnemonic._replace(name="mov"), [Register(0), Register(0)])
-    return nop._replace(flip=_NOP ^ _UNDEF) if mnemonic.name == "undef" else nop
+    nop = plain_form(mnemonic._replace(name="mov"), [Register(0), Register(0)])
+    return nop._replace(flip=_MOV_R0_R0 ^ _UNDEF) if mnemonic.name == "undef" else nop
 
 
 def _status(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     if mnemonic.name == "mrs":
-        return lower(mnemonic, [*_sources(mnemonic, cursor, 1), cursor.word().lower()])
+        return plain_form(mnemonic, [*_sources(mnemonic, cursor, 1), cursor.word().lower()])
     register, _underscore, fields = cursor.word().lower().partition("_")
     cursor.expect(",")
     target = f"{register}_{_STATUS_FIELDS.get(fields, fields)}"
-    return lower(mnemonic, [target, cursor.register_or_immediate()])
+    return plain_form(mnemonic, [target, cursor.register_or_immediate()])
 
 
 def _swap(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     registers = _sources(mnemonic, cursor, 2)
     cursor.expect("[")
-    return lower(mnemonic, [*registers, cursor.memory()])
+    return plain_form(mnemonic, [*registers, cursor.memory()])
 
 
 def _preload(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
     cursor.expect("[")
-    return lower(mnemonic, [cursor.memory()])
+    return plain_form(mnemonic, [cursor.memory()])
 
 
 def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstruction:
@@ -138,36 +139,35 @@ def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstru
     if cursor.take("="):
         require(name.startswith("ldr"), "only a load takes `=`; store to a label without it")
         value = cursor.value()
-        if value is not None and (rotated_form(value) or rotated_form(~value)):
-            return lower(Mnemonic("mov", mnemonic.condition), [register, Immediate(value)])
+        if value is not None and (fits_immediate(value) or fits_immediate(~value)):
+            return plain_form(Mnemonic("mov", mnemonic.condition), [register, Number(value)])
         target, cure = layout.literal_address(value, reach(name)), "put LTORG after a nearby branch"
     else:
         target, cure = cursor.number(), "get its address with ADRL, then use [Rn]"
-    offset = signed(target - layout.address - 8 & MASK)
+    offset = signed(target - layout.address - 8)
     require(
         abs(offset) <= reach(name),
         f"the data is {abs(offset)} bytes away, and {name.upper()} reaches {reach(name)}: {cure}",
     )
-    return _any_registers(
-        mnemonic, register, MemoryOperand(Register(PC), Immediate(offset)), layout
-    )
+    return _any_registers(mnemonic, register, MemoryOperand(Register(PC), Number(offset)), layout)
 
 
 def _any_registers(
     mnemonic: Mnemonic, register: Register, address: MemoryOperand, layout: Layout
 ) -> PlainInstruction:
     """aasm takes registers that Keystone refuses as unpredictable: it gets r0 and r2 instead."""
-    flip = register.number << 12 | (address.base.number ^ 2) << 16
+    flip = transfer_bits(rd=register.number, rn=address.base.number) ^ transfer_bits(rd=0, rn=2)
     if address.offset is None:  # aasm leaves the bit for "add the offset" clear
         address = address._replace(offset=_NO_OFFSET)
     if mnemonic.name in _USER_MODE_TRANSFERS:
         after = address.post_indexed or address.offset == _NO_OFFSET
         require(after, "the offset goes after the brackets")
         address = address._replace(post_indexed=True)
-        mnemonic, flip = mnemonic._replace(name=mnemonic.name[:-1]), flip | 1 << 21
+        mnemonic = mnemonic._replace(name=mnemonic.name[:-1])
+        flip |= transfer_bits(writes_back=True)  # with an offset after the brackets, this is the T
     if register == address.base and (address.writeback or address.post_indexed):
         layout.warn(f"R{register.number} is both transferred and updated as the base")
-    stand_in = lower(mnemonic, [Register(0), address._replace(base=Register(2))])
+    stand_in = plain_form(mnemonic, [Register(0), address._replace(base=Register(2))])
     return stand_in._replace(flip=flip)
 
 
@@ -180,9 +180,9 @@ def _block(mnemonic: Mnemonic, cursor: Cursor, _: Layout) -> PlainInstruction:
         cursor.expect(",")
     registers = cursor.register_list()
     # As for single transfers, Keystone gets harmless registers and we put the real ones in.
-    stand_in = lower(mnemonic, [Register(0, writeback=writeback), RegisterList((1,))])
-    listed = sum(1 << number for number in registers.numbers)
-    return stand_in._replace(flip=registers.user_mode << 22 | base << 16 | listed ^ 0b10)
+    stand_in = plain_form(mnemonic, [Register(0, writeback=writeback), RegisterList((1,))])
+    wanted = transfer_bits(rn=base, registers=registers.numbers, as_user=registers.user_mode)
+    return stand_in._replace(flip=wanted ^ transfer_bits(rn=0, registers=[1]))
 
 
 _BY_NAME: dict[str, Reader] = {

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError, Origin, quoted
-from armsweeper.assembler.komodo.syntax import MASK
 from armsweeper.assembler.komodo.vocabulary import REGISTERS
+from armsweeper.isa.words import MASK
 from armsweeper.program.image import Alias
 
 MEMORY_SIZE = 1 << 20
@@ -16,7 +16,7 @@ class Fill(NamedTuple):
     byte: int | None  # None reserves the space, and emits nothing
 
 
-class LaidItem(NamedTuple):
+class Emitted(NamedTuple):
     address: int
     size: int
     content: PlainInstruction | bytes | Fill
@@ -24,12 +24,12 @@ class LaidItem(NamedTuple):
 
 
 class Decisions:
-    """All that a pass hands on. When two passes decide alike, the layout is final."""
+    """What one pass tells the next. When two passes decide the same, the layout is final."""
 
     def __init__(self) -> None:
         self.symbols: dict[str, int] = {}  # the third numeric label 1 is under "1.2"
         self.pools: list[int] = []  # the address of each
-        self.lengths: list[int] = []  # of each ADRL and its like, in instructions
+        self.lengths: list[int] = []  # of each ADRL, MOVX and so on, in instructions
 
     def same_as(self, other: "Decisions") -> bool:
         return vars(self) == vars(other)
@@ -42,7 +42,7 @@ class Layout:
         self.checked_up_to = 0  # the end of the last word or instruction
         self.previous = previous
         self.decisions = Decisions()
-        self.items: list[LaidItem] = []
+        self.items: list[Emitted] = []
         self.labels: dict[str, int] = {}
         self.constants: dict[str, int] = {}
         self.registers = dict(REGISTERS)
@@ -63,12 +63,12 @@ class Layout:
         self.warnings.append((self.origin, message))
 
     def starts_misaligned(self, size: int) -> bool:
-        """Of a row of misaligned lines, only the first deserves a warning."""
+        """True only for the first of several misaligned lines, so that there is one warning."""
         return bool(self.address % size) and self.address != self.checked_up_to
 
     def emit(self, content: PlainInstruction | bytes | Fill, size: int = 4) -> None:
         if size:
-            self.items.append(LaidItem(self.address, size, content, self.origin))
+            self.items.append(Emitted(self.address, size, content, self.origin))
             self.skip(size)
 
     def skip(self, size: int) -> None:
@@ -110,7 +110,7 @@ class Layout:
         return {"b": [back], "f": [forward]}.get(reference[1].lower(), [back, forward])
 
     def settle_length(self, needed: int) -> int:
-        """Late passes only let a sequence grow, or two of them could take turns for ever."""
+        """In late passes a sequence may only grow, so that the passes come to an end."""
         lengths, before = self.decisions.lengths, self.previous.lengths
         if not self._may_shrink and len(lengths) < len(before):
             needed = max(needed, before[len(lengths)])
@@ -134,6 +134,6 @@ class Layout:
         self.decisions.pools.append(self.address)
         for value, origin in self._pending:
             self._pooled[value] = self.address
-            self.items.append(LaidItem(self.address, 4, (value or 0).to_bytes(4, "little"), origin))
+            self.items.append(Emitted(self.address, 4, (value or 0).to_bytes(4, "little"), origin))
             self.skip(4)
         self._pending, self._pending_index = [], {}

@@ -83,7 +83,7 @@ class Passes:
                 if message := advice.reserved_label(line):
                     del layout.undefined[undefined:]
                     layout.errors.append((origin, LineError(message)))
-                elif len(layout.undefined) == undefined:  # or it may stem from the missing value
+                elif len(layout.undefined) == undefined:  # no undefined name explains it
                     layout.errors.append((origin, error))
 
     def _count(self, line: Line) -> None:
@@ -157,6 +157,6 @@ class Passes:
         finally:
             for instruction in instructions:
                 layout.emit(instruction)
-            if not instructions:  # it may be in reach in the next pass, so it keeps its room
+            if not instructions:  # the next pass may succeed, so leave room for it
                 layout.skip(4 * int(mnemonic.name[3]) if mnemonic.name[3:].isdigit() else 4)
             layout.checked_up_to = layout.address

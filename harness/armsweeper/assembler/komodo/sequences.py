@@ -1,13 +1,14 @@
 """Operations that become from one to four instructions, such as ADRL and MOVX."""
 
-from armsweeper.assembler.checks import require, signed
+from armsweeper.assembler.checks import require
 from armsweeper.assembler.encoder import PlainInstruction
-from armsweeper.assembler.forms import lower
+from armsweeper.assembler.forms import plain_form
 from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.layout import Layout
-from armsweeper.assembler.komodo.syntax import MASK
 from armsweeper.assembler.mnemonics import Mnemonic
-from armsweeper.assembler.operands import PC, Immediate, Operand, Register, rotated_form
+from armsweeper.assembler.operands import Number, Operand, Register, fits_immediate
+from armsweeper.isa.registers import PC
+from armsweeper.isa.words import MASK, signed
 
 LONGEST = 4
 
@@ -27,13 +28,13 @@ def address(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainIns
     cursor.expect(",")
     require(not cursor.rest.startswith("="), "no `=` belongs here: the label stands alone")
     target = cursor.value()
-    distance = 0 if target is None else signed(target - layout.address - 8 & MASK)
+    distance = 0 if target is None else signed(target - layout.address - 8)
     parts = pieces(abs(distance))
     if mnemonic.name == "adrl":
         length = layout.settle_length(LONGEST if target is None else len(parts))
     else:
         length = int(mnemonic.name[3:] or 1)
-        if length == 1 and rotated_form(abs(distance)):
+        if length == 1 and fits_immediate(abs(distance)):
             parts = [abs(distance)]
         require(
             len(parts) <= length,
@@ -66,8 +67,8 @@ def wide(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainInstru
 def _chain(
     first: Mnemonic, others: Mnemonic, registers: list[Operand], parts: list[int], length: int
 ) -> list[PlainInstruction]:
-    head, *tail = map(Immediate, parts + [0] * (length - len(parts)))
+    head, *tail = map(Number, parts + [0] * (length - len(parts)))
     return [
-        lower(first, [*registers, head]),
-        *(lower(others, [registers[0], registers[0], part]) for part in tail),
+        plain_form(first, [*registers, head]),
+        *(plain_form(others, [registers[0], registers[0], part]) for part in tail),
     ]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import Expression, Grammar
 from armsweeper.assembler.komodo.vocabulary import is_operation
+from armsweeper.isa.words import MASK
 
-MASK = 0xFFFF_FFFF
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 CHARACTER = r"'(?:\\.|[^\\])'"
 NUMBER = r"(?:[0-9]|[&$:@](?=[0-9A-Fa-f]))[0-9A-Za-z_]*"
@@ -92,4 +92,4 @@ GRAMMAR = Grammar(
     atom=rf"{NAME}|{NUMBER}|{CHARACTER}|\.|%[bBfF]?[0-9]+",
     read_atom=_read_atom,
 )
-GRAMMAR.unary = re.compile(rf"{GRAMMAR.unary.pattern}(?!\s*[-+~|])")  # one to an operand
+GRAMMAR.unary = re.compile(rf"{GRAMMAR.unary.pattern}(?!\s*[-+~|])")  # never two in a row

@@ -3,7 +3,8 @@
 from functools import cache
 
 from armsweeper.assembler import operands
-from armsweeper.assembler.mnemonics import COMPARISONS, CONDITIONS, Mnemonic
+from armsweeper.assembler.mnemonics import CONDITION_SPELLINGS, TAKES_S, Mnemonic
+from armsweeper.isa.instructions import COMPARISONS
 
 REGISTERS = {name: n for name, n in operands.REGISTERS.items() if name not in ("v8", "wr")}
 SHIFTS = {name: name for name in operands.SHIFTS} | {"asl": "lsl"}
@@ -21,20 +22,12 @@ DIRECTIVES = {
     *("entry", "export", "arch", "arm"),
 }
 
-ARITHMETIC = ("and", "eor", "sub", "rsb", "add", "adc", "sbc", "rsc", "orr", "bic")
 ADDRESSES = ("adr", "adrl", "adr1", "adr2", "adr3", "adr4")
 WIDE = ("movx", "addx", "subx", "andx", "orrx", "eorx", "bicx")
 COPROCESSOR = ("cdp", "ldc", "stc", "mcr", "mrc", "mcrr", "mrrc")
 
-_CONDITIONS = {"": "", "al": "", "hs": "cs", "lo": "cc"} | {name: name for name in CONDITIONS}
 _HALVES = ("bb", "bt", "tb", "tt")
 _MODES = ("ia", "ib", "da", "db", "fd", "fa", "ed", "ea")
-_TAKES_S = (
-    *ARITHMETIC,
-    *COMPARISONS,
-    *operands.SHIFTS,
-    *("mov", "mvn", "mul", "mla", "umull", "umlal", "smull", "smlal"),
-)
 _PLAIN = (
     *ADDRESSES,
     *WIDE,
@@ -44,7 +37,7 @@ _PLAIN = (
     *(stem + halves for stem in ("smla", "smlal", "smul") for halves in _HALVES),
 )
 _SUFFIXES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(_TAKES_S, ("", "s")),
+    **dict.fromkeys(TAKES_S, ("", "s")),
     **dict.fromkeys(_PLAIN, ("",)),
     "ldr": ("", "b", "h", "sb", "sh", "d", "t", "bt"),
     "str": ("", "b", "h", "d", "t", "bt"),
@@ -59,7 +52,7 @@ def mnemonics() -> dict[str, Mnemonic]:
     """Every spelling, in lower case. The order is always stem, condition, suffix."""
     table = {"bkpt": Mnemonic("bkpt"), "pld": Mnemonic("pld")}
     for stem, suffixes in _SUFFIXES.items():
-        for written, condition in _CONDITIONS.items():
+        for written, condition in CONDITION_SPELLINGS.items():
             for suffix in suffixes:
                 if suffix == "s":
                     mnemonic = Mnemonic(stem, condition, stem not in COMPARISONS)

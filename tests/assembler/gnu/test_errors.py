@@ -11,7 +11,7 @@ from armsweeper.assembler import assemble_text
 from armsweeper.assembler.errors import MAX_ERRORS
 from armsweeper.assembler.gnu.directives import DIRECTIVES
 from armsweeper.assembler.gnu.expander import CONDITIONALS
-from armsweeper.assembler.mnemonics import SYNTAX
+from armsweeper.assembler.mnemonics import SIGNATURES
 from armsweeper.diagnostics import InputError
 
 # Keystone alone would drop these, cut them short, hang, or fail the whole program with no line.
@@ -161,7 +161,7 @@ FLOW = [".macro", ".endm", ".rept", ".irp", ".irpc", ".endr", ".exitm", ".includ
 PIECES = "r0 r1 sp pc s0 d1 x x: 1: 1b 1f . # #1 #-0 #1.5 4 0x101 , , , [ ] { } ( ) ! ^ = - * << "
 PIECES += "lsl rrx ' \" \\ \\x ; @ /* .req cpsr :lower16: [r1] {r0} ² é"
 OPERANDS = st.lists(st.sampled_from(PIECES.split()), max_size=6).map(" ".join)
-OPERATIONS = st.sampled_from([*SYNTAX, *DIRECTIVES, *sorted(CONDITIONALS), *FLOW * 5])
+OPERATIONS = st.sampled_from([*SIGNATURES, *DIRECTIVES, *sorted(CONDITIONALS), *FLOW * 5])
 LINES = st.tuples(OPERATIONS, OPERANDS).map(" ".join) | OPERANDS | st.text(max_size=20)
 
 

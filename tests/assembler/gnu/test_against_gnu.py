@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from armsweeper.assembler import assemble
-from armsweeper.assembler.mnemonics import CONDITIONS, SYNTAX
+from armsweeper.assembler.mnemonics import CONDITION_SPELLINGS, SIGNATURES
 from gnu_tools import gnu_sections, our_sections
 
-GAME = Path(__file__).parents[2] / "asm" / "main.s"
+GAME = Path(__file__).parents[3] / "asm" / "main.s"
 
 # What Keystone alone gets wrong, or refuses, though it is good source.
 KEYSTONE_TRAPS = {
@@ -144,11 +144,11 @@ def test_includes(tmp_path):
 
 def test_the_example_of_every_instruction(tmp_path):
     def types(name):
-        return ".s32.f32" if "cvt" in name else ".f32" * (SYNTAX[name].family == "float")
+        return ".s32.f32" if "cvt" in name else ".f32" * (SIGNATURES[name].family == "float")
 
     lines = [
         f"{name}{types(name)} {syntax.example}".replace("lsl", "asr" if name == "pkhtb" else "lsl")
-        for name, syntax in SYNTAX.items()
+        for name, syntax in SIGNATURES.items()
         if not name.startswith("swp")  # GNU as refuses it for ARMv7
     ]
     assert_same_text(".syntax unified\nlabel:\n" + "\n".join(lines) + "\n", tmp_path)
@@ -159,7 +159,7 @@ def random_instruction(rng):
         return rng.choice(words.split())
 
     d, n, m, s = (f"r{number}" for number in rng.sample(range(15), 4))
-    cond, flags, sign = rng.choice(("", *CONDITIONS)), rng.choice(("", "s")), rng.choice("+-")
+    cond, flags, sign = rng.choice([*CONDITION_SPELLINGS]), rng.choice(("", "s")), rng.choice("+-")
     byte, rotation = rng.randrange(256), rng.randrange(0, 32, 2)
     immediate = (byte >> rotation | byte << (32 - rotation)) & 0xFFFF_FFFF
     shift = f"{pick('lsl lsr asr ror')} #{rng.randrange(32)}"
