@@ -115,11 +115,11 @@ def multiply(instruction: i.Multiply) -> Assignments:
     else:
         a, b = _factors(rn, rm, suffix)
         product = a * b
-    result, flags = product, {}
+    result = product
     if ra is not None:
         result, flags = (_subtract if name == "mls" else _add)(register(ra), product)
-    if name.startswith("smla"):
-        return {rd: result, Q: register(Q) | flags[V]}
+        if name.startswith("smla"):
+            return {rd: result, Q: register(Q) | flags[V]}
     return {rd: result} | (_sign_and_zero(result) if sets_flags else {})
 
 
@@ -150,7 +150,7 @@ def _clamped(result: Term, flags: Assignments) -> tuple[Term, Term]:
     return select(flags[V], apply("ashr", result, 31) ^ 1 << 31, result), flags[V]
 
 
-def binary(instruction: i.Binary) -> Assignments:
+def two_sources(instruction: i.TwoSources) -> Assignments:
     name, rd, a, b = *instruction[:2], register(instruction.left), register(instruction.right)
     if name.endswith("div"):
         return {rd: select(b, apply(name, a, b), 0)}
@@ -162,7 +162,7 @@ def binary(instruction: i.Binary) -> Assignments:
     return {rd: result, Q: saturated | overflow}
 
 
-def unary(name: str, value: Term) -> Term:
+def one_source(name: str, value: Term) -> Term:
     if name == "clz":
         count = as_term(32)
         for position in range(32):

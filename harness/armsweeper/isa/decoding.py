@@ -97,7 +97,7 @@ def _multiple(f: Fields) -> i.Decoded:
 
 
 def _saturating(f: Fields) -> i.Decoded:
-    return i.Binary(("qadd", "qsub", "qdadd", "qdsub")[f.o], f.d, f.m, f.n)
+    return i.TwoSources(("qadd", "qsub", "qdadd", "qdsub")[f.o], f.d, f.m, f.n)
 
 
 # In every pattern a, b, d, m and n are registers, o chooses the operation and s sets the flags.
@@ -123,11 +123,11 @@ _INTEGER_ENCODINGS: dict[str, Builder] = {
     "0111 0101 dddd 1111 mmmm 00r1 nnnn": lambda f: _multiply_high(f, "smmul"),
     "0111 0101 dddd aaaa mmmm 00r1 nnnn": lambda f: _multiply_high(f, "smmla"),
     "0111 0101 dddd aaaa mmmm 11r1 nnnn": lambda f: _multiply_high(f, "smmls"),
-    "0111 00o1 dddd 1111 mmmm 0001 nnnn": lambda f: i.Binary("su"[f.o] + "div", f.d, f.n, f.m),
+    "0111 00o1 dddd 1111 mmmm 0001 nnnn": lambda f: i.TwoSources("su"[f.o] + "div", f.d, f.n, f.m),
     "0001 0oo0 nnnn dddd 0000 0101 mmmm": _saturating,
-    "0001 0110 1111 dddd 1111 0001 mmmm": lambda f: i.Unary("clz", f.d, f.m),
-    "0110 1011 1111 dddd 1111 o011 mmmm": lambda f: i.Unary(("rev", "rev16")[f.o], f.d, f.m),
-    "0110 1111 1111 dddd 1111 o011 mmmm": lambda f: i.Unary(("rbit", "revsh")[f.o], f.d, f.m),
+    "0001 0110 1111 dddd 1111 0001 mmmm": lambda f: i.OneSource("clz", f.d, f.m),
+    "0110 1011 1111 dddd 1111 o011 mmmm": lambda f: i.OneSource(("rev", "rev16")[f.o], f.d, f.m),
+    "0110 1111 1111 dddd 1111 o011 mmmm": lambda f: i.OneSource(("rbit", "revsh")[f.o], f.d, f.m),
     "0110 1u1h nnnn dddd rr00 0111 mmmm": _extend,
     "0111 110 eeeee dddd kkkkk 001 nnnn": _insert_field,
     "0111 1u1 eeeee dddd kkkkk 101 nnnn": _extract_field,

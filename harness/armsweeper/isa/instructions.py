@@ -64,14 +64,14 @@ class LongMultiply(NamedTuple):
     suffix: str = ""  # the halves that are used, as in smlalbt
 
 
-class Binary(NamedTuple):
+class TwoSources(NamedTuple):
     name: str  # sdiv, udiv, qadd, qsub, qdadd, qdsub
     rd: int
     left: int
     right: int
 
 
-class Unary(NamedTuple):
+class OneSource(NamedTuple):
     name: str  # clz, rbit, rev, rev16, revsh
     rd: int
     rm: int
@@ -197,8 +197,8 @@ Decoded: TypeAlias = (
     | MoveWide
     | Multiply
     | LongMultiply
-    | Binary
-    | Unary
+    | TwoSources
+    | OneSource
     | Extend
     | BitField
     | Saturate

@@ -62,10 +62,10 @@ class Meaning:
                 return arithmetic.multiply(instruction)
             case i.LongMultiply():
                 return arithmetic.long_multiply(instruction)
-            case i.Binary():
-                return arithmetic.binary(instruction)
-            case i.Unary(name, rd, rm):
-                return {rd: arithmetic.unary(name, register(rm))}
+            case i.TwoSources():
+                return arithmetic.two_sources(instruction)
+            case i.OneSource(name, rd, rm):
+                return {rd: arithmetic.one_source(name, register(rm))}
             case i.Extend(signed, bits, rd, rn, operand):
                 extended = low_bits(arithmetic.operand_value(operand), bits, signed=signed)
                 return {rd: extended if rn is None else register(rn) + extended}

@@ -10,3 +10,9 @@ def signed(value: int, bits: int = 32) -> int:
 
 def rotated(value: int, places: int) -> int:
     return (value >> places % 32 | value << 32 - places % 32) & MASK
+
+
+def rotated_form(value: int) -> tuple[int, int] | None:
+    """The byte, and the even number of places to rotate it right by, that make this constant."""
+    forms = ((rotated(value & MASK, -places), places) for places in range(0, 32, 2))
+    return next((form for form in forms if form[0] < 256), None)
