@@ -123,7 +123,7 @@ def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_
     ("edit", "words"),
     [
         (("main.s", "You win!\\n", "You win!"), 'ARM prints:  "You win!" with no newline'),
-        (("moves.s", "under_a_flag: .asciz", "under_a_flag: .ascii"), 'both print:   "A1 is fl'),
+        (("moves.s", "under_a_flag: .asciz", "under_a_flag: .ascii"), 'both print:  "A1 is fl'),
         (("moves.s", "ldrne r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
     ],
 )
