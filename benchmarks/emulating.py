@@ -8,7 +8,7 @@ from measure import ARMSWEEPER, Row, best_time, output_of, peer
 
 from armsweeper.assembler import assemble_text
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.race import racing
+from armsweeper.machine.uncounted import uncounted
 
 LOOP = """
 _start: ldr     r5, ={turns}
@@ -36,7 +36,7 @@ def on_our_machine(image) -> None:
 
 def as_run_does(image) -> None:
     machine = Machine(image)
-    with racing(machine):
+    with uncounted(machine):
         assert machine.run() is Stop.EXITED
 
 

@@ -13,10 +13,10 @@ from armsweeper.assembler import assemble
 from armsweeper.cli.console import KomodoConsole, StandardConsole
 from armsweeper.cli.options import number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
-from armsweeper.machine import Machine, Stop, Streams
+from armsweeper.machine import Machine, Stop, Streams, platform_for
 from armsweeper.machine.cpu import PC
 from armsweeper.machine.machine import SLICE
-from armsweeper.machine.race import counted_twin, racing
+from armsweeper.machine.uncounted import counted_twin, uncounted
 
 if TYPE_CHECKING:
     from armsweeper.debugger.trace.tracer import Tracer
@@ -41,19 +41,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     try:
         image = with_warnings(assemble(options.program, options.dialect))
-        console = KomodoConsole() if image.dialect == "komodo" else StandardConsole()
-        machine = Machine(image, options.arguments, Streams(sink=console.write))
+        image.require_entry()
+        platform = platform_for(image)
+        console = KomodoConsole() if platform.reads_keys else StandardConsole()
+        machine = Machine(image, options.arguments, Streams(sink=console.write), platform)
     except InputError as error:
         print(error, file=sys.stderr)
         return UNREADABLE
     with console:
-        if image.dialect == "gnu" and options.max_steps is None and not options.check:
-            return _race(machine, console)
+        if platform.can_run_uncounted and options.max_steps is None and not options.check:
+            return _execute_uncounted(machine, console)
         return _execute(machine, console, options.max_steps, check=options.check)
 
 
-def _race(machine: Machine, console: StandardConsole) -> int:
-    with racing(machine):
+def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
+    with uncounted(machine):
         while machine.run() is Stop.WAITING:
             machine.streams.feed(console.read() or b"")
     if machine.status is None:
@@ -95,9 +97,8 @@ def _execute(
 
 
 def _checking(machine: Machine) -> "Tracer":
-    from armsweeper.debugger.trace.checks import (
-        CHECKS,  # imported late: most runs need none of this
-    )
+    # Imported late: most runs need none of this.
+    from armsweeper.debugger.trace.checks import CHECKS
     from armsweeper.debugger.trace.tracer import Tracer
 
     return Tracer(machine, CHECKS)

@@ -74,6 +74,7 @@ class Session:
         self._load(image, self._given_input, CHECKS)
 
     def _load(self, image: Image, input: Iterable[bytes], checks: Iterable[str]) -> None:
+        image.require_entry()
         console = Console(input)
         self.machine = Machine(image, self.arguments, console.streams)
         self.image, self.console = image, console

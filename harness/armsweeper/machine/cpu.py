@@ -14,7 +14,6 @@ import unicorn
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
 
-from armsweeper.machine.interrupts import gate
 from armsweeper.machine.memory import Memory
 from armsweeper.program.image import PAGE
 
@@ -60,7 +59,7 @@ class Event(Enum):
     BAD_READ = auto()
     BAD_WRITE = auto()
     BAD_FETCH = auto()
-    INTERCEPTED = auto()  # a load or store that the system wants to carry out itself
+    INTERCEPTED = auto()  # a load or store that the platform wants to carry out itself
 
 
 _AFTER_WHOLE_INSTRUCTIONS = (Event.SYSTEM_CALL, Event.COUNTED, Event.PAUSED, Event.BAD_FETCH)
@@ -107,7 +106,6 @@ class Cpu:
         self.registers = self.register_reader(*range(17))
         self.call_registers = self.register_reader(0, 1, 2, 7)  # all that a system call needs
         self._position = self.register_reader(PC, CPSR)
-        gate.install()
 
     def _find_counter(self) -> ctypes.c_size_t:
         """Unicorn counts instructions to honour `count`, but has no call that gives the figure.
@@ -139,24 +137,20 @@ class Cpu:
         """Run at most `count` instructions, at least 1. Ctrl-C waits for them, so keep it small."""
         pc, cpsr = self._position()
         self.event, self.counted_but_not_run = Event.COUNTED, 0
-        gate.closed = True
-        try:
-            start = pc | cpsr >> 5 & 1  # the low bit selects Thumb
-            error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
-            event = _ERRORS.get(error, Event.UNDEFINED) if error else self.event
-            begun = self._counter.value  # counted as they begin, and one more at the limit
-            if event is Event.UNDEFINED and self._yielded(pc, begun):
-                event = Event.COUNTED
-            if event in _AFTER_WHOLE_INSTRUCTIONS:
-                self.steps += min(begun - self.counted_but_not_run, count)
-            else:
-                self.steps += max(begun - 1, 0)
-            self._counter.value = 0
-        finally:
-            error_in_hook, self._error = self._error, None
-            gate.open()
-        if error_in_hook is not None:
-            raise error_in_hook
+        start = pc | bool(cpsr & THUMB_BIT)  # the low bit selects Thumb
+        error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
+        event = _ERRORS.get(error, Event.UNDEFINED) if error else self.event
+        begun = self._counter.value  # counted as they begin, and one more at the limit
+        if event is Event.UNDEFINED and self._yielded(pc, begun):
+            event = Event.COUNTED
+        if event in _AFTER_WHOLE_INSTRUCTIONS:
+            self.steps += min(begun - self.counted_but_not_run, count)
+        else:
+            self.steps += max(begun - 1, 0)
+        self._counter.value = 0
+        if self._error is not None:
+            exception, self._error = self._error, None
+            raise exception
         return event
 
     def _yielded(self, start: int, begun: int) -> bool:

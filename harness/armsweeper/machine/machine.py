@@ -1,21 +1,23 @@
 """A program, loaded and ready to run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.machine.cpu import LR, PC, SP, Event
-from armsweeper.machine.komodo.cpu import RAM
+from armsweeper.machine.interrupts import CtrlCGuard
 from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.machine.linux.platform import Linux
 from armsweeper.machine.memory import Memory, Pages
-from armsweeper.machine.platform import HOST_REGION, HOST_RETURN, Stop, System
+from armsweeper.machine.platform import HOST_REGION, HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.probes import Probes
 from armsweeper.machine.streams import StreamPosition, Streams
-from armsweeper.program.image import Image
+from armsweeper.program.image import Dialect, Image
 
 SLICE = 2_000_000  # instructions between looks at Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
+_PLATFORMS: dict[Dialect, Callable[[Image], Platform]] = {"gnu": Linux, "komodo": Komodo}
 _BKPT = bytes.fromhex("700020e1")
 
 
@@ -25,32 +27,46 @@ class Snapshot(NamedTuple):
     pages: Pages
     position: StreamPosition
     status: int | None
+    platform_state: object
 
 
 class GuestError(InputError):
     """The program faulted, or did not come back."""
 
 
+def platform_for(image: Image) -> Platform:
+    """A new platform of the kind that the program was written for."""
+    return _PLATFORMS[image.dialect](image)
+
+
 class Machine:
     def __init__(
-        self, image: Image, arguments: Sequence[str] = (), streams: Streams | None = None
+        self,
+        image: Image,
+        arguments: Sequence[str] = (),
+        streams: Streams | None = None,
+        platform: Platform | None = None,
     ) -> None:
         self.image = image
         self.streams = streams or Streams()
-        self.system: System = Komodo(image) if image.dialect == "komodo" else Linux(image)
-        self.memory = Memory([*self.system.regions, HOST_REGION])
+        self.platform = platform or platform_for(image)
+        self.memory = Memory([*self.platform.regions, HOST_REGION])
         for section in image.sections:
             self.memory.load(section.address, section.data)
         self.memory.load(HOST_RETURN, _BKPT)
-        self.cpu = self.system.make_cpu(self.memory)
+        self.cpu = self.platform.make_cpu(self.memory)
         self.probes = Probes(self.cpu)
         self.status: int | None = None  # once the program has exited
         self.event = Event.COUNTED  # why the CPU last stopped
+        # System calls and other events that Python dealt with. Each costs many steps' time.
+        self.served = 0
+        self.stop_when: Callable[[], bool] | None = None  # asked after each; True gives LIMIT
+        self._ctrl_c = CtrlCGuard()
         self._blank = self.origin = self.snapshot()  # `diagnose` replays from the origin
         self._start(arguments)
 
     def _start(self, arguments: Sequence[str]) -> None:
-        self.system.start(self.cpu, arguments)
+        self.platform.start(self.cpu, arguments)
         self.origin = self.snapshot()
 
     def restart(self, arguments: Sequence[str] = ()) -> None:
@@ -67,19 +83,27 @@ class Machine:
     @property
     def warnings(self) -> list[Diagnostic]:
         """Mistakes that did not stop the program. Each kind is listed once, until it is cleared."""
-        return self.system.warnings
+        return self.platform.warnings
 
     def run(self, limit: int | None = None) -> Stop:
         """Run `limit` instructions, or for ever, unless something stops the program first."""
-        cpu = self.cpu
-        end = None if limit is None else cpu.steps + limit
+        if self.image.entry is None and self.cpu.register(PC) == NO_ENTRY:
+            self.image.require_entry()
+        with self._ctrl_c:
+            return self._run(None if limit is None else self.cpu.steps + limit)
+
+    def _run(self, end: int | None) -> Stop:
+        cpu, ctrl_c = self.cpu, self._ctrl_c
         while self.status is None:
+            ctrl_c.release()
             count = SLICE if end is None else min(SLICE, end - cpu.steps)
             if count <= 0:
                 return Stop.LIMIT
             if cpu.steps - self.origin.steps >= SLICE:
                 self.origin = self.snapshot()
+            ctrl_c.holding = True
             event = self.event = cpu.run(count)
+            ctrl_c.holding = False  # a write may block, and Ctrl-C must end that
             if event is Event.COUNTED:
                 continue
             if event is Event.PAUSED:
@@ -87,13 +111,16 @@ class Machine:
             if event is Event.BREAKPOINT and cpu.register(PC) == HOST_RETURN:
                 self.status = cpu.register(0) & 0xFF
                 break
-            outcome = self.system.serve(cpu, self.streams, event)
+            outcome = self.platform.serve(cpu, self.streams, event)
+            self.served += 1
             if outcome is Stop.WAITING:
                 cpu.set_register(PC, cpu.register(PC) - 4)
                 cpu.steps -= 1
             if isinstance(outcome, Stop):
                 return outcome
             self.status = outcome
+            if outcome is None and self.stop_when and self.stop_when():
+                return Stop.LIMIT
         return Stop.EXITED
 
     def address(self, label: str) -> int:
@@ -102,39 +129,51 @@ class Machine:
         return self.image.labels[label]
 
     def push(self, data: bytes) -> int:
-        """Put bytes on the stack, to pass to a routine, and give their address."""
+        """Put bytes on the stack for a routine, and give their address. It aligns sp to 8."""
         address = (self._stack_pointer() - len(data)) & -8
         self.memory.write(address, data)
         self.cpu.set_register(SP, address)
         return address
 
     def _stack_pointer(self) -> int:
-        """Komodo starts with none, and a routine that we call needs one."""
-        return self.cpu.register(SP) or RAM.end
+        """The program may not have set sp yet."""
+        return self.cpu.register(SP) or self.platform.stack_top
 
-    def enter(self, routine: str, *arguments: int) -> None:
-        """Set up a call as the AAPCS says. `run` then stops with EXITED when it returns."""
-        self.cpu.set_register(SP, self._stack_pointer())
-        if len(arguments) > 4:
-            self.push(b"".join((a & 0xFFFFFFFF).to_bytes(4, "little") for a in arguments[4:]))
+    def enter(self, routine: str | int, *arguments: int) -> None:
+        """Set up a call to a label or an address, as the AAPCS says. `run` then carries it out."""
+        address = self.address(routine) if isinstance(routine, str) else routine
+        self.push(b"".join((a & 0xFFFFFFFF).to_bytes(4, "little") for a in arguments[4:]))
         for register, value in enumerate(arguments[:4]):
             self.cpu.set_register(register, value)
         self.cpu.set_register(LR, HOST_RETURN)
-        self.cpu.set_register(PC, self.address(routine))
+        self.cpu.set_register(PC, address)
         self.status = None
         self.origin = self.snapshot()
 
+    @property
+    def has_returned(self) -> bool:
+        """Whether the run ended because the routine returned, and not because it exited."""
+        return self.status is not None and self.cpu.register(PC) == HOST_RETURN
+
+    @contextmanager
+    def registers_kept(self) -> Iterator[None]:
+        """However this ends, the registers and the exit status are then put back."""
+        context, status = self.cpu.save(), self.status
+        try:
+            yield
+        finally:
+            self.cpu.restore(context)
+            self.status = status
+            self.origin = self.snapshot()
+
     def call(self, routine: str, *arguments: int, limit: int = CALL_LIMIT) -> int:
         """Call a routine and give its r0. Memory keeps its changes; the registers are put back."""
-        context, status = self.cpu.save(), self.status
-        self.enter(routine, *arguments)
-        stop = self.run(limit)
-        if stop is not Stop.EXITED or self.cpu.register(PC) != HOST_RETURN:
-            raise self.failure(stop, f"`{routine}` did not return")
-        result = self.cpu.register(0)
-        self.cpu.restore(context)
-        self.status = status
-        return result
+        with self.registers_kept():
+            self.enter(routine, *arguments)
+            stop = self.run(limit)
+            if not self.has_returned:
+                raise self.failure(stop, f"`{routine}` did not return")
+            return self.cpu.register(0)
 
     def failure(self, stop: Stop, expectation: str) -> GuestError:
         """The error for a stop that the caller did not expect."""
@@ -151,24 +190,26 @@ class Machine:
 
     def diagnose(self) -> Diagnostic:
         """After a FAULT: what happened, at the line that did it."""
-        from armsweeper.machine.faults import diagnose
-
-        return diagnose(self)
+        pc = self.cpu.register(PC)
+        if self.event is Event.BREAKPOINT and not self.image.is_data(pc):
+            return self.image.diagnostic(pc, "the program stopped at a breakpoint instruction")
+        return self.platform.diagnose(self)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(
-            self.cpu.steps, self.cpu.save(), self.memory.save(), self.streams.position, self.status
-        )
+        cpu, position, state = self.cpu, self.streams.position, self.platform.save()
+        return Snapshot(cpu.steps, cpu.save(), self.memory.save(), position, self.status, state)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.cpu.steps, context, pages, position, self.status = self.origin = snapshot
-        self.cpu.restore(context)
-        self.memory.restore(pages)
-        self.streams.rewind(position)
+        self.origin = snapshot
+        self.cpu.steps, self.status = snapshot.steps, snapshot.status
+        self.cpu.restore(snapshot.context)
+        self.memory.restore(snapshot.pages)
+        self.streams.rewind(snapshot.position)
+        self.platform.restore(snapshot.platform_state)
 
     def clone(self, snapshot: Snapshot) -> "Machine":
-        """A silent twin at that moment, with no hooks, on which to try things out."""
-        twin = Machine(self.image, streams=self.streams.silent_copy())
+        """A silent twin at that moment, with no probes, on which to try things out."""
+        twin = Machine(self.image, (), self.streams.silent_copy(), self.platform.twin())
         for region, buffer in self.memory.buffers.items():
             if not region.writable:  # it may have been patched
                 twin.memory.load(region.start, buffer[:])

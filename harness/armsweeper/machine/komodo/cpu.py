@@ -2,7 +2,7 @@
 
 Unicorn makes every store to a page of code slow, in case it changes an instruction, and still
 misses a change to the block that is running. So here it is told that no page is both written and
-run, and hooks over the bytes that really are code hand a store to them to the system.
+run, and hooks over the bytes that really are code hand a store to them to the platform.
 
 Those hooks slow every access. So a long computation sprints: it runs without them while it keeps
 to instructions that it has already run with them, and is taken back if it changed any code.
@@ -171,7 +171,7 @@ class KomodoCpu(Cpu):
         self._interception = None
         try:
             event = super().run(_WARM_UP if may_sprint else count)
-        finally:  # after Ctrl-C too, or the instruction would stay half done
+        finally:  # after an exception in a probe too, or the instruction would stay half done
             self._undo_intercepted_access()
         self._warm = may_sprint and event is Event.COUNTED
         return event

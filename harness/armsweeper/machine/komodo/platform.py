@@ -1,15 +1,20 @@
 """The Komodo simulator: 1 MiB of memory at address 0, five calls, and nothing that faults."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.machine.cpu import CPSR, LR, PC, SP, THUMB_BIT, Cpu, Event
 from armsweeper.machine.komodo.cpu import RAM, KomodoCpu
+from armsweeper.machine.komodo.terminal import as_keys, window_text
 from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE, Transfer
 from armsweeper.machine.memory import Memory
-from armsweeper.machine.platform import Stop
+from armsweeper.machine.platform import Platform, Stop
 from armsweeper.machine.streams import Streams
 from armsweeper.program.image import Image
+
+if TYPE_CHECKING:
+    from armsweeper.machine.machine import Machine
 
 PRINT_CHARACTER, READ_KEY, HALT, PRINT_STRING, PRINT_NUMBER = range(5)
 
@@ -20,17 +25,19 @@ _UNDEFINED_VECTOR, _SWI_VECTOR = 4, 8
 _TRANSFERS = (Event.BAD_READ, Event.BAD_WRITE, Event.MISALIGNED, Event.INTERCEPTED)
 
 
-class Komodo:
-    entry = 0
+class Komodo(Platform):
+    name = "Komodo"
+    stack, stack_top = None, RAM.end
+    reads_keys = low_addresses = needs_alignment = True
+    outside_value = OUTSIDE_VALUE
+    can_run_uncounted = False  # its processor checks for changed code between counted slices
 
     def __init__(self, image: Image) -> None:
+        super().__init__(image)
         self.regions = [RAM]
-        self.warnings: list[Diagnostic] = []
-        self._image = image
-        self._warned: dict[str, Diagnostic] = {}
 
     def make_cpu(self, memory: Memory) -> Cpu:
-        self._cpu = KomodoCpu(memory, self._image)
+        self._cpu = KomodoCpu(memory, self.image)
         self._ram = memory.buffers[RAM]
         self._call_registers = self._cpu.register_reader(0, PC, CPSR)
         return self._cpu
@@ -39,7 +46,7 @@ class Komodo:
         if arguments:
             raise InputError("a Komodo program takes no arguments")
         cpu.set_register(CPSR, _RESET_CPSR)
-        cpu.set_register(PC, self.entry)
+        cpu.set_register(PC, 0)
 
     def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
         if event is Event.SYSTEM_CALL:
@@ -50,10 +57,19 @@ class Komodo:
             return self._undefined()
         return Stop.FAULT
 
-    def _warn(self, kind: str, address: int, message: str) -> None:
-        if self._warned.get(kind) not in self.warnings:
-            self._warned[kind] = self._image.diagnostic(address, message, "warning")
-            self.warnings.append(self._warned[kind])
+    def diagnose(self, machine: "Machine") -> Diagnostic:
+        from armsweeper.machine.komodo.faults import diagnose  # it imports this module
+
+        return diagnose(machine)
+
+    def encode_input(self, typed: bytes) -> bytes:
+        return as_keys(typed)
+
+    def output_text(self, output: bytes | bytearray) -> str:
+        return window_text(output)
+
+    def exit_text(self, status: int) -> str:
+        return "The program has halted."
 
     def _call(self, streams: Streams) -> Stop | int | None:
         argument, pc, cpsr = self._call_registers()
@@ -72,14 +88,14 @@ class Komodo:
         elif number == PRINT_STRING:
             if argument >= RAM.end:
                 message = f"R0 is {argument:#x}, outside memory, so SWI 3 has no text to print"
-                self._warn("outside", pc - 4, message)
+                self.warn("outside", pc - 4, message)
             end = self._ram.find(b"\0", argument)
             streams.write(1, self._ram[argument : end if end >= 0 else None])
         elif number == PRINT_NUMBER:
             streams.write(1, b"%d" % argument)
         else:
             message = f"Komodo has only SWI 0 to 4; SWI {number:#x} jumps to address 8"
-            self._warn("swi", pc - 4, message)
+            self.warn("swi", pc - 4, message)
             self._take_exception(_SUPERVISOR_MODE, _SWI_VECTOR, pc)
         return None
 
@@ -87,11 +103,11 @@ class Komodo:
         pc, cpsr = self._cpu.register(PC), self._cpu.register(CPSR)
         if cpsr & THUMB_BIT or cpsr & _MODE_BITS == _UNDEFINED_MODE:
             return Stop.FAULT  # nothing handled the first one, and Komodo would go round for ever
-        span = self._image.span_at(pc)
+        span = self.image.span_at(pc)
         what = "this instruction is undefined"
         if span is None or not span.is_code:
             what = "data is run as an undefined instruction (is a branch or SWI 2 missing above?)"
-        self._warn("undefined", pc, f"{what}, so Komodo jumps to address 4")
+        self.warn("undefined", pc, f"{what}, so Komodo jumps to address 4")
         self._take_exception(_UNDEFINED_MODE, _UNDEFINED_VECTOR, pc + 4)
         self._cpu.steps += 1
         return None
@@ -109,11 +125,11 @@ class Komodo:
             return Stop.FAULT
         self._cpu.steps += 1
         if transfer.outside is not None:
-            self._warn("outside", transfer.address, _outside_memory(transfer))
+            self.warn("outside", transfer.address, _outside_memory(transfer))
         elif transfer.misaligned is not None:
             effect = "rounds the address down" if transfer.writes else "loads the wrong bytes"
             message = f"{transfer.misaligned:#x} is misaligned, so Komodo {effect}"
-            self._warn("misaligned", transfer.address, f"{message}: put ALIGN above the data")
+            self.warn("misaligned", transfer.address, f"{message}: put ALIGN above the data")
         return None
 
 

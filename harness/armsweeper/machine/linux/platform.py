@@ -4,14 +4,18 @@ import errno
 import os
 import struct
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import MEBIBYTE
 from armsweeper.machine.cpu import CPSR, LR, PC, SP, Cpu, Event
 from armsweeper.machine.memory import Memory, Region
-from armsweeper.machine.platform import HOST_RETURN, Stop
+from armsweeper.machine.platform import HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.streams import Streams
 from armsweeper.program.image import PAGE, Image
+
+if TYPE_CHECKING:
+    from armsweeper.machine.machine import Machine
 
 STACK = Region("stack", 0x7F000000 - 8 * MEBIBYTE, 0x7F000000, writable=True, executable=False)
 MAX_ARGUMENT_BYTES = MEBIBYTE
@@ -20,14 +24,6 @@ USER_MODE = 0x10
 EXIT, READ, WRITE, EXIT_GROUP, GETRANDOM = 1, 3, 4, 248, 384
 ENOSYS = 38  # macOS numbers this one differently
 _RANDOM_FLAGS = 0b111
-
-
-def entry_label(image: Image) -> str:
-    for name in ("_start", "main"):
-        if name in image.labels:
-            return name
-    message = "nothing says where to start: put the label `_start:` or `main:` there"
-    raise InputError(Diagnostic(message, Location(image.path)))
 
 
 def _regions(image: Image) -> list[Region]:
@@ -41,20 +37,20 @@ def _regions(image: Image) -> list[Region]:
     return [*regions, STACK]
 
 
-class Linux:
-    def __init__(self, image: Image) -> None:
-        self.regions = _regions(image)
-        self._name = image.path
-        self._calls_main = entry_label(image) == "main"
-        self.entry = image.labels[entry_label(image)]
-        self.warnings: list[Diagnostic] = []
+class Linux(Platform):
+    name = "Linux"
+    stack, stack_top = STACK, STACK.end
+    reads_keys = low_addresses = needs_alignment = False
+    outside_value = None
+    can_run_uncounted = True
 
-    def make_cpu(self, memory: Memory) -> Cpu:
-        return Cpu(memory)
+    def __init__(self, image: Image) -> None:
+        super().__init__(image)
+        self.regions = _regions(image)
 
     def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
         """The stack holds argc, argv, an empty environment and an empty auxiliary vector."""
-        strings = [os.fsencode(text) + b"\0" for text in (self._name, *arguments)]
+        strings = [os.fsencode(text) + b"\0" for text in (self.image.path, *arguments)]
         text = b"".join(strings)
         if len(text) > MAX_ARGUMENT_BYTES:
             raise InputError("the program's arguments are longer than the limit of 1 MiB")
@@ -67,8 +63,9 @@ class Linux:
         cpu.memory.write(sp, struct.pack(f"<{len(words)}I16x", *words))
         cpu.set_register(CPSR, USER_MODE)  # before sp, of which each mode has its own
         cpu.set_register(SP, sp)
-        cpu.set_register(PC, self.entry)
-        if self._calls_main:
+        entry = self.image.entry
+        cpu.set_register(PC, NO_ENTRY if entry is None else entry)
+        if entry is not None and entry != self.image.labels.get("_start"):  # `main` is called
             for register, value in enumerate((len(strings), sp + 4, sp + 8 + 4 * len(strings))):
                 cpu.set_register(register, value)
             cpu.set_register(LR, HOST_RETURN)
@@ -91,6 +88,20 @@ class Linux:
             result = -ENOSYS
         cpu.set_register(0, result)
         return None
+
+    def diagnose(self, machine: "Machine") -> Diagnostic:
+        from armsweeper.machine.linux.faults import diagnose  # it imports this module
+
+        return diagnose(machine)
+
+    def encode_input(self, typed: bytes) -> bytes:
+        return typed
+
+    def output_text(self, output: bytes | bytearray) -> str:
+        return output.decode(errors="surrogateescape")
+
+    def exit_text(self, status: int) -> str:
+        return f"The program exited with status {status}."
 
 
 def _read(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int | None:

@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from armsweeper.assembler import Image
-from armsweeper.machine import Machine, Snapshot, Stop, Streams
-from armsweeper.machine.cpu import Cpu, Event
-from armsweeper.machine.memory import Memory
-from armsweeper.machine.platform import System
+from armsweeper.machine import Machine, Snapshot, Stop
 from armsweeper.machine.probes import Probe
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.coursework.contract import SQUARES, Words
@@ -19,31 +16,11 @@ MAX_WORK = 30_000_000  # a minute on Komodo; a remainder by repeated subtraction
 MAX_PRINTED = 1 << 18
 
 
-class _Metered:
-    """A system that stops the program once it has been served often enough."""
-
-    def __init__(self, system: System) -> None:
-        self.regions, self.entry, self.warnings = system.regions, system.entry, system.warnings
-        self.served = self.allowed = 0
-        self._system = system
-
-    def make_cpu(self, memory: Memory) -> Cpu:
-        return self._system.make_cpu(memory)
-
-    def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
-        self._system.start(cpu, arguments)
-
-    def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
-        outcome = self._system.serve(cpu, streams, event)
-        self.served += 1
-        overdrawn = self.served > self.allowed or len(streams.output) > MAX_PRINTED
-        return Stop.LIMIT if outcome is None and overdrawn else outcome
-
-
 class Runner:
     def __init__(self, image: Image) -> None:
         self.machine = Machine(image)
-        self.machine.system = self._system = _Metered(self.machine.system)
+        self.machine.stop_when = self._is_overdrawn
+        self._max_served = 0
         self.reset = self.machine.snapshot()
         self.work = 0  # in all runs so far
         self._max_work = self._max_steps = MAX_WORK
@@ -73,10 +50,14 @@ class Runner:
     def run(self, run: Callable[[int], Stop] | None = None) -> Stop:
         """`run` stands in for the machine's own, as a tracer's does."""
         before = self.machine.steps
-        self._system.served, self._system.allowed = 0, self._max_work // SWI_WORK
+        self.machine.served, self._max_served = 0, self._max_work // SWI_WORK
         stop = (run or self.machine.run)(min(self._max_steps, self._max_work))
-        self.work += self.machine.steps - before + SWI_WORK * self._system.served
+        self.work += self.machine.steps - before + SWI_WORK * self.machine.served
         return stop
+
+    def _is_overdrawn(self) -> bool:
+        machine = self.machine
+        return machine.served > self._max_served or len(machine.streams.output) > MAX_PRINTED
 
     @contextmanager
     def limited(self, work: int = MAX_WORK, steps: int = MAX_WORK) -> Iterator[None]:

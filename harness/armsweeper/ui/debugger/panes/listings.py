@@ -117,7 +117,7 @@ class Disassembly(Listing):
                 for address in range(span.address, end, 4):
                     self._indexes[address] = len(self.rows)
                     self.rows.append(Row(span.location, address))
-        self.rows = self.rows or [Row(Location(self.image.path), machine.system.entry)]
+        self.rows = self.rows or [Row(Location(self.image.path), self.image.entry or 0)]
         self.margin_width = len(f"{max(self._indexes, default=0):x}")
 
     def row_of(self, address: int) -> int | None:

@@ -1,0 +1,31 @@
+"""A Komodo program's fault in words, at the line that caused it."""
+
+from armsweeper.diagnostics import Diagnostic
+from armsweeper.machine.cpu import PC
+from armsweeper.machine.faults import find_departure, runs_as_code
+from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE
+from armsweeper.machine.machine import Machine
+
+
+def diagnose(machine: Machine) -> Diagnostic:
+    image, pc = machine.image, machine.cpu.register(PC)
+    if runs_as_code(machine, pc):
+        return image.diagnostic(pc, "this instruction is undefined on Komodo's processor")
+    source, target, _ = find_departure(machine)
+    if not runs_as_code(machine, source):
+        message = "the program ran into memory that holds no instructions: is `SWI 2` missing?"
+        if not runs_as_code(machine, 0):
+            message = "the program starts at address 0, which holds no code: put `B main` first"
+    elif target == source + 4:
+        message = (
+            "the program ran on past this, the last of its instructions here: end a routine with "
+            "`MOV PC, LR`, and a program with `SWI 2`"
+        )
+    elif target == OUTSIDE_VALUE:
+        message = f"jumped to {target:#x}, which is what a read outside memory gives: was SP set?"
+    else:
+        message = (
+            f"jumped to {image.symbolic(target)}, where there is no instruction: if this is a "
+            "return, check that LR was saved and each push has its pop"
+        )
+    return image.diagnostic(source, message)

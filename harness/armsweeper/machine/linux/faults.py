@@ -1,0 +1,57 @@
+"""A Linux program's fault in words, at the line that caused it."""
+
+from armsweeper.diagnostics import Diagnostic
+from armsweeper.machine.cpu import LR, PC, SP, Event
+from armsweeper.machine.faults import faulting_address, find_departure, runs_as_code
+from armsweeper.machine.linux.platform import STACK
+from armsweeper.machine.machine import Machine
+from armsweeper.program.image import PAGE
+
+
+def diagnose(machine: Machine) -> Diagnostic:
+    pc = machine.cpu.register(PC)
+    if machine.event is Event.BAD_FETCH or not runs_as_code(machine, pc):
+        source, target, thumb = find_departure(machine)
+        return machine.image.diagnostic(source, _left_the_code(machine, source, target, thumb))
+    if machine.event in (Event.BAD_READ, Event.BAD_WRITE):
+        message = _bad_access(machine, faulting_address(machine))
+    elif machine.event is Event.MISALIGNED:
+        message = "this instruction needs an aligned address: put `.balign 4` before the data"
+    else:
+        message = "this instruction is undefined, or a user program may not run it"
+    return machine.image.diagnostic(pc, message)
+
+
+def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> str:
+    image = machine.image
+    if source == target:
+        return "the program starts where there is no instruction: is `.text` missing above it?"
+    if target == source + 4 and not thumb:
+        return (
+            "the program ran on past this, the last of its instructions here: end a routine with "
+            "`bx lr`, and a program with the exit call (`mov r7, #1`, `svc #0`)"
+        )
+    section = image.section_at(target)
+    if thumb and section and section.executable:
+        return f"jumped to the odd address {target + 1:#x}, which selects Thumb; only ARM code runs"
+    where = f"{image.symbolic(target)}, which is data" if section else f"{target + thumb:#x}"
+    message = f"jumped to {where}" + ("" if section else ", where there is no code")
+    if target == machine.cpu.register(LR) == 0:
+        return f"{message}: `_start` has no caller to return to; end it with the exit call"
+    return f"{message}: if this is a return, check that lr was saved and each push has its pop"
+
+
+def _bad_access(machine: Machine, address: int) -> str:
+    access = "write to" if machine.event is Event.BAD_WRITE else "read from"
+    if machine.event is Event.BAD_WRITE and (region := machine.memory.region_at(address)):
+        where = machine.image.symbolic(address)
+        return f"{access} {where}, in {region.name}, which is read-only: put variables in .data"
+    message = f"{access} {address:#x}, where there is no memory"
+    sp = machine.cpu.register(SP)
+    if STACK.start - 16 * PAGE <= address < STACK.start and sp < STACK.start + PAGE:
+        return f"stack overflow ({access} {address:#x}): endless recursion, or a push with no pop?"
+    if STACK.end <= address < STACK.end + PAGE:
+        return f"{message}: it is above the stack, so was more popped than pushed?"
+    if address < PAGE:
+        return f"{message}: the register holds a small number, not an address (`ldr r0, =label`)"
+    return message

@@ -1,0 +1,50 @@
+"""Running without counting instructions, which is twice as fast, where there is no limit."""
+
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from armsweeper.machine.machine import Machine
+from armsweeper.machine.platform import Stop
+
+
+@contextmanager
+def uncounted(machine: Machine) -> Iterator[None]:
+    """In here `run` ignores its limit, and `steps` stands still. Only for the main thread.
+
+    Such a run may never come back to Python, where Ctrl-C is handled. But Python also writes each
+    signal's number to a socket, so a thread waits for that and stops the CPU.
+    """
+    wakeup_write, wakeup_read = socket.socketpair()
+    wakeup_write.setblocking(False)
+    finished = threading.Event()
+
+    def stop_at_ctrl_c() -> None:
+        while signals := wakeup_read.recv(1):
+            # Again and again, because a request to stop is lost if the CPU is just starting.
+            while signal.SIGINT in signals and not finished.wait(0.001):
+                machine.cpu.abandon()
+
+    listener = threading.Thread(target=stop_at_ctrl_c, daemon=True)
+    listener.start()
+    previous = signal.set_wakeup_fd(wakeup_write.fileno())
+    machine.cpu.set_counting(False)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(previous)
+        finished.set()
+        wakeup_write.close()
+        listener.join()
+        wakeup_read.close()
+        machine.cpu.set_counting(True)
+
+
+def counted_twin(machine: Machine) -> Machine:
+    """After a fault in an uncounted run: the same run with a count, which `diagnose` needs."""
+    twin = machine.clone(machine.origin)
+    stop = twin.run()
+    assert stop is Stop.FAULT
+    return twin
