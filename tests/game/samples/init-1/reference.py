@@ -1,0 +1,381 @@
+"""The rules of armsweeper in plain Python: the specification that the assembly is tested against.
+
+Nothing is ever played with this. To change a rule, change it in the assembly and in a copy of
+this file (`armsweeper init` makes both), and pass the copy to `armsweeper difftest --reference`.
+
+A hint and a no-guess board have many right answers. There the game is shown the assembly's answer,
+and checks it with a solver of its own.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import combinations
+from string import ascii_uppercase
+
+Square = tuple[int, int]  # row and column, from 0
+Clue = tuple[frozenset[Square], int]  # some covered squares, and how many mines are among them
+
+COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80  # the parts of a square's byte
+
+PROMPT = "Enter square to reveal: "
+NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1, hint or quit.\n"
+NO_BOARD = "cannot start this game: no board without guesses was found"
+ANY_SQUARE = "Hint: any square will do, as the first one is always safe.\n"
+NO_SAFE_SQUARE = "Hint: no safe square found\n"
+
+BLANKS = re.compile("[\0- ]+")
+MOVE = re.compile("(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)")
+NAME = "[A-Z][1-9][0-9]?"
+NUMBER = f"the [1-8] at {NAME}"
+KNOWN_MINE = rf"({NAME}) \(from ({NAME}|the mine count)(?: and ({NAME}))?\)"
+HINT = re.compile(
+    rf"Hint: (?P<safe>{NAME}) is safe(?P<flagged>, though you have flagged it)?: "
+    rf"(?P<reason>{NAME} touches no mines"
+    rf"|{NUMBER} already touches all its mines"
+    rf"|{NUMBER} must share all its missing mines with {NUMBER}"
+    rf"|(?P<total>the numbers account for every mine on the board"
+    rf"|by the mine count, every mine still missing touches {NUMBER}))"
+    rf"(?:\. Known mines: (?P<known>{KNOWN_MINE}(?:, {KNOWN_MINE})*))?\.\n"
+)
+
+
+@cache
+def neighbours(square: Square, rows: int, cols: int) -> frozenset[Square]:
+    row, col = square
+    block = {(r, c) for r in (row - 1, row, row + 1) for c in (col - 1, col, col + 1)}
+    return frozenset((r, c) for r, c in block - {square} if 0 <= r < rows and 0 <= c < cols)
+
+
+def name(square: Square) -> str:
+    return f"{chr(ord('A') + square[0])}{square[1] + 1}"
+
+
+def named(text: str) -> Square:
+    return ord(text[0]) - ord("A"), int(text[1:]) - 1
+
+
+def symbol(cell: int) -> str:
+    """What the player sees of a square."""
+    if not cell & (OPEN | SHOWN):
+        return "F" if cell & FLAG else "*"
+    if cell & MINE:
+        return "M"
+    return "X" if cell & FLAG else str(cell & COUNT or " ")[0]
+
+
+SYMBOLS = "".join(map(symbol, range(256))).encode()
+
+
+def random_words(seed: int) -> Iterator[int]:
+    """A counter with a golden-ratio step, put through the lowbias32 hash."""
+    while True:
+        word = seed = (seed + 0x9E3779B9) % 2**32
+        word = (word ^ word >> 16) * 0x7FEB352D % 2**32
+        word = (word ^ word >> 15) * 0x846CA68B % 2**32
+        yield word ^ word >> 16
+
+
+def random_below(limit: int, words: Iterator[int]) -> int:
+    """The top bits of a word, as many as `limit - 1` needs, drawn until they are under `limit`."""
+    spare_bits = 32 - (limit - 1).bit_length()
+    return next(number for word in words if (number := word >> spare_bits) < limit)
+
+
+def choose(squares: Sequence[Square], wanted: int, seed: int) -> set[Square]:
+    """Each square in turn is chosen with a chance of (still wanted) in (still to come)."""
+    words = random_words(seed)
+    chosen: set[Square] = set()
+    for passed, square in enumerate(squares):
+        if random_below(len(squares) - passed, words) < wanted - len(chosen):
+            chosen.add(square)
+    return chosen
+
+
+def decide(pairs: Iterable[tuple[Clue, Clue]]) -> tuple[set[Square], set[Square]]:
+    """The safe squares and the mines that pairs of clues force. A clue may pair with itself.
+
+    List the ways to share the mines between the overlap and the two parts outside it. A part that
+    is empty in all of them is safe, and one that is full in all of them is mines.
+    """
+    safe: set[Square] = set()
+    mines: set[Square] = set()
+    for (first, in_first), (second, in_second) in pairs:
+        parts = first - second, first & second, second - first
+        ways = [
+            (in_first - shared, shared, in_second - shared)
+            for shared in range(len(parts[1]) + 1)
+            if 0 <= in_first - shared <= len(parts[0]) and 0 <= in_second - shared <= len(parts[2])
+        ]
+        for part, counts in zip(parts, zip(*ways, strict=True), strict=False):
+            if max(counts) == 0:
+                safe |= part
+            elif min(counts) == len(part):
+                mines |= part
+    return safe, mines
+
+
+class Game:
+    def __init__(
+        self,
+        rows: int = 8,
+        cols: int = 8,
+        mines: int = 8,
+        rules: str = "modern",
+        seed: int = 0,
+        layout: Sequence[str] | None = None,
+        no_guess: bool = False,
+    ) -> None:
+        self.rows, self.cols, self.mine_count = rows, cols, mines
+        self.modern, self.seed, self.no_guess = rules == "modern", seed, no_guess
+        self.offered: set[Square] | None = None  # the mines that the assembly has laid
+        self.squares = [(row, col) for row in range(rows) for col in range(cols)]
+        self.mines: set[Square] = set()
+        self.counts = dict.fromkeys(self.squares, 0)
+        self.opened: set[Square] = set()
+        self.flags: set[Square] = set()
+        self.mines_laid = self.has_quit = False
+        if layout:
+            self.set_mines({(row, col) for row, col in self.squares if layout[row][col] == "*"})
+        elif not self.modern:
+            self.set_mines(choose(self.squares, mines, seed))
+
+    def around(self, square: Square) -> frozenset[Square]:
+        return neighbours(square, self.rows, self.cols)
+
+    # The mines.
+
+    def set_mines(self, mines: set[Square]) -> None:
+        self.mines, self.mines_laid = mines, True
+        self.counts = dict.fromkeys(self.squares, 0)
+        for mine in mines:
+            for square in self.around(mine):
+                self.counts[square] += 1
+
+    def clearing(self, first: Square) -> frozenset[Square]:
+        """No mine lies on the first move, nor next to it if there is room elsewhere."""
+        block = self.around(first) | {first}
+        return block if len(self.squares) - len(block) >= self.mine_count else frozenset({first})
+
+    def lay_mines(self, first: Square) -> str | None:
+        clearing = self.clearing(first)
+        others = [square for square in self.squares if square not in clearing]
+        if not self.no_guess:
+            mines = choose(others, self.mine_count, self.seed)
+        elif self.offered is None:  # the search may give up, but not where boards are plentiful
+            draws = (choose(others, self.mine_count, self.seed + n) for n in range(6))
+            plentiful = all(self.solvable(draw, first) for draw in draws)
+            return "should start a board, as most need no guess" if plentiful else NO_BOARD
+        else:
+            mines = self.offered
+            if len(mines) != self.mine_count or mines & clearing:
+                return f"should have all {self.mine_count} mines laid away from it"
+            if not self.solvable(mines, first):
+                return "should start a board that needs no guess"
+        self.set_mines(mines)
+        return None
+
+    # The moves. Each gives None, or the reason why it can do nothing.
+
+    def flag(self, square: Square) -> str | None:
+        if square in self.opened:
+            return "is already open"
+        self.flags ^= {square}
+        return None
+
+    def reveal(self, square: Square) -> str | None:
+        if square in self.opened:
+            return "is already open"
+        if square in self.flags:
+            return "is flagged: take the flag off first"
+        if not self.mines_laid and (why_not := self.lay_mines(square)):
+            return why_not
+        self.uncover({square})
+        return None
+
+    def chord(self, square: Square) -> str | None:
+        if not self.modern:
+            return "cannot be chorded: the original rules have no chords"
+        if square not in self.opened:
+            return "is covered: a chord needs an open square"
+        if len(self.around(square) & self.flags) != self.counts[square]:
+            return "does not have as many flags around it as its number says"
+        if not (others := set(self.around(square)) - self.flags - self.opened):
+            return "has nothing left to reveal around it"
+        self.uncover(others)
+        return None
+
+    def uncover(self, squares: set[Square]) -> None:
+        """Under the modern rules, a zero opens its neighbours too, but never a flagged one."""
+        while squares:
+            self.opened |= squares
+            zeros = [s for s in squares - self.mines if self.modern and self.counts[s] == 0]
+            squares = {n for zero in zeros for n in self.around(zero)} - self.opened - self.flags
+
+    # The outcome.
+
+    @property
+    def squares_left(self) -> int:
+        safe_opened = len(self.opened) - len(self.opened & self.mines)
+        return len(self.squares) - self.mine_count - safe_opened
+
+    @property
+    def state(self) -> str:
+        if self.opened & self.mines:
+            return "lost"
+        return "won" if self.squares_left == 0 else "playing"
+
+    def shown(self) -> set[Square]:
+        """What the end gives away: after a win the mines, after a modern loss the mistakes."""
+        if (state := self.state) == "won":
+            return self.mines
+        return self.mines ^ self.flags if state == "lost" and self.modern else set()
+
+    def cells(self) -> bytes:
+        """The guest's byte for each square. The count in a mine's byte is not compared."""
+        cells, cols = bytearray(self.counts.values()), self.cols
+        bits = {MINE: self.mines, OPEN: self.opened, FLAG: self.flags, SHOWN: self.shown()}
+        for bit, squares in bits.items():
+            for row, col in squares:
+                cells[row * cols + col] |= bit
+        return bytes(cells)
+
+    # Deduction. It sees the open numbers and the count of mines, and ignores flags.
+
+    def deduce(
+        self, numbers: dict[Square, int], unknown: set[Square], found: set[Square]
+    ) -> tuple[set[Square], set[Square]]:
+        """One step, given the mines found so far: from single clues, or else from any two."""
+        clues = {(frozenset(unknown), self.mine_count - len(found))}
+        for square, number in numbers.items():
+            if covered := self.around(square) & unknown:
+                clues.add((covered, number - len(self.around(square) & found)))
+        safe, mines = decide((clue, clue) for clue in clues)
+        if safe or mines:
+            return safe, mines
+        return decide((a, b) for a, b in combinations(clues, 2) if not a[0].isdisjoint(b[0]))
+
+    def solvable(self, layout: set[Square], first: Square) -> bool:
+        """Whether opening each square that is shown to be safe wins."""
+        numbers: dict[Square, int] = {}
+        unknown, found = set(self.squares), set[Square]()
+        safe, mines = {first}, set[Square]()
+        while safe or mines:
+            unknown -= safe | mines
+            found |= mines
+            numbers |= {square: len(self.around(square) & layout) for square in safe}
+            numbers = {s: n for s, n in numbers.items() if not unknown.isdisjoint(self.around(s))}
+            safe, mines = self.deduce(numbers, unknown, found)
+        return unknown <= layout
+
+    def known(self) -> tuple[set[Square], set[Square]]:
+        """All the safe squares and mines that follow from the board without opening any."""
+        numbers = {square: self.counts[square] for square in self.opened}
+        covered = set(self.squares) - self.opened
+        unknown, found = covered.copy(), set[Square]()
+        while any(step := self.deduce(numbers, unknown, found)):
+            unknown -= step[0] | step[1]
+            found |= step[1]
+        return covered - unknown - found, found
+
+    def hint(self, offered: str) -> str:
+        """The offered line if it is a good hint, or else one that says what a good hint is."""
+        if not self.mines_laid:
+            return ANY_SQUARE
+        safe, mines = self.known()
+        if not safe:
+            return NO_SAFE_SQUARE
+        best = safe - self.flags or safe
+        hint = HINT.fullmatch(offered)
+        if hint and named(hint["safe"]) in best and self.convincing(hint, safe, mines):
+            return offered
+        return f"Hint: one of {', '.join(map(name, sorted(best)))} is safe, for a true reason\n"
+
+    def convincing(self, hint: re.Match[str], safe: set[Square], mines: set[Square]) -> bool:
+        """Whether all that a hint says is true, and the clues that it names show its square."""
+        square = named(hint["safe"])
+        cited = re.findall(f"(?:the (.) at )?({NAME})", hint["reason"])
+        numbers = {named(where): int(number or 0) for number, where in cited}
+        known = re.findall(KNOWN_MINE, hint["known"] or "")
+        found = {named(mine) for mine, *_ in known}
+        sources = {named(s) for _, *both in known for s in both if re.fullmatch(NAME, s)}
+        if (
+            bool(hint["flagged"]) != (square in self.flags)
+            or not sources | numbers.keys() <= self.opened
+            or any(self.counts[where] != number for where, number in numbers.items())
+            or not found <= mines
+        ):
+            return False
+        if hint["total"]:  # which does not list every mine on the board
+            found = mines
+        passed_over = safe & self.flags - {square}
+        unknown = set(self.squares) - self.opened - found - passed_over
+        clues = [
+            (self.around(where) & unknown, number - len(self.around(where) & found))
+            for where, number in numbers.items()
+        ]
+        if hint["total"]:
+            clues.append((frozenset(unknown), self.mine_count - len(found)))
+        return square in decide([(clues[0], clues[-1])])[0]
+
+    # The dialogue.
+
+    def symbols(self) -> str:
+        return self.cells().translate(SYMBOLS).decode()
+
+    def screen(self) -> str:
+        """The board, and after it the prompt or the last word."""
+        mines_left = self.mine_count - len(self.flags)
+        lines = ["", f"Mines left: {mines_left}   Squares left: {self.squares_left}"]
+        lines += rulers(self.cols)
+        symbols, cols = self.symbols(), self.cols
+        for letter, start in zip(ascii_uppercase, range(0, len(symbols), cols), strict=False):
+            lines.append(" ".join(letter + symbols[start : start + cols]))
+        ending = {"playing": PROMPT, "won": "You win!\n", "lost": "You lose...\n"}[self.state]
+        return "\n".join([*lines, ending])
+
+    def play(self, line: str, printed: str = "", cells: bytes = b"") -> str:
+        """All that the game prints in answer to a line.
+
+        `printed` and `cells` are the assembly's text and board after the same line. They are read
+        only for a hint and for the layout of a no-guess board.
+        """
+        line = BLANKS.sub(" ", line).strip(" ")
+        line = line.lower() if line.isascii() else ""
+        if line == "quit":
+            self.has_quit = True
+            return "\n"
+        if line == "hint":
+            return self.hint(printed.removesuffix(PROMPT)) + PROMPT
+        if self.no_guess and not self.mines_laid:
+            laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & MINE}
+            self.offered = laid if laid or self.mine_count == 0 else None
+        match = MOVE.fullmatch(line)
+        square = (ord(match[2]) - ord("a"), int(match[3]) - 1) if match else None
+        if match is None or square is None or square not in self.counts:
+            return NOT_A_MOVE + PROMPT
+        move = {"f": self.flag, "c": self.chord, "r": self.reveal}[(match[1] or "r")[0]]
+        why_not = move(square)
+        return f"{name(square)} {why_not}.\n{PROMPT}" if why_not else self.screen()
+
+
+@cache
+def rulers(cols: int) -> tuple[str, ...]:
+    tens = " " + "".join(f" {column // 10 or ' '}" for column in range(1, cols + 1))
+    units = " " + "".join(f" {column % 10}" for column in range(1, cols + 1))
+    return (tens, units) if cols > 9 else (units,)
+
+
+def annotate(rows: Sequence[str]) -> list[str]:
+    """Each safe square that has mines next to it becomes their number."""
+    mines = {(r, c) for r, row in enumerate(rows) for c, char in enumerate(row) if char == "*"}
+
+    def count(row: int, col: int) -> int:
+        return sum(
+            (row + down, col + right) in mines for down in (-1, 0, 1) for right in (-1, 0, 1)
+        )
+
+    return [
+        "".join(char if char == "*" else str(count(r, c) or char) for c, char in enumerate(row))
+        for r, row in enumerate(rows)
+    ]
