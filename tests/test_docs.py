@@ -1,7 +1,8 @@
 """The manual's commands, run as it shows them.
 
 In a `console` block, a line after `$ ` is run, and the lines under it must be among what it prints,
-in order; `...` stands for anything. A command in an `sh` block need only be well formed.
+in order; `...` stands for anything. Its exit status must be 0, unless the next command is `echo $?`
+and shows another. A command in an `sh` block need only be well formed.
 """
 
 import os
@@ -29,17 +30,25 @@ def pages_with(language):
     return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 
+def console_commands(page):
+    """Each command, with the lines and the exit status that the page shows for it."""
+    for entry in re.split(r"\n\$ (?!echo \$\?)", "\n" + "".join(blocks(page, "console")))[1:]:
+        entry, _, status = entry.partition("\n$ echo $?\n")
+        command, *shown = re.split(r"(?<!\\)\n", entry)
+        yield command, shown, int(status or 0)
+
+
 @pages_with("console")
 def test_commands_print_what_the_page_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for entry in ("\n" + "".join(blocks(page, "console"))).split("\n$ ")[1:]:
-        command, *shown = re.split(r"(?<!\\)\n", entry)
+    for command, shown, status in console_commands(page):
         result = subprocess.run(
-            ["bash", "-c", command], input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            ["bash", "-o", "pipefail", "-c", command],
+            input="", stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             text=True, cwd=tmp_path, env=environment, timeout=100,
         )  # fmt: skip
-        assert result.returncode == 0 or any(shown), f"{command}\n{result.stdout}"
+        assert result.returncode == status, f"{command}\n{result.stdout}"
         printed = iter(line.rstrip() for line in result.stdout.splitlines())
         for line in shown:
             if line.strip() not in ("", "..."):
