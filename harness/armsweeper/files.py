@@ -6,7 +6,9 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
+import platformdirs
 import webencodings
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
@@ -49,8 +51,23 @@ def decode_lines(data: bytes, name: str, errors: str = "surrogateescape") -> lis
     return lines if lines[-1] else lines[:-1]
 
 
+def encoding_of(start: bytes) -> str:
+    """The encoding of text that begins so, for text that is added to or still arriving."""
+    return webencodings.decode(start[:2], "utf-8")[1].name
+
+
 def read_lines(path: str, limit: int) -> list[str]:
     return decode_lines(read_bytes(path, limit), path)
+
+
+def user_folder(kind: Literal["cache", "data"]) -> Path | None:
+    """Where armsweeper keeps such files. None for a user who has no home folder."""
+    find = platformdirs.user_cache_dir if kind == "cache" else platformdirs.user_data_dir
+    try:
+        folder = Path(find("armsweeper", appauthor=False))
+    except (KeyError, RuntimeError):
+        return None
+    return folder if folder.is_absolute() else None
 
 
 def read_input(size: int) -> bytes:

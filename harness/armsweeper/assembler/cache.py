@@ -11,11 +11,9 @@ import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
-import platformdirs
-
 from armsweeper.assembler.source import read_if_file
 from armsweeper.diagnostics import InputError
-from armsweeper.files import MEBIBYTE, read_bytes, write_atomically
+from armsweeper.files import MEBIBYTE, read_bytes, user_folder, write_atomically
 from armsweeper.program.image import Dialect, Image
 
 MAX_ENTRIES = 64
@@ -23,11 +21,10 @@ MAX_ENTRY_BYTES = 4 * MEBIBYTE
 
 _PACKAGE = Path(__file__).parent.parent
 _CODE_THAT_MAKES_IMAGES = ("*.py", "assembler/**/*.py", "program/*.py", "isa/*.py")
-_FAILURES = (OSError, InputError, ValueError, RuntimeError)  # the last: there is no home folder
 
 
 def load(path: str, data: bytes, dialect: Dialect | None) -> Image | None:
-    with contextlib.suppress(*_FAILURES):
+    with contextlib.suppress(OSError, InputError, ValueError):
         entry = read_bytes(str(_entry_path(path, dialect)), MAX_ENTRY_BYTES)
         seal, payload = entry[:4], entry[4:]
         if seal == _seal(payload, dialect):
@@ -41,7 +38,7 @@ def load(path: str, data: bytes, dialect: Dialect | None) -> Image | None:
 
 
 def store(image: Image, inputs: dict[str, bytes | None], dialect: Dialect | None) -> None:
-    with contextlib.suppress(*_FAILURES):
+    with contextlib.suppress(OSError, InputError, ValueError):
         payload = pickle.dumps((image, inputs))
         entry = _seal(payload, dialect) + payload
         if len(entry) <= MAX_ENTRY_BYTES:
@@ -53,10 +50,9 @@ def store(image: Image, inputs: dict[str, bytes | None], dialect: Dialect | None
 
 
 def folder() -> Path:
-    path = platformdirs.user_cache_path("armsweeper", appauthor=False) / "images"
-    if not path.is_absolute():
-        raise FileNotFoundError("there is no home folder")
-    return path
+    if base := user_folder("cache"):
+        return base / "images"
+    raise FileNotFoundError("there is no home folder")
 
 
 def _entry_path(path: str, dialect: Dialect | None) -> Path:

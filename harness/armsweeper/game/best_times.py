@@ -5,10 +5,8 @@ import os
 import re
 from typing import NamedTuple
 
-import platformdirs
-
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import MEBIBYTE, file_error, read_lines, write_atomically
+from armsweeper.files import MEBIBYTE, file_error, read_lines, user_folder, write_atomically
 from armsweeper.game.settings import LEVELS, Settings
 
 VERSION = 1
@@ -42,12 +40,8 @@ class Best(NamedTuple):
 
 
 def times_path() -> str | None:
-    """None for a user who has no home folder."""
-    try:
-        folder = platformdirs.user_data_dir("armsweeper", appauthor=False)
-    except (KeyError, RuntimeError):
-        return None
-    return os.path.join(folder, "best-times.txt") if os.path.isabs(folder) else None
+    folder = user_folder("data")
+    return str(folder / "best-times.txt") if folder else None
 
 
 def read_times() -> dict[Category, Best]:

@@ -9,7 +9,7 @@ from io import FileIO
 import filelock
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import file_error, within_limit
+from armsweeper.files import encoding_of, file_error, within_limit
 from armsweeper.game import records
 from armsweeper.game.records import Record
 from armsweeper.game.settings import Layout, Settings
@@ -22,7 +22,7 @@ class Recorder:
         self.path = path
         self.record: Record = records.parse_record(data, path)  # as it was when opened
         self._file = file
-        self._encoding = records.encoding_of(data)
+        self._encoding = encoding_of(data)  # an editor may have saved it as UTF-16
         self._newline = "\r\n" if "\r\n".encode(self._encoding) in data else "\n"
         self._has_layout = self.record.settings.layout is not None
         self._failing = False

@@ -6,11 +6,9 @@ import zlib
 from functools import lru_cache
 from typing import NamedTuple
 
-import webencodings
-
 from armsweeper.assembler import Image
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.files import MEBIBYTE, decode_lines, read_bytes
+from armsweeper.files import MEBIBYTE, decode_lines, encoding_of, read_bytes
 from armsweeper.game.settings import RULES, Layout, Settings
 
 VERSION = 1
@@ -68,11 +66,6 @@ def record_text(record: Record) -> str:
     lines += [f"note {json.dumps(record.note)}\n"] if record.note else []
     lines += [f"stop {record.stop[0]} {record.stop[1]:08x}\n"] if record.stop else []
     return "".join([*lines, *map(move_line, record.moves)])
-
-
-def encoding_of(data: bytes) -> str:
-    """An editor may have saved the record as UTF-16, and new moves must match."""
-    return webencodings.decode(data[:2], "utf-8")[1].name
 
 
 def whole_characters(data: bytes) -> bytes:

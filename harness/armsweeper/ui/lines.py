@@ -1,12 +1,11 @@
 """Line mode: Python stands between the keyboard and the guest's `read`."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from armsweeper.files import read_input
+from armsweeper.files import encoding_of, read_input
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
 
@@ -32,22 +31,21 @@ class _Keyboard(io.RawIOBase):
 
 
 def typed_lines() -> Iterator[str]:
-    """The lines of standard input, which may be a file as people save them, each cut to a limit."""
+    """The lines of standard input, typed or from a file. A very long one is cut short."""
     raw = io.BufferedReader(_Keyboard())
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
-    utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = io.TextIOWrapper(raw, "utf-16" if utf16 else "utf-8-sig", "backslashreplace")
+    text = io.TextIOWrapper(raw, encoding_of(start), "backslashreplace")
     while line := text.readline(MAX_LINE):
         rest = line
         while len(rest) == MAX_LINE and not rest.endswith("\n"):
             rest = text.readline(MAX_LINE)
             line = line[:MAX_LINE] + "..."
-        yield line
+        yield line.removeprefix("\N{BYTE ORDER MARK}")
 
 
 def play(session: GameSession) -> None:
-    """Hold the dialogue of a game, to its end or that of the input."""
+    """Ask for moves and print the answers, until the game or the input ends."""
     lines, answer = typed_lines(), session.picture
     while True:
         report_warnings(session)
