@@ -6,7 +6,7 @@ import pytest
 
 from armsweeper.assembler import assemble, assemble_text
 from armsweeper.diagnostics import InputError, Location
-from armsweeper.program.image import Alias
+from armsweeper.program.image import Alias, Image, Section, Symbol
 
 
 def test_sections_and_their_permissions():
@@ -41,6 +41,63 @@ def test_spans_see_through_macros_and_includes(tmp_path):
     (span,) = assemble(str(main)).spans
     assert span.location == Location(str(macros), 2)
     assert span.callers == (Location(str(macros), 5), Location(str(main), 3))
+
+
+def test_code_ranges_leave_out_data_and_padding():
+    image = assemble_text("nop; nop; .byte 1; .align 2; nop")
+    assert image.code == [range(0x10000, 0x10008), range(0x1000C, 0x10010)]
+    found = [
+        (image.is_instruction(a), image.is_code(a), image.is_data(a))
+        for a in (0x10004, 0x10005, 0x10008, 0x10009)
+    ]
+    assert found == [(True, True, False), (False, True, False), (False, False, True), (False,) * 3]
+
+
+@pytest.mark.parametrize(
+    ("source", "entry"),
+    [("main: nop; _start: nop", 0x10004), ("nop; nop; main: nop", 0x10008), ("f: nop", None)],
+)
+def test_the_entry_is_start_or_else_main(source, entry):
+    assert assemble_text(source).entry == entry
+
+
+def test_an_image_without_an_entry_cannot_be_started():
+    with pytest.raises(InputError, match="nothing says where to start"):
+        assemble_text("f: nop").require_entry()
+
+
+def image_without_lines(*symbols):
+    code = bytes.fromhex("1eff2fe1") * len(symbols)  # bx lr
+    return Image(
+        dialect="gnu",
+        sections=[Section(".text", 0, len(code), code, writable=False, executable=True)],
+        code=[range(len(code))],
+        entry=None,
+        declared=list(symbols),
+        constants={},
+        spans=[],
+        aliases=[],
+        sources={"a.s": [], "b.s": ["@ f: the one in b.s"]},
+        warnings=[],
+    )
+
+
+def test_code_needs_no_source_line():
+    image = image_without_lines(Symbol("puts", 0, "a.s"))
+    assert image.is_instruction(0) and image.location_at(0) is None
+    assert image.routines.at(0).name == "puts"
+
+
+def test_files_may_have_labels_of_the_same_name():
+    image = image_without_lines(
+        Symbol("f", 0, "a.s"),
+        Symbol("g", 4, "a.s"),
+        Symbol("g", 8, "b.s", is_global=True),
+        Symbol("f", 12, "b.s"),
+    )
+    assert image.labels == {"f": 0, "g": 8}
+    found = [(routine.name, bool(routine.header)) for routine in image.routines]
+    assert found == [("f", False), ("g", False), ("g", False), ("f", True)]
 
 
 def test_an_alias_holds_until_its_unreq():

@@ -5,9 +5,9 @@
     @   out:      r0  MOVE_DONE, or why not
     @   clobbers: r1-r2
 
-A routine starts at the entry, under a header, at a `.type NAME, %function`, and at each label that
-is called. Where no header or `.size` says otherwise, so does a label that the code above it neither
-runs into nor jumps to: that is a routine for a tail call or a pointer.
+A routine starts at `_start` and `main`, under a header, at a `.type NAME, %function`, and at each
+label that is called. So does a label that the routine above neither runs into nor jumps to, unless
+a header or `.size` says that it is part of that routine. Only a tail call or a pointer leads there.
 """
 
 import re
@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from armsweeper.isa import flow as isa_flow
 from armsweeper.isa.conditions import is_conditional
-from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.flow import NOPS, Flow, flow
 from armsweeper.isa.registers import REGISTER_NUMBERS
 from armsweeper.program.image import Image
 
@@ -45,15 +45,14 @@ class Routines:
     def __init__(self, image: Image) -> None:
         headers = dict(_headers(image))
         names = {s.address: s.name for s in image.declared if s.kind == "function"}
-        names |= {image.labels[name]: name for name in headers}
-        words = dict(image.instructions())
-        addresses = list(words)
-        firsts = sorted({bisect_left(addresses, at) for at in _starts(image, words, headers)})
+        names |= {address: header[0].partition(":")[0] for address, header in headers.items()}
+        addresses = list(image.instruction_addresses())
+        firsts = [bisect_left(addresses, at) for at in _StartFinder(image, headers).starts()]
         self._routines: list[Routine] = []
         for first, following in pairwise([*firsts, len(addresses)]):
             start, end = addresses[first], addresses[following - 1] + 4
             name = names.get(start) or image.symbolic(start)
-            self._routines.append(_routine(name, start, end, headers.get(name, ())))
+            self._routines.append(_routine(name, start, end, headers.get(start, ())))
         self._starts = [routine.start for routine in self._routines]
 
     def __iter__(self) -> Iterator[Routine]:
@@ -71,61 +70,75 @@ def routines_of(image: Image) -> Routines:
     return image.routines
 
 
-def _headers(image: Image) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for lines in image.sources.values():
+def _headers(image: Image) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each header, after the address of the label that it names."""
+    own_labels = {(symbol.file, symbol.name): symbol.address for symbol in image.declared}
+    for path, lines in image.sources.items():
         for index, line in enumerate(lines):
             if (title := _TITLE.match(line)) and title[1] in image.labels:
                 comment = takewhile(_COMMENT.match, islice(lines, index, None))
                 header = (_COMMENT.sub("", text, count=1).removeprefix(" ") for text in comment)
-                yield title[1], tuple(header)
+                yield own_labels.get((path, title[1]), image.labels[title[1]]), tuple(header)
 
 
 def branch_target(address: int, word: int) -> int:
     return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000)) & 0xFFFFFFFF
 
 
-def _starts(image: Image, words: dict[int, int], described: Iterable[str]) -> set[int]:
-    """The address of each routine's first instruction."""
-    labelled = {symbol.address for symbol in image.declared}
-    functions = [symbol for symbol in image.declared if symbol.kind == "function"]
-    targets = ((at, isa_flow.branch_target(word, at)) for at, word in words.items())
-    branches = {at: target for at, target in targets if target is not None}
-    called = {target for at, target in branches.items() if flow(words[at]) is Flow.CALL}
-    whole = {image.labels[name] for name in described} | {f.address for f in functions if f.size}
-    starts = whole | called & labelled | {function.address for function in functions}
-    starts |= {image.labels[name] for name in ("_start", "main") if name in image.labels}
-    starts &= words.keys()
-    # Every instruction needs a routine: so do the first one, and the next after a stated size.
-    addresses = list(words)
-    for end in (0, *(function.address + function.size for function in functions if function.size)):
-        index = bisect_left(addresses, end)
-        starts.update(addresses[index : index + 1])
-    return starts | _separate_labels(image, words, branches, starts, whole)
+class _StartFinder:
+    def __init__(self, image: Image, described: Iterable[int]) -> None:
+        self._words = dict(image.instructions())
+        self._symbols = [symbol for symbol in image.declared if symbol.address in self._words]
+        self._labels = {s.address for s in self._symbols if not s.name.startswith(".L")}
+        self._functions = [symbol for symbol in self._symbols if symbol.kind == "function"]
+        self._undivided = {*described, *(f.address for f in self._functions if f.size)}
+        targets = ((at, isa_flow.branch_target(word, at)) for at, word in self._words.items())
+        self._branches = {at: target for at, target in targets if target is not None}
 
+    def starts(self) -> list[int]:
+        """The address of each routine's first instruction, in order."""
+        certain = self._certain_starts()
+        return sorted(certain | self._labels_not_reached(certain))
 
-def _separate_labels(
-    image: Image, words: dict[int, int], branches: dict[int, int], starts: set[int], whole: set[int]
-) -> set[int]:
-    """Labels that the routine above them does not reach. Routines in `whole` are not divided."""
-    labels = {symbol.address for symbol in image.declared if not symbol.name.startswith(".L")}
-    known = sorted(starts)
-    candidates = {
-        address
-        for address in labels & words.keys()
-        if known[bisect_right(known, address) - 1] not in whole and not _is_run_into(address, words)
-    }
-    bounds = sorted(starts | candidates - set(branches.values()))
-    reached_from_own_routine = {
-        target
-        for source, target in branches.items()
-        if bisect_right(bounds, source) == bisect_right(bounds, target)
-    }
-    return candidates - reached_from_own_routine
+    def _certain_starts(self) -> set[int]:
+        called = {to for at, to in self._branches.items() if flow(self._words[at]) is Flow.CALL}
+        starts = self._undivided | {
+            symbol.address
+            for symbol in self._symbols
+            if symbol.address in called
+            or symbol.kind == "function"
+            or symbol.name in ("_start", "main")
+        }
+        starts.update(islice(self._words, 1))
+        labels = sorted(self._labels)
+        for function in self._functions:
+            if function.size:  # the next label is outside it; padding before that is left in it
+                index = bisect_left(labels, function.address + function.size)
+                starts.update(labels[index : index + 1])
+        return starts & self._words.keys()
 
+    def _labels_not_reached(self, certain: set[int]) -> set[int]:
+        """Those that the routine above neither runs into nor jumps to."""
+        starts = sorted(certain)
+        candidates = {
+            label
+            for label in self._labels
+            if starts[bisect_right(starts, label) - 1] not in self._undivided
+            and not self._is_run_into(label)
+        }
+        starts = sorted(certain | (candidates - set(self._branches.values())))
+        return candidates - {
+            target
+            for source, target in self._branches.items()
+            if bisect_right(starts, source) == bisect_right(starts, target)
+        }
 
-def _is_run_into(address: int, words: dict[int, int]) -> bool:
-    above = words.get(address - 4)
-    return above is not None and (flow(above) in (Flow.NEXT, Flow.CALL) or is_conditional(above))
+    def _is_run_into(self, label: int) -> bool:
+        above = label - 4
+        while self._words.get(above) in NOPS and above not in self._labels:  # padding
+            above -= 4
+        word = self._words.get(above)
+        return word is not None and (flow(word) in (Flow.NEXT, Flow.CALL) or is_conditional(word))
 
 
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:
