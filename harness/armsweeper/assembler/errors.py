@@ -1,9 +1,10 @@
 """The assembler's errors and warnings, and the list that collects them."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.program.image import Severity, Sources, about_line
 
 MAX_ERRORS = 50
 MAX_CALLERS_SHOWN = 4
@@ -28,7 +29,7 @@ class Origin(NamedTuple):
 
 
 class Problems:
-    def __init__(self, sources: dict[str, list[str]]) -> None:
+    def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._errors: dict[tuple[Location, str], Diagnostic] = {}
         self._warnings: dict[tuple[Location, str], Diagnostic] = {}
@@ -68,19 +69,10 @@ class Problems:
         keys = sorted(self._errors, key=lambda key: (rank[key[0].file], key[0].line))
         return [self._errors[key] for key in keys] + self._suspicion
 
-    def _describe(
-        self, origin: Origin, message: str, severity: Literal["error", "warning", "note"]
-    ) -> Diagnostic:
+    def _describe(self, origin: Origin, message: str, severity: Severity) -> Diagnostic:
         callers = list(dict.fromkeys(origin.callers))
         del callers[MAX_CALLERS_SHOWN - 1 : -1]  # the outermost call always stays
-        notes = tuple(
-            Diagnostic("in the macro used here", caller, self._text(caller), "note")
-            for caller in callers
-        )
-        return Diagnostic(message, origin.location, self._text(origin.location), severity, notes)
-
-    def _text(self, location: Location) -> str:
-        return self._sources[location.file][location.line - 1] if location.line else ""
+        return about_line(self._sources, origin.location, callers, message, severity)
 
 
 def quoted(text: str) -> str:

@@ -20,12 +20,11 @@ from armsweeper.assembler.operands import (
     RegisterList,
     Shift,
     Target,
-    fits_immediate,
     shape,
 )
 from armsweeper.isa.fields import transfer_bits
 from armsweeper.isa.registers import PC, SP
-from armsweeper.isa.words import MASK
+from armsweeper.isa.words import MASK, rotated_form
 
 Form: TypeAlias = tuple[Mnemonic, list[Operand]]
 
@@ -104,7 +103,7 @@ def _branch(mnemonic: Mnemonic, distance: int) -> PlainInstruction:
 
 def _needs_movw(mnemonic: Mnemonic, value: int) -> bool:
     plain_mov = mnemonic.name == "mov" and not mnemonic.sets_flags
-    return plain_mov and 0 <= value <= 0xFFFF and not fits_immediate(value)
+    return plain_mov and 0 <= value <= 0xFFFF and rotated_form(value) is None
 
 
 def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
@@ -130,7 +129,7 @@ def _data(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 
 def _is_backward_adr(mnemonic: Mnemonic, value: int) -> bool:
     plain_add = mnemonic.name == "add" and not mnemonic.sets_flags
-    return plain_add and value < 0 and fits_immediate(-value)
+    return plain_add and value < 0 and rotated_form(-value) is not None
 
 
 def _fit_immediate(name: str, value: int) -> tuple[str, int]:
@@ -141,7 +140,7 @@ def _fit_immediate(name: str, value: int) -> tuple[str, int]:
         (_NEGATED.get(name), -value),
         (_INVERTED.get(name), ~value),
     ):
-        if candidate and fits_immediate(number):
+        if candidate and rotated_form(number):
             return candidate, number & MASK
     bits = value & MASK
     raise LineError(
@@ -173,7 +172,7 @@ def _address(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     assert isinstance(target, Target)
     offset = target.distance - 8
     require(
-        fits_immediate(abs(offset)),
+        rotated_form(abs(offset)) is not None,
         f"`adr` cannot reach a label {abs(offset)} bytes away, because the distance must be "
         "8 bits, rotated by an even number of places. Use `ldr rN, =label`",
     )

@@ -4,7 +4,6 @@ from typing import NamedTuple, TypeAlias
 
 from armsweeper.isa import instructions
 from armsweeper.isa.registers import REGISTER_NUMBERS
-from armsweeper.isa.words import MASK, rotated
 
 REGISTERS = {  # with the names of the old calling standard
     **REGISTER_NUMBERS,
@@ -96,8 +95,3 @@ _LETTERS = {
 def shape(operands: list[Operand]) -> str:
     """A letter for each operand: "rri" for `r0, r1, #2`."""
     return "".join(o.bank if isinstance(o, Register) else _LETTERS[type(o)] for o in operands)
-
-
-def fits_immediate(value: int) -> bool:
-    """Whether the value is 8 bits, rotated by an even number of places."""
-    return any(rotated(value & MASK, places) < 256 for places in range(0, 32, 2))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Dialect = Literal["gnu", "komodo"]
 SymbolKind = Literal["function", "object", "label"]
+Severity = Literal["error", "warning", "note"]
+Sources = dict[str, list[str]]  # the lines of each file, the main one first
 PAGE = 0x1000
 
 
@@ -72,6 +74,18 @@ class Alias(NamedTuple):
     end: int
 
 
+def line_text(sources: Sources, location: Location) -> str:
+    return sources[location.file][location.line - 1] if location.line else ""
+
+
+def about_line(
+    sources: Sources, line: Location, callers: Iterable[Location], message: str, severity: Severity
+) -> Diagnostic:
+    """The message with the text of its line, and a note for each macro call that led there."""
+    notes = tuple(about_line(sources, at, (), "in the macro used here", "note") for at in callers)
+    return Diagnostic(message, line, line_text(sources, line), severity, notes)
+
+
 def code_ranges(spans: Iterable[Span]) -> list[range]:
     """The addresses of each unbroken run of instructions. The spans must be sorted."""
     ranges: list[range] = []
@@ -95,7 +109,7 @@ class Image:
         constants: dict[str, int],
         spans: list[Span],
         aliases: list[Alias],
-        sources: dict[str, list[str]],
+        sources: Sources,
         warnings: list[Diagnostic],
     ) -> None:
         self.dialect = dialect
@@ -107,7 +121,7 @@ class Image:
         self.constants = constants
         self.spans = spans  # by address; none is empty
         self.aliases = aliases
-        self.sources = sources  # the lines of each file, the main one first
+        self.sources = sources
         self.warnings = warnings
 
     @property
@@ -194,20 +208,14 @@ class Image:
         return span.location if span else None
 
     def text(self, location: Location) -> str:
-        return self.sources[location.file][location.line - 1] if location.line else ""
+        return line_text(self.sources, location)
 
-    def diagnostic(
-        self, address: int, message: str, severity: Literal["error", "warning", "note"] = "error"
-    ) -> Diagnostic:
+    def diagnostic(self, address: int, message: str, severity: Severity = "error") -> Diagnostic:
         """A message about the source line that made the bytes at `address`."""
         span = self.span_at(address)
         if span is None:
             return Diagnostic(message, Location(self.path), severity=severity)
-        notes = tuple(
-            Diagnostic("in the macro used here", caller, self.text(caller), "note")
-            for caller in span.callers
-        )
-        return Diagnostic(message, span.location, self.text(span.location), severity, notes)
+        return about_line(self.sources, span.location, span.callers, message, severity)
 
     @cached_property
     def _labels_by_address(self) -> list[tuple[int, str]]:

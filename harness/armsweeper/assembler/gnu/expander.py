@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
@@ -60,19 +60,14 @@ class _OpenBlock:
     is_macro: bool = False
 
 
-@dataclass
 class Expander:
-    program: Program
-    macros: dict[str, Macro] = field(default_factory=dict)
-    _blocks: list[_OpenBlock] = field(default_factory=list)
-    _conditions: list[_OpenIf] = field(default_factory=list)
-    _scanned: dict[str, list[Statement]] = field(default_factory=dict)
-    _statements: int = 0
-    _text: int = 0
-    _calls: int = 0
-    _argument_text: int = 0
-
-    def __post_init__(self) -> None:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.macros: dict[str, Macro] = {}
+        self._blocks: list[_OpenBlock] = []
+        self._conditions: list[_OpenIf] = []
+        self._scanned: dict[str, list[Statement]] = {}
+        self._statements = self._text = self._calls = self._argument_text = 0  # for the limits
         self.directives: dict[str, Callable[[str], None]] = {
             ".include": self._include,
             ".macro": self._define,

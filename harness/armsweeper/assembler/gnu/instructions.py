@@ -11,14 +11,14 @@ from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression
 from armsweeper.assembler.forms import FLOAT_IMMEDIATES, plain_form
 from armsweeper.assembler.gnu.operand_reader import OperandReader
-from armsweeper.assembler.gnu.program import Literal, Program, not_zero_in_bss
+from armsweeper.assembler.gnu.program import PoolEntry, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.gnu.syntax import parse, split_commas
 from armsweeper.assembler.mnemonics import Mnemonic, find_mnemonic
-from armsweeper.assembler.operands import MemoryOperand, Number, Register, fits_immediate
+from armsweeper.assembler.operands import MemoryOperand, Number, Register
 from armsweeper.assembler.transfers import reach
 from armsweeper.isa.registers import PC
-from armsweeper.isa.words import rotated
+from armsweeper.isa.words import rotated, rotated_form
 
 _IF_THEN = re.compile(r"it[te]{0,3}")
 _LONG_ADDRESS = re.compile(r"adr(?:l(..)?|(..)l)")
@@ -97,7 +97,7 @@ def _as_move(load: Mnemonic, constant: int | None) -> tuple[Mnemonic, float] | N
         (real,) = struct.unpack("<f", checked_word(constant).to_bytes(4, "little", signed=True))
         move = load._replace(name="vmov", types=".f32")
         return (move, real) if abs(real) in FLOAT_IMMEDIATES else None
-    fits = fits_immediate(constant) or fits_immediate(~constant)
+    fits = rotated_form(constant) or rotated_form(~constant)
     return (load._replace(name="mov"), constant) if fits else None
 
 
@@ -115,8 +115,8 @@ def _constant(program: Program, expression: Expression, place: StatementPlace) -
     return value.number if value and value.part is None and value.folded else None
 
 
-def _pool_literal(program: Program, expression: Expression, place: StatementPlace) -> Literal:
-    literal = Literal(expression, place)
+def _pool_literal(program: Program, expression: Expression, place: StatementPlace) -> PoolEntry:
+    literal = PoolEntry(expression, place)
     key = _sharing_key(program, expression, place)
     return program.pools.setdefault(program.part, {}).setdefault(key or literal, literal)
 
@@ -150,13 +150,17 @@ def write_pool(program: Program) -> None:
         program.emit_later(place, 4, partial(_literal_bytes, program, literal))
 
 
-def _literal_bytes(program: Program, literal: Literal) -> bytes:
+def _literal_bytes(program: Program, literal: PoolEntry) -> bytes:
     value = program.symbols.evaluate(literal.expression, literal.used_at)
     return checked_word(value.absolute).to_bytes(4, "little", signed=True)
 
 
 def _load_literal(
-    program: Program, mnemonic: Mnemonic, destination: str, place: StatementPlace, literal: Literal
+    program: Program,
+    mnemonic: Mnemonic,
+    destination: str,
+    place: StatementPlace,
+    literal: PoolEntry,
 ) -> PlainInstruction:
     register = OperandReader(program, mnemonic, place).register(destination)
     offset = literal.offset - place.dot.number - 8
@@ -190,7 +194,7 @@ def _long_address(
 
 def _two_immediates(distance: int) -> tuple[int, int]:
     """Split as GNU as does: at the first rotation that leaves two neighbouring bytes."""
-    if fits_immediate(distance):
+    if rotated_form(distance):
         return distance, 0
     for places in range(0, 32, 2):
         low = distance & rotated(0xFF, places)

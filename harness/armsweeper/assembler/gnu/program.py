@@ -27,7 +27,7 @@ class Item(NamedTuple):
     make: Callable[[], bytes | PlainInstruction] | None
 
 
-class Literal:
+class PoolEntry:
     def __init__(self, expression: Expression, used_at: StatementPlace) -> None:
         self.expression = expression
         self.used_at = used_at
@@ -42,7 +42,7 @@ class Program:
         self.symbols = Symbols()
         self.aliases = Aliases()
         self.items: list[Item] = []
-        self.pools: dict[Part, dict[Hashable, Literal]] = {}
+        self.pools: dict[Part, dict[Hashable, PoolEntry]] = {}
         self.part = self.previous_part = self.sections.part(".text", ".text")
         self.part_stack: list[tuple[Part, Part]] = []
         self.local_names: set[str] = set()

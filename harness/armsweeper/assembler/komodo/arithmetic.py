@@ -7,35 +7,34 @@ from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Expression, Unary
 from armsweeper.isa.words import MASK, signed
 
-_UNARY: dict[str, Callable[[int], int]] = {
+UNARY: dict[str, Callable[[int], int]] = {
     "+": operator.pos,
     "-": operator.neg,
     "~": operator.invert,
     "|": lambda a: a.bit_length() - 1,
 }
-_BY_SPELLINGS: dict[str, Callable[[int, int], int]] = {
-    "<< shl lsl": lambda a, b: a << b % 32,
-    ">> shr lsr": lambda a, b: a >> b % 32,
-    "and": operator.and_,
-    "| or": operator.or_,
-    "^ eor xor": operator.xor,
-    "*": operator.mul,
-    "/ div": operator.floordiv,
-    "\\ mod": operator.mod,
-    "+": operator.add,
-    "-": operator.sub,
-    "= eq": lambda a, b: -(a == b),
-    "<> != ne": lambda a, b: -(a != b),
-    "< lo": lambda a, b: -(a < b),
-    "<= ls": lambda a, b: -(a <= b),
-    "> hi": lambda a, b: -(a > b),
-    ">= hs": lambda a, b: -(a >= b),
-    "lt": lambda a, b: -(signed(a) < signed(b)),
-    "le": lambda a, b: -(signed(a) <= signed(b)),
-    "gt": lambda a, b: -(signed(a) > signed(b)),
-    "ge": lambda a, b: -(signed(a) >= signed(b)),
-}
-_BINARY = {word: action for words, action in _BY_SPELLINGS.items() for word in words.split()}
+# The tightest first. A key lists the ways to write one operator.
+_LEVELS: list[dict[str, Callable[[int, int], int]]] = [
+    {"<< shl lsl": lambda a, b: a << b % 32, ">> shr lsr": lambda a, b: a >> b % 32},
+    {"and": operator.and_},
+    {"| or": operator.or_, "^ eor xor": operator.xor},
+    {"*": operator.mul, "/ div": operator.floordiv, "\\ mod": operator.mod},
+    {"+": operator.add, "-": operator.sub},
+    {
+        "= eq": lambda a, b: -(a == b),
+        "<> != ne": lambda a, b: -(a != b),
+        "< lo": lambda a, b: -(a < b),
+        "<= ls": lambda a, b: -(a <= b),
+        "> hi": lambda a, b: -(a > b),
+        ">= hs": lambda a, b: -(a >= b),
+        "lt": lambda a, b: -(signed(a) < signed(b)),
+        "le": lambda a, b: -(signed(a) <= signed(b)),
+        "gt": lambda a, b: -(signed(a) > signed(b)),
+        "ge": lambda a, b: -(signed(a) >= signed(b)),
+    },
+]
+PRECEDENCE = [" ".join(level).split() for level in _LEVELS]
+_BINARY = {word: level[words] for level in _LEVELS for words in level for word in words.split()}
 
 
 def evaluate(
@@ -50,7 +49,7 @@ def evaluate(
         return look_up(tree)
     if isinstance(tree, Unary):
         operand = evaluate(tree.operand, look_up, warn)
-        return None if operand is None else _UNARY[tree.operator](operand) & MASK
+        return None if operand is None else UNARY[tree.operator](operand) & MASK
     left, right = evaluate(tree.left, look_up, warn), evaluate(tree.right, look_up, warn)
     if left is None or right is None:
         return None

@@ -7,7 +7,7 @@ from armsweeper.assembler.komodo import advice
 from armsweeper.assembler.komodo.layout import MEMORY_SIZE, Emitted, Fill, Layout
 from armsweeper.assembler.komodo.passes import Passes
 from armsweeper.assembler.source import SourceReader
-from armsweeper.program.image import Image, Section, Span, Symbol, code_ranges
+from armsweeper.program.image import Image, Section, Sources, Span, Symbol, code_ranges, line_text
 
 _RESERVED = Fill(None)
 
@@ -35,9 +35,7 @@ def build(reader: SourceReader) -> Image:
     )
 
 
-def _report(
-    layout: Layout, passes: Passes, sources: dict[str, list[str]], problems: Problems
-) -> None:
+def _report(layout: Layout, passes: Passes, sources: Sources, problems: Problems) -> None:
     for origin, error in layout.errors:
         problems.report(origin, error)
     for origin, name in dict.fromkeys(layout.undefined):
@@ -45,7 +43,7 @@ def _report(
     for lines in passes.files.values():
         for origin, line in lines:
             unused = line.label in layout.labels and line.label not in layout.used
-            text = sources[origin.location.file][origin.location.line - 1]
+            text = line_text(sources, origin.location)
             if (
                 unused
                 and not line.operation

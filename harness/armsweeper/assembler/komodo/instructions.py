@@ -19,13 +19,12 @@ from armsweeper.assembler.operands import (
     Register,
     RegisterList,
     Target,
-    fits_immediate,
 )
 from armsweeper.assembler.transfers import reach
 from armsweeper.isa.fields import transfer_bits
 from armsweeper.isa.flow import NOPS
 from armsweeper.isa.registers import PC, SP
-from armsweeper.isa.words import signed
+from armsweeper.isa.words import rotated_form, signed
 
 Reader: TypeAlias = Callable[[Mnemonic, Cursor, Layout], PlainInstruction]
 
@@ -139,7 +138,7 @@ def _transfer(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> PlainInstru
     if cursor.take("="):
         require(name.startswith("ldr"), "only a load takes `=`; store to a label without it")
         value = cursor.value()
-        if value is not None and (fits_immediate(value) or fits_immediate(~value)):
+        if value is not None and (rotated_form(value) or rotated_form(~value)):
             return plain_form(Mnemonic("mov", mnemonic.condition), [register, Number(value)])
         target, cure = layout.literal_address(value, reach(name)), "put LTORG after a nearby branch"
     else:

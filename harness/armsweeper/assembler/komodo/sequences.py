@@ -6,9 +6,9 @@ from armsweeper.assembler.forms import plain_form
 from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.layout import Layout
 from armsweeper.assembler.mnemonics import Mnemonic
-from armsweeper.assembler.operands import Number, Operand, Register, fits_immediate
+from armsweeper.assembler.operands import Number, Operand, Register
 from armsweeper.isa.registers import PC
-from armsweeper.isa.words import MASK, signed
+from armsweeper.isa.words import MASK, rotated_form, signed
 
 LONGEST = 4
 
@@ -34,7 +34,7 @@ def address(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainIns
         length = layout.settle_length(LONGEST if target is None else len(parts))
     else:
         length = int(mnemonic.name[3:] or 1)
-        if length == 1 and fits_immediate(abs(distance)):
+        if length == 1 and rotated_form(abs(distance)):
             parts = [abs(distance)]
         require(
             len(parts) <= length,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import Expression, Grammar
+from armsweeper.assembler.komodo.arithmetic import PRECEDENCE, UNARY
 from armsweeper.assembler.komodo.vocabulary import is_operation
 from armsweeper.isa.words import MASK
 
@@ -77,18 +78,8 @@ def _read_atom(text: str) -> Expression:
 
 
 GRAMMAR = Grammar(
-    levels=[
-        ("<<", "shl", "lsl", ">>", "shr", "lsr"),
-        ("and",),
-        ("|", "or", "^", "eor", "xor"),
-        ("*", "/", "div", "\\", "mod"),
-        ("+", "-"),
-        (
-            *("=", "eq", "<>", "!=", "ne", "<", "<=", ">", ">="),
-            *("lo", "ls", "hi", "hs", "lt", "le", "gt", "ge"),
-        ),
-    ],
-    unary=("+", "-", "~", "|"),
+    levels=PRECEDENCE,
+    unary=UNARY,
     atom=rf"{NAME}|{NUMBER}|{CHARACTER}|\.|%[bBfF]?[0-9]+",
     read_atom=_read_atom,
 )
