@@ -1,8 +1,10 @@
 """The kind and size of each symbol."""
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
-from armsweeper.assembler import assemble_text
+from armsweeper.assembler import assemble, assemble_text
+from gnu_tools import gnu_build
 
 
 def described(source):
@@ -46,3 +48,18 @@ def test_a_wrong_size_is_only_a_warning(size):
 def test_global_is_recorded():
     image = assemble_text(".global f, h; f: nop; g: nop; h: nop")
     assert [symbol.is_global for symbol in image.symbols] == [True, False, True]
+
+
+def test_stated_sizes_are_those_of_gnu_as(tmp_path):
+    source = tmp_path / "sized.s"
+    source.write_text(
+        ".global _start; .type _start, %function; _start: ldr r0, =x; b f; .ltorg\n"
+        ".size _start, . - _start; .balign 32\n"
+        ".type f, %function; f: bx r0; case: bx lr; .size f, . - f\n"
+        ".data; .type x, %object; x: .word 1; middle: .word 2; .size x, 8\n"
+    )
+    with gnu_build(source, tmp_path).open("rb") as file:
+        table = ELFFile(file).get_section_by_name(".symtab").iter_symbols()
+        theirs = {(s.name, s["st_value"], s["st_size"]) for s in table if s["st_size"]}
+    ours = {(s.name, s.address, s.size) for s in assemble(str(source)).symbols}
+    assert len(theirs) == 3 and theirs <= ours

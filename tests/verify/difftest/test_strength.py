@@ -8,7 +8,6 @@ import pytest
 from armsweeper.assembler import assemble_text
 from armsweeper.game import reference
 from armsweeper.game.source import game_image
-from armsweeper.program.routines import routines_of
 from armsweeper.verify.difftest import exhaustive
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import GameCase
@@ -66,9 +65,7 @@ def test_95_in_100_mutants_are_caught():
 
 
 def test_every_routine_has_a_header(engine):
-    assert [
-        routine.name for routine in routines_of(engine.machine.image) if not routine.header
-    ] == []
+    assert [routine.name for routine in engine.machine.image.routines if not routine.header] == []
 
 
 def test_random_games_get_somewhere(engine):

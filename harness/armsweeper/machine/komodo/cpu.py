@@ -71,7 +71,7 @@ class KomodoCpu(Cpu):
         super().__init__(memory, arm_const.UC_CPU_ARM_926)
         self._on_store = AT_DATA(self._intercept)
         # Never none: code that is translated with no hook in place will not call a later one.
-        self._watch([(0, 1), *((s.address, s.address + s.size) for s in image.spans if s.is_code)])
+        self._watch([(0, 1), *((code.start, code.stop) for code in image.code)])
         self._watch_misaligned_words(image)
         self._hook(unicorn.UC_HOOK_EDGE_GENERATED, _AT_TRANSLATION(self._on_translation), 1, 0)
         # That hook is silent until some branch has been taken, so take one in the host's page.

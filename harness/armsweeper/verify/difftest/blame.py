@@ -12,7 +12,6 @@ from armsweeper.game.board import FLAG, MINE, OPEN, Board
 from armsweeper.game.moves import square_name
 from armsweeper.machine import Stop
 from armsweeper.machine.cpu import PC
-from armsweeper.program.routines import routines_of
 from armsweeper.verify.difftest.case import Finding, GameCase, Wrong
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
@@ -75,7 +74,7 @@ class _Blame:
         self.image = traced.machine.image
 
     def _name(self, address: int) -> str:
-        routine = routines_of(self.image).at(address)
+        routine = self.image.routines.at(address)
         return routine.name if routine else self.image.symbolic(address)
 
     def _at(self, moment: Moment, message: str) -> Verdict:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from armsweeper.diagnostics import Location, printable
 from armsweeper.program.image import Image, Span
-from armsweeper.program.routines import routines_of
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import Comparer
@@ -67,7 +66,7 @@ class Measured:
         return Totals(len(addresses), len(reached), len(conditionals), len(both_ways))
 
     def table(self) -> Iterator[str]:
-        rows = [(r.name, self.totals(r.start, r.end)) for r in routines_of(self.image)]
+        rows = [(r.name, self.totals(r.start, r.end)) for r in self.image.routines]
         width = max(len(name) for name, _ in rows) + 2
         yield f"{'routine':{width}}{'instructions':>14}{'both ways':>14}"
         for name, (total, reached, conditionals, both) in [*rows, ("all", self.totals())]:
@@ -89,7 +88,7 @@ class Measured:
         files: dict[str, list[Span]] = defaultdict(list)
         for span in self.code:
             files[line_of(span).file].append(span)
-        names = {routine.start: routine.name for routine in routines_of(self.image)}
+        names = {routine.start: routine.name for routine in self.image.routines}
         for path, spans in files.items():
             yield from ("TN:", f"SF:{os.path.abspath(path)}")
             entries = [span for span in spans if span.address in names]

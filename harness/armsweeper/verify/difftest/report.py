@@ -11,7 +11,6 @@ from armsweeper.diagnostics import printable
 from armsweeper.files import file_error, write_atomically
 from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
-from armsweeper.program.routines import routines_of
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.blame import Verdict
@@ -62,7 +61,7 @@ def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str |
 def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
     case, address = verdict.finding.case, verdict.address
     location = None if address is None else image.location_at(address)
-    routine = None if address is None else routines_of(image).at(address)
+    routine = None if address is None else image.routines.at(address)
     return {
         "kind": verdict.finding.kind,
         "message": verdict.finding.message,
