@@ -4,9 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from armsweeper.debugger.encodings import rotated_immediate
+from armsweeper.isa.flow import branch_target, literal_address, load_or_store
 from armsweeper.program.image import Image
-from armsweeper.program.routines import branch_target
 
 _ONE_REGISTER_PUSH = re.compile(r"str(\w\w)? (\w+), \[sp, #-4\]!")
 _ONE_REGISTER_POP = re.compile(r"ldr(\w\w)? (\w+), \[sp\], #4")
@@ -38,22 +37,19 @@ def instruction_text(image: Image, address: int, word: int) -> str:
     text = bare_text(address, word)
     if text is None:
         return f".word {word:#010x}"
-    if word >> 25 & 7 == 0b101 and word >> 28 != 0xF:
-        return f"{text.split()[0]} {image.symbolic(branch_target(address, word))}"
-    note = _note(image, address, word)
-    return f"{text}  {';' if image.dialect == 'komodo' else '@'} {note}" if note else text
+    if (target := branch_target(word, address)) is not None:
+        return f"{text.split()[0]} {image.symbolic(target)}"
+    if (source := literal_address(word, address)) is None:
+        return text
+    note = image.symbolic(source)
+    if loads_from_pool(image, address, word):
+        note = f"={image.symbolic(int.from_bytes(image.read(source, 4), 'little'))}"
+    return f"{text}  {image.syntax.comment} {note}"
 
 
-def _note(image: Image, address: int, word: int) -> str:
-    """What an operand that is relative to pc stands for."""
-    sign = 1 if word >> 23 & 1 else -1
-    if word >> 16 & 0xFFF in (0x28F, 0x24F):  # adr
-        return image.symbolic(address + 8 + sign * rotated_immediate(word) & 0xFFFFFFFF)
-    if word & 0x0F2F0000 != 0x050F0000:
-        return ""
-    source = address + 8 + sign * (word & 0xFFF) & 0xFFFFFFFF
-    span, section = image.span_at(source), image.section_at(source)
-    if word >> 20 & 5 != 1 or span is None or section is None or source in image.labels.values():
-        return image.symbolic(source)
-    literal = section.data[source - section.address :][:4]
-    return f"={image.symbolic(int.from_bytes(literal, 'little'))}"
+def loads_from_pool(image: Image, address: int, word: int) -> bool:
+    """Whether this is `ldr r0, =value`: it loads a nearby word that has no label."""
+    load, source = load_or_store(word), literal_address(word, address)
+    if load is None or source is None or not load.loads or load.size * len(load.registers) != 4:
+        return False
+    return image.span_at(source) is not None and source not in image.labels.values()

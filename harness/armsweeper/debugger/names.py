@@ -15,11 +15,6 @@ def number(value: int) -> str:
     return str(signed(value)) if is_small(value) else f"{value & MASK:#x}"
 
 
-def character(value: int) -> str | None:
-    """`'A'`, for the values that a program would mean as text."""
-    return repr(chr(value)) if 32 <= value < 127 or value == 10 else None
-
-
 def aliases_at(image: Image, address: int) -> dict[int, str]:
     """The names that `.req` gives to registers at this instruction."""
     return {a.register: a.name for a in image.aliases if a.start <= address < a.end}

@@ -49,6 +49,12 @@ def load_or_store(word: int) -> i.LoadStore | None:
     return instruction if isinstance(instruction, i.LoadStore) else None
 
 
+def base_register(word: int) -> int | None:
+    """The register that holds the address, in any instruction that reads or writes memory."""
+    instruction = decode_loosely(word)
+    return instruction.base if isinstance(instruction, i.LoadStore | i.Swap) else None
+
+
 def is_push(word: int) -> bool:
     transfer = load_or_store(word)
     return transfer is not None and transfer.base == SP and transfer.writes_back and not transfer.up

@@ -12,6 +12,7 @@ from armsweeper.machine.streams import Streams
 from armsweeper.program.image import PAGE, Image
 
 if TYPE_CHECKING:
+    from armsweeper.machine.call_words import CallPreview, Names
     from armsweeper.machine.machine import Machine
 
 # A routine that Python calls returns here, to a `bkpt` of ours.
@@ -78,6 +79,10 @@ class Platform(ABC):
     @abstractmethod
     def diagnose(self, machine: "Machine") -> Diagnostic:
         """What the fault was, at the line that caused it."""
+
+    @abstractmethod
+    def preview_call(self, cpu: Cpu, names: "Names") -> "CallPreview":
+        """What the call at pc is about to do, in words."""
 
     @abstractmethod
     def encode_input(self, typed: bytes) -> bytes:

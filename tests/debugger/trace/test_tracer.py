@@ -6,12 +6,11 @@ from collections import Counter
 import pytest
 
 from armsweeper.assembler import assemble_text
-from armsweeper.debugger.encodings import condition_holds
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.game.source import game_image
+from armsweeper.isa.conditions import condition_holds
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import CPSR, PC
-from armsweeper.program.routines import routines_of
 
 
 def small_game():
@@ -69,14 +68,14 @@ def test_calls_and_returns_are_reported_in_pairs():
 
 def test_headers_give_each_routine_its_range_and_registers():
     image = game_image()
-    divide = routines_of(image).named("divide")
+    divide = image.routines.named("divide")
     assert (divide.inputs, divide.outputs, divide.may_change) == ({0, 1}, {0, 1}, {0, 1, 2})
     assert divide.header[0].startswith("divide: ")
-    assert routines_of(image).at(image.labels["divide_again"]) is divide
-    assert routines_of(image).at(image.labels["cells"]) is None
+    assert image.routines.at(image.labels["divide_again"]) is divide
+    assert image.routines.at(image.labels["cells"]) is None
 
 
 def test_without_headers_routines_start_at_call_targets():
     image = assemble_text("_start: bl f\nloop: b loop\nf: nop\nmore: bx lr\n")
-    found = [(r.name, r.end - r.start, r.may_change) for r in routines_of(image)]
+    found = [(r.name, r.end - r.start, r.may_change) for r in image.routines]
     assert found == [("_start", 8, None), ("f", 8, None)]

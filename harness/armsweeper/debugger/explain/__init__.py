@@ -1,18 +1,21 @@
 """One line that says what the next instruction will do, with its real values.
 
-Each line is worked out from the instruction's bits, and comes with the state that it predicts, so
-that a test can hold the words to what the processor then does.
+`isa` decodes the instruction and computes its results: this package has only the words. Each line
+comes with the state that it predicts, so that a test can compare that with what the processor does.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from armsweeper.debugger.disassembly import bare_text
-from armsweeper.debugger.encodings import Flow, condition_holds, flow, is_conditional
-from armsweeper.debugger.explain import arithmetic, bits, branches, system_calls, transfers
-from armsweeper.debugger.explain.instruction import Describe, Instruction, UnknownError
+from armsweeper.debugger.explain import arithmetic, bits, branches, transfers
+from armsweeper.debugger.explain.situation import Describe, Situation
+from armsweeper.isa import instructions as i
+from armsweeper.isa.conditions import condition_holds, is_conditional
+from armsweeper.isa.decoding import decode
+from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, PC, S0, THUMB_BIT, register_name
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import CPSR, PC, THUMB_BIT
 
 
 class Explanation(NamedTuple):
@@ -22,36 +25,7 @@ class Explanation(NamedTuple):
     address: int | None = None  # of the data that it reads or writes
 
 
-def _other(instruction: Instruction) -> str:
-    raise UnknownError
-
-
-# The first whose bits match under its mask.
-_FAMILIES: tuple[tuple[int, int, Callable[[Instruction], str]], ...] = (
-    (0x0F000000, 0x0F000000, system_calls.call),
-    (0x0E000000, 0x0A000000, branches.branch),
-    (0x0FFFFFD0, 0x012FFF10, branches.exchange),
-    (0x0FFFFFFF, 0x0320F000, bits.nothing),
-    (0x0FB00000, 0x03000000, bits.move_half),
-    (0x0FFF0FFF, 0x010F0000, bits.read_status),
-    (0x0FFF0FF0, 0x016F0F10, bits.count_leading_zeros),
-    (0x0FBF0F70, 0x06BF0F30, bits.reverse),
-    (0x0FA003F0, 0x06A00070, bits.extend),
-    (0x0FA00070, 0x07A00050, bits.extract),
-    (0x0FE00070, 0x07C00010, bits.insert),
-    (0x0FD0F0F0, 0x0710F010, arithmetic.divide),
-    (0x0F8000F0, 0x00800090, arithmetic.multiply_long),
-    (0x0FC000F0, 0x00000090, arithmetic.multiply),
-    (0x0FF000F0, 0x00600090, arithmetic.multiply),
-    (0x0E0000F0, 0x00000090, _other),
-    (0x0E000090, 0x00000090, transfers.other_sizes),
-    (0x0D900000, 0x01000000, _other),
-    (0x0C000000, 0x00000000, arithmetic.operate),
-    (0x0E000010, 0x06000010, _other),
-    (0x0C000000, 0x04000000, transfers.word_or_byte),
-    (0x0E400000, 0x08000000, transfers.multiple),
-    (0x00000000, 0x00000000, _other),
-)
+# For instructions with no words of their own, by how the mnemonic starts.
 _PURPOSES = {
     ("bkpt",): "a breakpoint instruction, which stops the program",
     ("udf", "trap"): "undefined on purpose, so the program faults",
@@ -76,30 +50,75 @@ def explain(
         return Explanation("the processor is in Thumb state, after a jump to an odd address")
     if machine.memory.extent(registers[PC]) < 4:
         return Explanation(f"there is no memory at {registers[PC]:#x}, and so no instruction")
-    instruction = Instruction(machine, describe, aliases=aliases)
-    text = branches.astray(instruction) or _words(instruction)
-    after = tuple(instruction.after) if instruction.is_certain else None
-    return Explanation(text, after, instruction.stores, instruction.data_address)
+    now = Situation(machine, describe, aliases=aliases)
+    text = branches.outside_code(now) or _with_condition(now)
+    if not now.is_certain:
+        return Explanation(text, address=now.data_address)
+    stores = {each.address: each.value.to_bytes(each.size, "little") for each in now.effects.stores}
+    return Explanation(text, _registers_after(now), stores, now.data_address)
 
 
-def _words(instruction: Instruction) -> str:
-    word, cpsr = instruction.word, instruction.before[CPSR]
-    if not is_conditional(word):
-        return _effect(instruction)
-    reason, jumps = branches.reason(word, cpsr), flow(word) is not Flow.NEXT
-    if not condition_holds(word, cpsr):
+def _registers_after(now: Situation) -> tuple[int, ...]:
+    after = list(now.before)
+    for register, value in (now.effects.registers | {PC: now.effects.next_pc}).items():
+        if register in FLAG_BITS:
+            position = FLAG_BITS[register]
+            after[CPSR] = after[CPSR] & ~(1 << position) | value << position
+        else:
+            after[register] = value
+    return tuple(after)
+
+
+def _with_condition(now: Situation) -> str:
+    if not is_conditional(now.word):
+        return _with_flags(now)
+    reason, jumps = branches.reason(now), flow(now.word) is not Flow.NEXT
+    if not condition_holds(now.word, now.before[CPSR]):
         return f"{'not taken' if jumps else 'skipped'}: {reason}"
-    return f"{'taken: ' if jumps else ''}{reason}, so {_effect(instruction)}"
+    return f"{'taken: ' if jumps else ''}{reason}, so {_with_flags(now)}"
 
 
-def _effect(instruction: Instruction) -> str:
-    word = instruction.word
-    text = bare_text(instruction.address, word)
+def _with_flags(now: Situation) -> str:
+    if (text := _own_words(now)) is None:
+        return now.uncertain(_general_words(now))
+    written = now.effects.registers
+    flags = " ".join(f"{register_name(flag)}={written[flag]}" for flag in FLAGS if flag in written)
+    return f"{text}; {flags}" if flags else text
+
+
+def _own_words(now: Situation) -> str | None:
+    match instruction := decode(now.word):
+        case i.LoadStore() if max(instruction.registers) < S0:
+            return transfers.load_or_store(now, instruction)
+        case _ if instruction and flow(now.word) is not Flow.NEXT:
+            return branches.jump(now)
+        case i.DataProcessing():
+            return arithmetic.operate(now, instruction)
+        case i.Multiply("mul" | "mla" | "mls"):
+            return arithmetic.multiply(now, instruction)
+        case i.LongMultiply("umull" | "umlal" | "smull" | "smlal", suffix=""):
+            return arithmetic.multiply_long(now, instruction)
+        case i.TwoSources("sdiv" | "udiv"):
+            return arithmetic.divide(now, instruction)
+        case i.SupervisorCall():
+            return _system_call(now)
+        case i.NoEffect("nop"):
+            return "do nothing"
+    return bits.words_for(now, instruction)
+
+
+def _system_call(now: Situation) -> str:
+    call = now.machine.platform.preview_call(now.machine.cpu, now)
+    now.data_address = call.data_address
+    if call.registers is None:
+        return now.uncertain(call.text)
+    now.effects = now.effects._replace(registers=call.registers)
+    return call.text
+
+
+def _general_words(now: Situation) -> str:
+    text = bare_text(now.address, now.word)
     if text is None:
-        return instruction.uncertain(f"{word:#010x} is not an instruction")
-    family = next(family for mask, bits, family in _FAMILIES if word & mask == bits)
-    try:
-        return (_other if word >> 28 == 0xF else family)(instruction)
-    except UnknownError:
-        purposes = (purpose for starts, purpose in _PURPOSES.items() if text.startswith(starts))
-        return instruction.uncertain(f"{text}: {next(purposes, 'step to see what it changes')}")
+        return f"{now.word:#010x} is not an instruction"
+    purposes = (purpose for starts, purpose in _PURPOSES.items() if text.startswith(starts))
+    return f"{text}: {next(purposes, 'step to see what it changes')}"

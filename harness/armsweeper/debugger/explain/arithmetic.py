@@ -2,188 +2,146 @@
 
 from collections.abc import Callable
 
-from armsweeper.debugger.explain.branches import jump
-from armsweeper.debugger.explain.instruction import Instruction, UnknownError, equation
-from armsweeper.debugger.explain.shifter import Operand, constant, shifted_register
-from armsweeper.debugger.names import character, is_small, number
+from armsweeper.debugger.explain.situation import Situation, equation
+from armsweeper.debugger.names import is_small, number
+from armsweeper.isa import instructions as i
+from armsweeper.isa.edits import edited
+from armsweeper.isa.integers import predict
+from armsweeper.isa.registers import CPSR, FLAG_BITS, PC, C
 from armsweeper.isa.words import MASK, signed
-from armsweeper.machine.cpu import PC
+from armsweeper.machine.call_words import character
 
-AND, EOR, SUB, RSB, ADD, ADC, SBC, RSC, TST, TEQ, CMP, CMN, ORR, MOV, BIC, MVN = range(16)
-_COMPARISONS = (TST, TEQ, CMP, CMN)
-
-_LOGIC: dict[int, tuple[str, Callable[[int, int], int]]] = {
-    AND: ("{a} & {b}", lambda a, b: a & b),
-    TST: ("{a} & {b}", lambda a, b: a & b),
-    EOR: ("{a} ^ {b}", lambda a, b: a ^ b),
-    TEQ: ("{a} ^ {b}", lambda a, b: a ^ b),
-    ORR: ("{a} | {b}", lambda a, b: a | b),
-    BIC: ("{a} & ~{b}", lambda a, b: a & ~b),
-    MOV: ("{b}", lambda a, b: b),
-    MVN: ("~{b}", lambda a, b: ~b),
+_LOGIC = {"and": "{a} & {b}", "eor": "{a} ^ {b}", "orr": "{a} | {b}", "bic": "{a} & ~{b}"}
+_FORMS = _LOGIC | {
+    "mov": "{b}",
+    "mvn": "~{b}",
+    "add": "{a} + {b}",
+    "adc": "{a} + {b} + {c}",
+    "sub": "{a} − {b}",
+    "sbc": "{a} − {b} − 1 + {c}",
+    "rsb": "{b} − {a}",
+    "rsc": "{b} − {a} − 1 + {c}",
 }
-# Each is one addition of three terms: a processor subtracts by adding the inverse, and 1.
-_SUMS: dict[int, tuple[str, Callable[[int, int, int], tuple[int, int, int]]]] = {
-    ADD: ("{a} + {b}", lambda a, b, c: (a, b, 0)),
-    CMN: ("{a} + {b}", lambda a, b, c: (a, b, 0)),
-    ADC: ("{a} + {b} + {c}", lambda a, b, c: (a, b, c)),
-    SUB: ("{a} − {b}", lambda a, b, c: (a, b ^ MASK, 1)),
-    CMP: ("{a} − {b}", lambda a, b, c: (a, b ^ MASK, 1)),
-    SBC: ("{a} − {b} − 1 + {c}", lambda a, b, c: (a, b ^ MASK, c)),
-    RSB: ("{b} − {a}", lambda a, b, c: (b, a ^ MASK, 1)),
-    RSC: ("{b} − {a} − 1 + {c}", lambda a, b, c: (b, a ^ MASK, c)),
-}
+_TESTED = {"tst": "and", "teq": "eor", "cmn": "add"}  # what each computes, and then drops
+_SHIFTS = {"lsl": "<<", "lsr": ">>", "asr": "signed >>", "ror": "rotated right"}
 
 
-def operate(instruction: Instruction) -> str:
-    operation, source, target = (instruction.field(position) for position in (21, 16, 12))
-    second = constant(instruction) if instruction.bit(25) else shifted_register(instruction)
-    first, sets_flags = instruction.value(source), instruction.bit(20)
-    result, flags = _compute(operation, first, second, instruction.carry)
-    if (target and operation in _COMPARISONS) or (source and operation in (MOV, MVN)):
-        raise UnknownError  # a field that is not used must be zero
-    if target == PC and sets_flags:
-        raise UnknownError  # a return from an exception
-    if target == PC:
-        return jump(instruction, result)
-    if operation in (ADD, SUB) and source == PC and not second.text:
-        text = instruction.assign(target, result, _address(instruction, result))
-    elif operation == CMP:
-        text = _comparison(instruction, first, second)
-    elif operation == CMN and not second.text and signed(second.value) > 0:
-        text = _comparison(instruction, first, Operand(-second.value & MASK))  # as it was written
-    elif operation in _COMPARISONS:
-        text = f"test {equation(*_workings(instruction, second, result))}"
-    else:
-        text = instruction.assign(target, result, *_workings(instruction, second, result))
-    return f"{text}; {instruction.set_flags(**flags)}" if sets_flags else text
+def operate(now: Situation, instruction: i.DataProcessing) -> str:
+    name, _, rd, rn, operand = instruction
+    second, is_constant = now.effects.operand or 0, isinstance(operand, i.Immediate)
+    if name == "cmp":
+        return _comparison(now, instruction, second)
+    if name == "cmn" and is_constant and signed(second) > 0:
+        return _comparison(now, instruction, -second & MASK)  # it was written as `cmp r0, #-1`
+    if rd is None:
+        return f"test {equation(*_workings(now, instruction, _tested_value(now, name)))}"
+    result = now.result(rd)
+    if name in ("add", "sub") and rn == PC and is_constant:
+        return now.assignment(rd, f"address of {now.place(result)}", f"{result:#x}")
+    if name == "mov" and is_constant:
+        return now.assignment(rd, _constant(now, result))
+    if name == "mov" and isinstance(operand, i.ShiftedRegister) and _shift(operand):
+        value = now.value(operand.register)
+        show = number if is_small(value) and is_small(result) else _bits
+        places = operand.places if operand.by is None else now.value(operand.by) & 0xFF
+        in_values = f"{show(value)} {_shift(operand, str(places))}"
+        return now.assignment(rd, _operand_name(now, operand), in_values, show(result))
+    return now.assignment(rd, *_workings(now, instruction, result))
 
 
-def _compute(operation: int, first: int, second: Operand, carry: int) -> tuple[int, dict[str, int]]:
-    if operation in _LOGIC:
-        result = _LOGIC[operation][1](first, second.value) & MASK
-        return result, _sign_and_zero(result) | (
-            {} if second.carry is None else {"C": second.carry}
-        )
-    terms = _SUMS[operation][1](first, second.value, carry)
-    result = sum(terms) & MASK
-    overflow = sum(map(signed, terms)) != signed(result)
-    return result, _sign_and_zero(result) | {"C": sum(terms) >> 32, "V": overflow}
+def _tested_value(now: Situation, name: str) -> int:
+    """What the same operation would give if it kept its result."""
+    word = edited(now.word, name=_TESTED[name], rd=0)
+    effects = predict(word, now.before, lambda *_: 0) if word else None
+    assert effects is not None
+    return effects.registers[0]
 
 
-def _sign_and_zero(result: int, bits: int = 32) -> dict[str, int]:
-    return {"N": result >> bits - 1, "Z": result == 0}
+def _shift(operand: i.ShiftedRegister, places: str = "") -> str:
+    """`<< 2`, or nothing for a plain register."""
+    if operand.shift == "rrx":
+        return "rotated right through C"
+    is_plain = operand == i.ShiftedRegister(operand.register)
+    return "" if is_plain else f"{_SHIFTS[operand.shift]} {places}"
 
 
-def _address(instruction: Instruction, address: int) -> str:
-    return equation(f"address of {instruction.place(address)}", f"{address:#x}")
+def _operand_name(now: Situation, operand: i.ShiftedRegister) -> str:
+    places = str(operand.places) if operand.by is None else now.name(operand.by)
+    return f"{now.name(operand.register)} {_shift(operand, places)}".rstrip()
 
 
 def _bits(value: int) -> str:
     return f"{value:#x}" if value > 9 else str(value)
 
 
-def _workings(instruction: Instruction, second: Operand, result: int) -> tuple[str, ...]:
+def _workings(now: Situation, instruction: i.DataProcessing, result: int) -> tuple[str, ...]:
     """The operation in names, the same in values, and the result."""
-    operation, source = instruction.field(21), instruction.field(16)
-    form = (_LOGIC[operation] if operation in _LOGIC else _SUMS[operation])[0]
-    show = _bits if operation in _LOGIC and operation not in (MOV, MVN) else instruction.show
-    if operation == MOV and second.shift:
-        value = instruction.value(instruction.field(0))
-        show = number if is_small(value) and is_small(result) else _bits
-        return second.text, f"{show(value)} {second.shift}", show(result)
-    if operation == MOV and not second.text:
-        return (_literal(instruction, result),)
-    name = f"({second.text})" if second.shift else second.text or show(second.value)
-    in_names = form.format(a=instruction.name(source), b=name, c="C")
-    in_values = form.format(
-        a=show(instruction.value(source)), b=show(second.value), c=instruction.carry
-    )
-    return in_names, in_values, show(result)
+    name, operand = _TESTED.get(instruction.name, instruction.name), instruction.operand
+    show = _bits if name in _LOGIC else now.show
+    second = second_name = show(now.effects.operand or 0)
+    if isinstance(operand, i.ShiftedRegister):
+        second_name = _operand_name(now, operand)
+        second_name = f"({second_name})" if _shift(operand) else second_name
+    rn, carry = instruction.rn or 0, now.before[CPSR] >> FLAG_BITS[C] & 1
+    in_names = _FORMS[name].format(a=now.name(rn), b=second_name, c="C")
+    return in_names, _FORMS[name].format(a=show(now.value(rn)), b=second, c=carry), show(result)
 
 
-def _literal(instruction: Instruction, value: int) -> str:
-    """A constant, as a character too if the source wrote it as one."""
-    location, letter = instruction.image.location_at(instruction.address), character(value)
-    if location and letter and letter[:-1] in instruction.image.text(location):
+def _constant(now: Situation, value: int) -> str:
+    """As a character too, if the source wrote it as one."""
+    location, letter = now.image.location_at(now.address), character(value)
+    if location and letter and letter[:-1] in now.image.text(location):
         return f"{letter} ({value})"
-    return instruction.show(value)
+    return now.show(value)
 
 
-def _comparison(instruction: Instruction, first: int, second: Operand) -> str:
+def _comparison(now: Situation, instruction: i.DataProcessing, second: int) -> str:
     def relation(left: int, right: int) -> str:
         return "<" if left < right else ">" if left > right else "="
 
-    right = instruction.show(second.value) if second.text else _literal(instruction, second.value)
-    as_signed = relation(signed(first), signed(second.value))
-    as_unsigned = relation(first, second.value)
-    outcome = f"{instruction.show(first)} {as_signed} {instruction.show(second.value)}"
+    rn, operand = instruction.rn or 0, instruction.operand
+    first = now.value(rn)
+    other = (
+        _constant(now, second) if isinstance(operand, i.Immediate) else _operand_name(now, operand)
+    )
+    as_signed, as_unsigned = relation(signed(first), signed(second)), relation(first, second)
+    outcome = f"{now.show(first)} {as_signed} {now.show(second)}"
     if as_signed != as_unsigned:
         outcome += f" (unsigned: {as_unsigned})"
-    return (
-        f"compare {instruction.name(instruction.field(16))} with {second.text or right}: {outcome}"
-    )
+    return f"compare {now.name(rn)} with {other}: {outcome}"
 
 
-def _product(instruction: Instruction, show: Callable[[int], str]) -> tuple[str, str]:
+def _product(now: Situation, rn: int, rm: int, show: Callable[[int], str]) -> tuple[str, str]:
     """In names, and in values."""
-    if PC in (instruction.field(position) for position in (0, 8, 12, 16)):
-        raise UnknownError
-    factors = instruction.field(0), instruction.field(8)
-    values = (show(instruction.value(factor)) for factor in factors)
-    return " × ".join(map(instruction.name, factors)), " × ".join(values)
+    return f"{now.name(rn)} × {now.name(rm)}", f"{show(now.value(rn))} × {show(now.value(rm))}"
 
 
-def multiply(instruction: Instruction) -> str:
-    names, values = _product(instruction, number)
-    result = instruction.value(instruction.field(0)) * instruction.value(instruction.field(8))
-    if instruction.bit(21):
-        addend, sign = instruction.field(12), "−" if instruction.bit(22) else "+"
-        result = instruction.value(addend) + (-result if instruction.bit(22) else result)
-        names = f"{instruction.name(addend)} {sign} {names}"
-        values = f"{instruction.show(instruction.value(addend))} {sign} {values}"
-    elif instruction.field(12):
-        raise UnknownError
-    result &= MASK
-    text = instruction.assign(
-        instruction.field(16), result, names, values, instruction.show(result)
-    )
-    return (
-        f"{text}; {instruction.set_flags(**_sign_and_zero(result))}"
-        if instruction.bit(20)
-        else text
-    )
+def multiply(now: Situation, instruction: i.Multiply) -> str:
+    name, rd, rn, rm, ra, *_ = instruction
+    names, values = _product(now, rn, rm, number)
+    if ra is not None:
+        sign = "−" if name == "mls" else "+"
+        names = f"{now.name(ra)} {sign} {names}"
+        values = f"{now.show(now.value(ra))} {sign} {values}"
+    return now.assignment(rd, names, values, now.show(now.result(rd)))
 
 
-def multiply_long(instruction: Instruction) -> str:
-    high, low = instruction.field(16), instruction.field(12)
-    if high == low:
-        raise UnknownError
-    read = signed if instruction.bit(22) else int
-    names, values = _product(instruction, number if instruction.bit(22) else _bits)
-    pair = f"{instruction.name(high)}:{instruction.name(low)}"
-    left, right = (read(instruction.value(instruction.field(position))) for position in (0, 8))
-    result = left * right
-    if instruction.bit(21):
-        addend = instruction.value(high) << 32 | instruction.value(low)
-        result, names, values = result + addend, f"{pair} + {names}", f"{_bits(addend)} + {values}"
-    result &= (1 << 64) - 1
-    instruction.after[high], instruction.after[low] = divmod(result, 1 << 32)
-    text = f"{pair} ← {names} = {values} = {_bits(result >> 32)}:{_bits(result & MASK)}"
-    flags = _sign_and_zero(result, 64)
-    return f"{text}; {instruction.set_flags(**flags)}" if instruction.bit(20) else text
+def multiply_long(now: Situation, instruction: i.LongMultiply) -> str:
+    name, low, high, rn, rm, *_ = instruction
+    names, values = _product(now, rn, rm, number if name.startswith("s") else _bits)
+    pair = f"{now.name(high)}:{now.name(low)}"
+    if name.endswith("mlal"):
+        addend = now.value(high) << 32 | now.value(low)
+        names, values = f"{pair} + {names}", f"{_bits(addend)} + {values}"
+    return f"{pair} ← {names} = {values} = {_bits(now.result(high))}:{_bits(now.result(low))}"
 
 
-def divide(instruction: Instruction) -> str:
-    read = int if instruction.bit(21) else signed
-    registers = instruction.field(0), instruction.field(8)
-    dividend, divisor = (read(instruction.value(register)) for register in registers)
-    size = abs(dividend) // abs(divisor) if divisor else 0
-    quotient = -size if (dividend < 0) != (divisor < 0) else size
-    names = " ÷ ".join(map(instruction.name, registers))
-    text = instruction.assign(
-        instruction.field(16), quotient, names, f"{dividend} ÷ {divisor}", str(quotient)
-    )
+def divide(now: Situation, instruction: i.TwoSources) -> str:
+    name, rd, left, right = instruction
+    read = signed if name == "sdiv" else int
+    dividend, divisor, quotient = map(read, (now.value(left), now.value(right), now.result(rd)))
+    names = f"{now.name(left)} ÷ {now.name(right)}"
+    text = now.assignment(rd, names, f"{dividend} ÷ {divisor}", str(quotient))
     if not divisor:
         return f"{text}: dividing by zero gives 0"
     return f"{text}, and the remainder is dropped" if dividend % divisor else text

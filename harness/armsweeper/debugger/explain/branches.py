@@ -1,15 +1,15 @@
 """Conditions, and where a branch, call or return leads."""
 
-from armsweeper.debugger.encodings import Flow, flow
-from armsweeper.debugger.explain.instruction import FLAG_BITS, Instruction
-from armsweeper.machine.cpu import LR, PC
+from armsweeper.debugger.explain.situation import Situation
+from armsweeper.isa.conditions import condition_of
+from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, LR
 from armsweeper.machine.platform import HOST_RETURN
-from armsweeper.program.routines import branch_target, routines_of
 
 
-def reason(word: int, cpsr: int) -> str:
-    """The flags that decide this condition, and what they mean after a comparison."""
-    n, z, c, v = (cpsr >> position & 1 for position in FLAG_BITS.values())
+def reason(now: Situation) -> str:
+    """The flags that decide the condition, and what they mean after a comparison."""
+    n, z, c, v = (now.before[CPSR] >> FLAG_BITS[flag] & 1 for flag in FLAGS)
     state = ("clear", "set")
     order = "N equals V" if n == v else "N differs from V"
     return (
@@ -20,54 +20,43 @@ def reason(word: int, cpsr: int) -> str:
         "Z is set (same)" if z else "C is set, Z clear (higher)" if c else "C is clear (lower)",
         f"{order} ({'greater or equal' if n == v else 'less'})",
         "Z is set (equal)" if z else f"{order} ({'greater' if n == v else 'less'})",
-    )[word >> 29]
+    )[condition_of(now.word) // 2]  # a condition and its opposite have the same reason
 
 
-def branch(instruction: Instruction) -> str:
-    return jump(instruction, branch_target(instruction.address, instruction.word))
-
-
-def exchange(instruction: Instruction) -> str:
-    return jump(instruction, instruction.value(instruction.field(0)))
-
-
-def jump(instruction: Instruction, target: int) -> str:
-    kind, image = flow(instruction.word), instruction.image
-    instruction.after[PC] = target
+def jump(now: Situation) -> str:
+    kind, image, target = flow(now.word), now.image, now.effects.next_pc
     verb = {Flow.CALL: "call", Flow.RETURN: "return to"}.get(kind, "go to")
     if target == HOST_RETURN:
-        return instruction.uncertain("return, which ends the program")
-    span = image.span_at(target)
-    if target & 1 and span and not instruction.on_komodo:
-        return instruction.uncertain(f"{verb} {target:#x}, which is odd and so selects Thumb")
-    if span is None or not span.is_code or target % 4:
-        return instruction.uncertain(f"{verb} {image.symbolic(target)}, which is no instruction")
+        return now.uncertain("return, which ends the program")
+    # Where small numbers are addresses too, an odd target is more likely a stray number.
+    in_program = image.is_code(target) or image.is_data(target)
+    if target & 1 and in_program and not now.machine.platform.low_addresses:
+        return now.uncertain(f"{verb} {target:#x}, which is odd and so selects Thumb")
     text = f"{verb} {image.symbolic(target)}"
+    if not image.is_code(target) or target % 4:
+        return now.uncertain(f"{text}, which is no instruction")
     if kind is not Flow.CALL:
         return text
-    link = instruction.address + 4
-    linking = instruction.assign(LR, link, image.symbolic(link))
-    return f"{text}{_arguments(instruction, target)}; {linking}"
+    return f"{text}{_arguments(now, target)}; {now.assignment(LR, image.symbolic(now.result(LR)))}"
 
 
-def _arguments(instruction: Instruction, target: int) -> str:
+def _arguments(now: Situation, target: int) -> str:
     """Those that the routine's header names."""
-    routine = routines_of(instruction.image).at(target)
+    routine = now.image.routines.at(target)
     if routine is None or routine.start != target or not routine.inputs:
         return ""
-    values = (f"r{n}={instruction.show(instruction.value(n))}" for n in sorted(routine.inputs))
+    values = (f"r{n}={now.show(now.value(n))}" for n in sorted(routine.inputs))
     return f"({', '.join(values)})"
 
 
-def astray(instruction: Instruction) -> str | None:
+def outside_code(now: Situation) -> str | None:
     """Words for a pc that is not on an instruction of the program."""
-    image, address = instruction.image, instruction.address
-    span = image.span_at(address)
-    if span is not None and not span.is_code:
+    image, address = now.image, now.address
+    if image.is_data(address):
         where = image.symbolic(address)
-        return instruction.uncertain(f"{where} is data: is a branch or a return missing above it?")
+        return now.uncertain(f"{where} is data: is a branch or a return missing above it?")
     if address == HOST_RETURN:
-        return instruction.uncertain("`main` has returned, which ends the program")
-    if span is None and image.section_at(address) is None:
-        return instruction.uncertain(f"{address:#x} is outside the program")
+        return now.uncertain("`main` has returned, which ends the program")
+    if image.section_at(address) is None:
+        return now.uncertain(f"{address:#x} is outside the program")
     return None

@@ -1,6 +1,6 @@
 """The call stack, kept by watching calls and returns go by.
 
-Hand-written assembly has no frame tables, and a damaged stack cannot be walked. So a hook looks at
+Hand-written assembly has no frame tables, and a damaged stack cannot be walked. So a probe looks at
 how each block of instructions ends.
 """
 
@@ -8,14 +8,15 @@ import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from armsweeper.debugger.encodings import NOPS, Flow, flow, is_conditional, link_value, word_at
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import NOPS, Flow, flow, link_value
+from armsweeper.isa.registers import LR, PC, SP
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.platform import HOST_RETURN
-from armsweeper.program.routines import routines_of
 
-# Calls in a row that use no stack. Past this many they are jumps written as `bl`, and not kept.
+# After this many nested calls that use no stack, `bl` is being used as a jump: keep no more frames.
 MAX_STACKLESS = 1000
 
 Registers = tuple[int, ...]  # r0 to lr
@@ -24,16 +25,16 @@ _PACKED = struct.Struct("15I")  # a fifth of the size of a tuple, which counts i
 
 @dataclass(slots=True, eq=False, repr=False)
 class Frame:
-    """One call. It never changes, so to keep the innermost frame is to keep the whole stack."""
+    """One call. It never changes and links to its caller, so one frame records the whole stack."""
 
     parent: "Frame | None"
     entry: int
     return_address: int | None  # None for the program itself, which nothing called
-    step: int  # the instructions before its first one: the call is the last of them
+    step: int  # the number of instructions run when it was entered, counting the call
     sp: int
     packed_registers: bytes
     depth: int = 0
-    stackless: int = 0
+    stackless: int = 0  # the number of nested calls up to this one that used no stack
 
     @property
     def registers(self) -> Registers:
@@ -53,7 +54,7 @@ class Frame:
 
 
 @dataclass(slots=True, frozen=True)
-class _Exit:
+class _BlockEnd:
     """The last instruction of a block, where that may be a call or a return."""
 
     address: int
@@ -68,9 +69,9 @@ class CallStack:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._cpu = machine, machine.cpu
         self._read_registers = machine.cpu.register_reader(*range(PC))
-        self._exits: dict[int, _Exit | None] = {}  # by the address at which the block ends
-        self._pending: _Exit | None = None
-        self._due = 0  # the step at which the pending exit will have run
+        self._block_ends: dict[int, _BlockEnd | None] = {}  # by the address at which the block ends
+        self._pending: _BlockEnd | None = None
+        self._due = 0  # the step at which the pending end will have run
         self.on_call: list[Callable[[Frame], object]] = []
         # These are given the frame, the address of the return instruction, and the registers.
         self.on_return: list[Callable[[Frame, int, Registers], object]] = []
@@ -93,19 +94,21 @@ class CallStack:
 
     def settle(self) -> None:
         """After each run: it may have ended inside a block, or on a jump to nowhere."""
-        exit, self._pending = self._pending, None
-        if exit is not None and self._cpu.steps == self._due:
-            self._follow(exit, self._cpu.register(PC))
+        end, self._pending = self._pending, None
+        if end is not None and self._cpu.steps == self._due:
+            self._follow(end, self._cpu.register(PC))
 
     def _on_block(self, address: int, size: int) -> None:
-        exit = self._pending
-        if exit is not None and self._cpu.steps_begun == self._due:
-            self._follow(exit, address)
+        end = self._pending
+        if end is not None and self._cpu.steps_begun == self._due:
+            self._follow(end, address)
         try:
-            exit = self._pending = self._exits[address + size]
+            end = self._pending = self._block_ends[address + size]
         except KeyError:
-            exit = self._pending = self._exits[address + size] = self._decode(address + size - 4)
-        if exit is not None:
+            end = self._pending = self._block_ends[address + size] = self._decode(
+                address + size - 4
+            )
+        if end is not None:
             self._due = self._cpu.steps_begun + (size >> 2)
         if self.on_data is not None and address not in self.code:
             self.on_data(address)
@@ -113,26 +116,26 @@ class CallStack:
             action, self.on_next_block = self.on_next_block, None
             action()
 
-    def _decode(self, address: int) -> _Exit | None:
+    def _decode(self, address: int) -> _BlockEnd | None:
         memory = self._machine.memory
-        word = word_at(memory, address)
+        word = memory.word_or_zero(address)
         kind = flow(word)
         if kind is Flow.NEXT or address not in self.code:
             return None
-        if link_value(memory, address - 4) == address + 4:
+        if link_value(memory.word_or_zero, address - 4) == address + 4:
             kind = Flow.CALL
         if kind is Flow.BRANCH:
             return None
-        return _Exit(address, address + 4, kind, is_conditional(word))
+        return _BlockEnd(address, address + 4, kind, is_conditional(word))
 
-    def _follow(self, exit: _Exit, target: int) -> None:
-        if target == exit.next and exit.conditional:
+    def _follow(self, end: _BlockEnd, target: int) -> None:
+        if target == end.next and end.conditional:
             return
         frame, registers = self.frame, self._read_registers()
-        if exit.flow is Flow.CALL:
-            self._enter(exit, target, registers)
+        if end.flow is Flow.CALL:
+            self._enter(end, target, registers)
             return
-        if exit.flow is Flow.JUMP:
+        if end.flow is Flow.JUMP:
             # In recursion a jump may land on the return address without being the return.
             recursive = frame.parent is not None and frame.parent.entry == frame.entry
             if target != frame.return_address or (recursive and registers[SP] < frame.sp):
@@ -142,27 +145,27 @@ class CallStack:
             if left is None:
                 if target not in self._jump_targets:
                     for on_wrong_return in self.on_wrong_return:
-                        on_wrong_return(frame, exit.address, target)
+                        on_wrong_return(frame, end.address, target)
                 return
             frame = left
         self.frame = frame.parent or frame
         for on_return in self.on_return:
-            on_return(frame, exit.address, registers)
+            on_return(frame, end.address, registers)
 
-    def _enter(self, exit: _Exit, target: int, registers: Registers) -> None:
+    def _enter(self, end: _BlockEnd, target: int, registers: Registers) -> None:
         caller, sp = self.frame, registers[SP]
         if caller.stackless == MAX_STACKLESS and sp == caller.sp and caller.parent:
             caller = caller.parent
         stackless = caller.stackless + 1 if sp == caller.sp else 0
         packed = _PACKED.pack(*registers)
-        frame = Frame(caller, target, exit.next, self._due, sp, packed, caller.depth + 1, stackless)
+        frame = Frame(caller, target, end.next, self._due, sp, packed, caller.depth + 1, stackless)
         self.frame = frame
         for on_call in self.on_call:
             on_call(frame)
 
     def _frame_left(self, target: int) -> Frame | None:
-        """The frame that an unusual return ends: one under a `bl` that was only a jump, say."""
-        routines = routines_of(self._machine.image)
+        """The frame that an unusual return ends, such as the caller of a `bl` used as a jump."""
+        routines = self._machine.image.routines
         for frame in self.frame:
             if frame.return_address == target or self._skips_arguments(frame, target):
                 return frame
@@ -180,23 +183,22 @@ class CallStack:
 
     @cached_property
     def _jump_targets(self) -> set[int]:
-        """Where a return that matches no call is taken as meant. A stale lr is never here."""
+        """Where a return may go with no matching call. An old value of lr is never one of these."""
         memory, labels = self._machine.memory, self._machine.image.labels.values()
-        after_calls = {at + 4 for at in self.code if flow(word_at(memory, at)) is Flow.CALL}
-        links = {link_value(memory, address) for address in self.code}
+        after_calls = {at + 4 for at in self.code if flow(memory.word_or_zero(at)) is Flow.CALL}
+        links = {link_value(memory.word_or_zero, address) for address in self.code}
         return self.code & (set(labels) - after_calls - {0} | links)
 
 
 def runnable_addresses(machine: Machine) -> set[int]:
     """Those of the instructions, and of the padding that an alignment puts between two."""
     code = {HOST_RETURN}
-    end = None
-    for span in machine.image.spans:
-        if span.is_code:
-            code.update(range(span.address, span.address + span.size, 4))
-            if end is not None and end != span.address and _is_padding(machine, end, span.address):
-                code.update(range(end, span.address, 4))
-            end = span.address + span.size
+    ranges = machine.image.code
+    for instructions in ranges:
+        code.update(instructions[::4])
+    for earlier, later in pairwise(ranges):
+        if _is_padding(machine, earlier.stop, later.start):
+            code.update(range(earlier.stop, later.start, 4))
     return code
 
 
@@ -204,7 +206,7 @@ def _is_padding(machine: Machine, start: int, end: int) -> bool:
     if end - start > machine.memory.extent(start):
         return False
     return all(
-        word_at(machine.memory, at) in NOPS
-        or (word_at(machine.memory, at) == 0 and machine.image.span_at(at) is None)
+        machine.memory.word_or_zero(at) in NOPS
+        or (machine.memory.word_or_zero(at) == 0 and not machine.image.is_data(at))
         for at in range(start, end, 4)
     )

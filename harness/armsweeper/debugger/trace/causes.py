@@ -1,28 +1,18 @@
-"""From a violation to its cause: the line that did the damage, and the usual cure."""
+"""From a violation to its cause: the line that did the damage, and the usual advice."""
 
 from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from armsweeper.assembler import Image
-from armsweeper.debugger.encodings import (
-    REGISTER_NAMES,
-    Flow,
-    base_register,
-    flow,
-    is_push,
-    load_address,
-    loads_from_stack,
-    loads_pc,
-    offset_register,
-    word_at,
-)
 from armsweeper.debugger.trace.checks import HEADER, Violation
 from armsweeper.debugger.trace.findings import Evidence, Finding, make_finding
 from armsweeper.debugger.trace.replay import Change, Moment, Replay
 from armsweeper.debugger.work import Work
-from armsweeper.machine.cpu import LR, PC, SP
-from armsweeper.program.routines import routines_of
+from armsweeper.isa.flow import Flow, base_register, flow, is_push, load_or_store
+from armsweeper.isa.instructions import ShiftedRegister
+from armsweeper.isa.integers import predict
+from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
+from armsweeper.program.image import Image
 
 WINDOW = 100_000  # of a longer call, only this many instructions at each end are searched
 
@@ -49,7 +39,7 @@ def investigate(violation: Violation, replay: Replay) -> Work[Finding]:
 
 
 def routine_name(image: Image, entry: int) -> str:
-    routine = routines_of(image).at(entry)
+    routine = image.routines.at(entry)
     return routine.name if routine and routine.start == entry else image.symbolic(entry)
 
 
@@ -66,7 +56,11 @@ class _CauseSearch:
         self.name = routine_name(self.image, self.frame.entry)
 
     def _word(self, address: int) -> int:
-        return word_at(self.replay.twin.memory, address)
+        return self.replay.twin.memory.word_or_zero(address)
+
+    def _loads_from_stack(self, address: int) -> bool:
+        transfer = load_or_store(self._word(address))
+        return transfer is not None and transfer.loads and transfer.base == SP
 
     def _here(self, what: str, advice: str = "") -> _Cause:
         """The instruction that failed the check is itself at fault."""
@@ -108,8 +102,8 @@ class _CauseSearch:
     def _lost(self, register: int, end: int, cure: str) -> Work[_Cause]:
         """Why a register does not hold at step `end` what it held on entry."""
         changes = yield from self._changes(register, self.frame.step, end)
-        if changes and loads_from_stack(self._word(changes[-1].pc)):
-            return (yield from self._badly_restored(register, changes[-1], cure))
+        if changes and self._loads_from_stack(changes[-1].pc):
+            return (yield from self._wrongly_restored(register, changes[-1], cure))
         original = self.frame.registers[register]
         culprit = _last([change for change in changes if change.old == original])
         by_call = culprit and register == LR and flow(self._word(culprit.pc)) is Flow.CALL
@@ -118,11 +112,13 @@ class _CauseSearch:
         )
         return _cause(culprit or _last(changes), what, cure)
 
-    def _badly_restored(self, register: int, load: Change, cure: str) -> Work[_Cause]:
-        word, saved = self._word(load.pc), LR if register == PC else register
+    def _wrongly_restored(self, register: int, load: Change, cure: str) -> Work[_Cause]:
+        saved = LR if register == PC else register
         name = REGISTER_NAMES[saved]
         registers = yield from self.replay.registers(load.step)
-        slot = load_address(word, register, registers[base_register(word)])
+        effects = predict(self._word(load.pc), registers, lambda *_: 0)
+        loads = effects.loads if effects else []
+        slot = next((each.address for each in loads if each.register == register), registers[SP])
         store = yield from self.replay.last_write(slot, 4, load.step)
         if store and store.step >= self.frame.step:
             if store.frame.step > self.frame.step or not is_push(self._word(store.pc)):
@@ -152,16 +148,17 @@ class _CauseSearch:
         message += f" at {caller}" if caller else ""
         cure = "push lr on entry, and pop it to return"
         sp = (yield from self.replay.registers(step + 1))[SP]
-        if sp != frame.sp and (loads_pc(self._word(address)) or (yield from self._popped_lr())):
+        from_memory = load_or_store(self._word(address)) is not None
+        if sp != frame.sp and (from_memory or (yield from self._popped_lr())):
             return message, (yield from self._unbalanced(sp < frame.sp))
-        if loads_pc(self._word(address)):
+        if from_memory:
             load = Change(step, address, address, target)
-            return message, (yield from self._badly_restored(PC, load, cure))
+            return message, (yield from self._wrongly_restored(PC, load, cure))
         return message, (yield from self._lost(LR, step, cure))
 
     def _popped_lr(self) -> Work[bool]:
         changes = yield from self._changes(LR, self.frame.step, self.violation.step)
-        return bool(changes) and loads_from_stack(self._word(changes[-1].pc))
+        return bool(changes) and self._loads_from_stack(changes[-1].pc)
 
     def misaligned(self) -> Work[tuple[str, _Cause]]:
         _, step, address, _, target, _, size = self.violation
@@ -170,15 +167,17 @@ class _CauseSearch:
         message = f"this uses a {unit} at {where}, whose address is not a multiple of {size}"
         span = self.image.span_at(target)
         if span and span.address % size and (target - span.address) % size == 0:
-            directive = "ALIGN" if self.image.dialect == "komodo" else f".balign {size}"
+            directive = self.image.syntax.align.format(size=size)
             data = Evidence("this data is not aligned", span.address)
             return message, _Cause(data, f"put `{directive}` before its label")
         word = self._word(address)
-        register, offset = base_register(word), offset_register(word)
+        register, transfer = base_register(word), load_or_store(word)
+        if register is None:
+            return message, _Cause(None, "check the address")
         if (yield from self.replay.registers(step))[register] % size == 0:
-            if offset is None:
+            if not (transfer and isinstance(transfer.offset, ShiftedRegister)):
                 return message, self._here(f"its offset must be a multiple of {size}")
-            register = offset
+            register = transfer.offset.register
         changes = yield from self._changes(register, step - WINDOW, step)
         culprit = _last([change for change in changes if change.old % size == 0]) or _last(changes)
         what = f"{REGISTER_NAMES[register]} was set here"

@@ -1,24 +1,17 @@
-"""Noticing that a program has gone wrong. `findings` then works out why."""
+"""Noticing that a program has gone wrong. `causes` then works out why."""
 
 from collections.abc import Container, Iterable
+from functools import cache
 from typing import NamedTuple
 
-from armsweeper.debugger.encodings import (
-    Flow,
-    base_register,
-    flow,
-    is_conditional,
-    is_pop,
-    is_push,
-    loads_several,
-    word_at,
-)
 from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
 from armsweeper.debugger.trace.stack_use import StackState, StackUse, ran_out_of_stack
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import Flow, base_register, flow, is_pop, is_push, load_or_store
+from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import PC, SP, Event
+from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
-from armsweeper.program.routines import routines_of
 
 CHECKS = {
     "registers": "a routine returns with r4-r11 or sp changed",
@@ -28,8 +21,8 @@ CHECKS = {
     "data": "the program runs into data",
     "stack": "the stack overflows",
 }
-# One more, which only the game's own assembly is held to: a routine changes no scratch register
-# that its header leaves out, and sp is a multiple of 8 at each call.
+# One more check, for code with headers: a routine changes only the scratch registers that its
+# header lists, and sp is a multiple of 8 at each call.
 HEADER = "header"
 
 CALLEE_SAVED = (SP, *range(4, 12))
@@ -40,7 +33,7 @@ _MEMORY_CHECKS = {"alignment", "unwritten", "stack"}
 
 class Violation(NamedTuple):
     kind: str
-    step: int  # the instructions before the one at which it was noticed
+    step: int  # the number of instructions before the one that failed the check
     address: int  # of that instruction
     frame: Frame
     value: int = 0  # what the register held, or the address that was used or jumped to
@@ -51,14 +44,17 @@ class Violation(NamedTuple):
 class Checks:
     """The first violation is kept, and pauses the machine at the end of the block."""
 
-    def __init__(self, machine: Machine, calls: CallStack, held: Container[int] | None) -> None:
-        self._machine, self._cpu, self._calls, self._held = machine, machine.cpu, calls, held
-        self._routines = routines_of(machine.image)
+    def __init__(
+        self, machine: Machine, calls: CallStack, checked_entries: Container[int] | None
+    ) -> None:
+        self._machine, self._cpu, self._calls = machine, machine.cpu, calls
+        self._checked_entries = checked_entries
+        self._routines = machine.image.routines
         self._stack = StackUse(machine)
         self._preserved: dict[int, list[tuple[int, str]]] = {}
-        self._pushes = {at for at in calls.code if is_push(word_at(machine.memory, at))}
+        self._is_push_at = cache(lambda at: is_push(machine.memory.word_or_zero(at)))
         self._probes: list[Probe] = []
-        self._follows_memory = self._holds_headers = False
+        self._follows_memory = self._checks_headers = False
         self.enabled: frozenset[str] = frozenset()
         self.violation: Violation | None = None
         self.excused: Container[int] = ()  # steps at which nothing is reported
@@ -70,7 +66,7 @@ class Checks:
         """Switch on these checks, and no others."""
         followed, self.enabled = self._follows_memory, frozenset(kinds)
         self._follows_memory = bool(self.enabled & _MEMORY_CHECKS)
-        self._holds_headers = HEADER in self.enabled
+        self._checks_headers = HEADER in self.enabled
         self._preserved.clear()
         for probe in self._probes:
             probe.close()
@@ -98,18 +94,18 @@ class Checks:
     def examine_fault(self) -> None:
         """Some faults are what a check looks for, and it can say more about them."""
         step, pc, sp = self._cpu.steps, self._cpu.register(PC), self._cpu.register(SP)
-        event, word = self._machine.event, word_at(self._machine.memory, pc)
+        event, word = self._machine.event, self._machine.memory.word_or_zero(pc)
         if event is Event.BAD_FETCH and self._machine.image.section_at(pc):
             self._report("data", step, pc)
-        elif event is Event.MISALIGNED:
-            self._report("alignment", step, pc, self._cpu.register(base_register(word)), size=4)
+        elif event is Event.MISALIGNED and (base := base_register(word)) is not None:
+            self._report("alignment", step, pc, self._cpu.register(base), size=4)
         elif ran_out_of_stack(self._machine):
             self._report("stack", step, pc, sp)
 
     def foresee_overflow(self, twin: Machine) -> None:
-        """Endless recursion takes millions of calls to fill the stack, and we would keep them all.
+        """Run a copy of the machine ahead, with no probes, to see whether the stack will overflow.
 
-        So a twin with no hooks runs ahead, to see whether that is what is going to happen.
+        Endless recursion needs millions of calls to fill the stack: too many frames to keep.
         """
         frame = self._calls.frame
         if "stack" not in self.enabled or frame.call_site is None or frame.step in self.excused:
@@ -138,7 +134,7 @@ class Checks:
 
     def _on_call(self, frame: Frame) -> None:
         self._stack.release(frame.sp)
-        if frame.sp & 7 and self._holds_headers and frame.call_site is not None:
+        if frame.sp & 7 and self._checks_headers and frame.call_site is not None:
             site, caller = frame.call_site, frame.parent
             self._report(HEADER, frame.step - 1, site, frame.sp, frame=caller, register=SP)
 
@@ -151,7 +147,7 @@ class Checks:
         if (
             registers[4:12] == before[4:12]
             and registers[SP] == frame.sp
-            and not self._holds_headers
+            and not self._checks_headers
         ):
             return  # the usual case, and a quicker test of it
         for number, kind in preserved:
@@ -160,7 +156,7 @@ class Checks:
                 self._report(kind, step, address, registers[number], frame=frame, register=number)
 
     def _must_preserve(self, entry: int) -> list[tuple[int, str]]:
-        if self._held is not None and entry not in self._held:
+        if self._checked_entries is not None and entry not in self._checked_entries:
             return []
         routine = self._routines.at(entry)
         declared = routine.may_change if routine and routine.start == entry else None
@@ -181,7 +177,7 @@ class Checks:
                 stack.note_write(address, size)
             elif not stack.was_written(address, size) and self._uses_what_it_reads(address):
                 self._report_access("unwritten", address, size)
-        elif is_write and self._cpu.register(PC) in self._pushes:
+        elif is_write and self._is_push_at(self._cpu.register(PC)):
             sp = self._cpu.register(SP)
             if not stack.floor <= sp <= stack.top:  # the program has put its stack somewhere new
                 stack.start_at(sp)
@@ -190,10 +186,11 @@ class Checks:
                 self._report_access("stack", address, size)
 
     def _uses_what_it_reads(self, address: int) -> bool:
-        word = word_at(self._machine.memory, self._cpu.register(PC))
-        if loads_several(word) or is_pop(word):
-            return False  # padding comes along with the rest
-        # Where the stack has no region of its own, what lies below sp may be anybody's.
+        word = self._machine.memory.word_or_zero(self._cpu.register(PC))
+        load = load_or_store(word)
+        if load and (load.offset is None or len(load.registers) > 1 or is_pop(word)):
+            return False  # a load of several words may take padding along with them
+        # If the stack has no region of its own, the memory below sp may hold ordinary data.
         return (
             self._stack.has_region or base_register(word) == SP or address >= self._cpu.register(SP)
         )
@@ -202,9 +199,9 @@ class Checks:
         self._report(kind, self._cpu.steps_begun - 1, self._cpu.register(PC), address, size=size)
 
     def _edges_of_code(self) -> list[int]:
-        """The data into which an instruction could run on."""
+        """The addresses of data that directly follows an instruction and could be run next."""
         code, memory = self._calls.code, self._machine.memory
-        last = ((at, word_at(memory, at)) for at in code if at + 4 not in code)
+        last = ((at, memory.word_or_zero(at)) for at in code if at + 4 not in code)
         return [at + 4 for at, word in last if flow(word) is Flow.NEXT or is_conditional(word)]
 
     def _on_edge(self, address: int) -> None:

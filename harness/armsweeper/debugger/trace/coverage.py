@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from armsweeper.debugger.encodings import condition_holds, is_conditional, word_at
+from armsweeper.isa.conditions import condition_holds, is_conditional
+from armsweeper.isa.registers import CPSR
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import CPSR
 
 
 class Coverage:
@@ -15,12 +15,12 @@ class Coverage:
         self._blocks: dict[tuple[int, int], int] = {}  # by address and size
         self._end = 0  # of the block that is running
         self._due: int | None = None  # the step at which it will have run
-        code = (span.address for span in machine.image.spans if span.is_code)
-        words = ((address, word_at(machine.memory, address)) for address in code)
+        code = machine.image.instruction_addresses()
+        words = ((address, machine.memory.word_or_zero(address)) for address in code)
         self.conditionals = {address: word for address, word in words if is_conditional(word)}
         self.held: set[int] = set()  # those whose condition has been true
         self.failed: set[int] = set()  # and false
-        self._known: list[int] = []
+        self._seen_both_ways: list[int] = []  # their probes can go after this run
         self._block_probe = machine.probes.blocks(self._on_block)
         self._probes = {
             address: machine.probes.instructions(self._on_conditional, address)
@@ -42,8 +42,8 @@ class Coverage:
     def settle(self) -> None:
         self._take_back(self._cpu.steps)
         self._due = None
-        while self._known:
-            self._probes.pop(self._known.pop()).close()
+        while self._seen_both_ways:
+            self._probes.pop(self._seen_both_ways.pop()).close()
 
     def _take_back(self, step: int) -> None:
         """A block is counted as it starts, but a run can stop part of the way through."""
@@ -65,4 +65,4 @@ class Coverage:
         if address not in seen:
             seen.add(address)
             if address in other:
-                self._known.append(address)
+                self._seen_both_ways.append(address)

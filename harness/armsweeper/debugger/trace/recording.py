@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import PC
 
 
 class Executed(NamedTuple):

@@ -8,10 +8,10 @@ from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
 from armsweeper.debugger.trace.history import History
 from armsweeper.debugger.trace.recording import stores_to
 from armsweeper.debugger.work import Work
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import PC
 
-_HOOKED_SLICE = 10_000
+_PROBED_SLICE = 10_000
 _BARE_SLICE = 500_000
 
 
@@ -53,12 +53,12 @@ class Replay:
         self.twin.restore(checkpoint.snapshot)
         if self._calls:
             self._calls.frame = checkpoint.frame
-        yield from self.play(step, _HOOKED_SLICE if self._calls else _BARE_SLICE)
+        yield from self.play(step, _PROBED_SLICE if self._calls else _BARE_SLICE)
 
     def play(
-        self, end: int, stride: int = _HOOKED_SLICE, after_run: Callable[[], object] | None = None
+        self, end: int, stride: int = _PROBED_SLICE, after_run: Callable[[], object] | None = None
     ) -> Work[None]:
-        """Run the twin on to step `end`. An edit made at that very step is left out."""
+        """Run the twin on to step `end`. An edit by the user at that step is not applied."""
         twin = self.twin
         while twin.steps < end:
             ahead = self.history.after(twin.steps)
@@ -104,13 +104,13 @@ class Replay:
     def last_write_between(self, address: int, size: int, first: int, end: int) -> Work[int | None]:
         yield from self.go_to(first)
         with stores_to(self.twin, address, size) as stores:
-            for _ in self.play(end, 5 * _HOOKED_SLICE):
+            for _ in self.play(end, 5 * _PROBED_SLICE):
                 del stores[:-1]  # a long loop may make millions
                 yield
         return stores[-1].step if stores else None
 
     def changes(self, register: int, first: int, end: int) -> Work[list[Change]]:
-        """Each change to a register in these steps, but for those that a call put right again."""
+        """Each change to a register in these steps, except those that a call undid."""
         cpu, changes = self.twin.cpu, list[Change]()
         step = pc = value = 0
 
@@ -136,6 +136,6 @@ class Replay:
             value = cpu.register(register)
             calls.on_return.append(on_return)
             with self.twin.probes.instructions(on_instruction):
-                yield from self.play(end, _HOOKED_SLICE // 2)
+                yield from self.play(end, _PROBED_SLICE // 2)
             look()
         return changes

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from armsweeper.debugger.encodings import base_register, word_at
+from armsweeper.isa.flow import base_register
+from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import PC, SP, Event
-from armsweeper.machine.linux.platform import STACK
+from armsweeper.machine.cpu import Event
 from armsweeper.program.image import PAGE
 
-_SAVED_BYTES = 4 * PAGE  # of the newest part of the stack; a checkpoint takes the rest as written
+# A checkpoint keeps the flags for this much of the newest stack. The rest counts as written.
+_SAVED_BYTES = 4 * PAGE
 _LEAST_ROOM = 16  # a label nearer the top than this marks the top, and not the bottom
 _ONES = [b"\1" * size for size in range(17)]
 
@@ -28,7 +29,9 @@ class StackUse:
 
     @property
     def has_region(self) -> bool:
-        return self.floor == STACK.start
+        """Whether this is the stack that the platform gave, and not one of the program's own."""
+        region = self._machine.platform.stack
+        return region is not None and self.floor == region.start
 
     def start_at(self, sp: int) -> None:
         self.floor, self.top = self._floor_under(sp), sp
@@ -44,8 +47,10 @@ class StackUse:
             return floor
         # The program has set room aside: that reaches down to the label or instruction before it.
         label = image.label_before(top - _LEAST_ROOM)
-        code = (s.address + s.size for s in image.spans if s.is_code and s.address < top)
-        return min(top, max([region.start, top - _LEAST_ROOM - label[1] if label else 0, *code]))
+        code_ends = (code.stop for code in image.code if code.start < top)
+        return min(
+            top, max([region.start, top - _LEAST_ROOM - label[1] if label else 0, *code_ends])
+        )
 
     def note_write(self, address: int, size: int) -> None:
         if self.floor <= address < self.top:
@@ -57,12 +62,12 @@ class StackUse:
             written[end - size : end] = _ONES[size] if size <= 16 else b"\1" * size
 
     def was_written(self, address: int, size: int) -> bool:
-        """Any of the bytes will do: a word may be copied whole for the sake of one of them."""
+        """True if any byte was: a program may copy a whole word when it needs only one byte."""
         end = self.top - address
         return 1 in self._written[end - size if size < end else 0 : end]
 
     def release(self, sp: int) -> None:
-        """At a call or a return, whatever lies below sp stops being anyone's."""
+        """At a call or a return, everything below sp counts as unwritten again."""
         if sp <= self.top:
             del self._written[self.top - sp :]
 
@@ -79,7 +84,9 @@ def ran_out_of_stack(machine: Machine) -> bool:
     """After a fault: whether it came from the stack's having no more room."""
     if machine.event not in (Event.BAD_READ, Event.BAD_WRITE):
         return False
-    sp, word = machine.cpu.register(SP), word_at(machine.memory, machine.cpu.register(PC))
-    if STACK.start - (STACK.end - STACK.start) <= sp < STACK.start:
-        return True
-    return base_register(word) == SP and (sp == 0 or STACK.start <= sp < STACK.start + PAGE)
+    sp, word = machine.cpu.register(SP), machine.memory.word_or_zero(machine.cpu.register(PC))
+    uses_sp, stack = base_register(word) == SP, machine.platform.stack
+    if stack is None or sp == 0:
+        return uses_sp and sp == 0
+    is_below = stack.start - (stack.end - stack.start) <= sp < stack.start
+    return is_below or (uses_sp and stack.start <= sp < stack.start + PAGE)

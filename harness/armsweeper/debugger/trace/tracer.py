@@ -1,4 +1,4 @@
-"""The one tracer: it gives the call stack, the checks, coverage, and a past to ask about.
+"""The one tracer: it gives the call stack, the checks, coverage, and a history to replay.
 
     tracer = Tracer(machine, CHECKS)
     machine.restart(arguments)  # or machine.enter(routine)
@@ -20,8 +20,8 @@ from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.history import Checkpoint, History
 from armsweeper.debugger.trace.replay import Moment, Replay
 from armsweeper.debugger.work import complete
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import PC
 from armsweeper.machine.platform import HOST_RETURN
 
 INTERVAL = 4000  # instructions between checkpoints near the present
@@ -38,7 +38,7 @@ class Tracer:
         coverage: bool = False,
         held: Container[int] | None = None,
     ) -> None:
-        """`held` keeps the checks of registers to the routines at these addresses."""
+        """If `held` is given, only the routines at those addresses must preserve registers."""
         self.machine = machine
         self.calls = CallStack(machine)
         self.checks = Checks(machine, self.calls, held)
@@ -48,7 +48,7 @@ class Tracer:
         self.begin()
 
     def close(self) -> None:
-        """Give the machine back its speed."""
+        """Remove the probes, so that the machine runs at full speed again."""
         self.checks.enable(())
         self.calls.close()
         if self.coverage:
@@ -124,7 +124,7 @@ class Tracer:
             self._suspect_depth = _SUSPECT_DEPTH
 
     def note_edit(self) -> None:
-        """Registers or memory were changed from outside: the past stays, and any future goes."""
+        """Registers or memory were changed from outside: drop the checkpoints after this step."""
         checkpoint = self._checkpoint(edited=True)
         self.machine.origin = checkpoint.snapshot
         self.history.branch(checkpoint)

@@ -14,6 +14,7 @@ from armsweeper.machine.streams import Streams
 from armsweeper.program.image import Image
 
 if TYPE_CHECKING:
+    from armsweeper.machine.call_words import CallPreview, Names
     from armsweeper.machine.machine import Machine
 
 PRINT_CHARACTER, READ_KEY, HALT, PRINT_STRING, PRINT_NUMBER = range(5)
@@ -61,6 +62,11 @@ class Komodo(Platform):
         from armsweeper.machine.komodo.faults import diagnose  # it imports this module
 
         return diagnose(machine)
+
+    def preview_call(self, cpu: Cpu, names: "Names") -> "CallPreview":
+        from armsweeper.machine.komodo.call_words import preview  # only the debugger needs it
+
+        return preview(cpu, names)
 
     def encode_input(self, typed: bytes) -> bytes:
         return as_keys(typed)

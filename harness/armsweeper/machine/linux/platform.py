@@ -15,6 +15,7 @@ from armsweeper.machine.streams import Streams
 from armsweeper.program.image import PAGE, Image
 
 if TYPE_CHECKING:
+    from armsweeper.machine.call_words import CallPreview, Names
     from armsweeper.machine.machine import Machine
 
 STACK = Region("stack", 0x7F000000 - 8 * MEBIBYTE, 0x7F000000, writable=True, executable=False)
@@ -93,6 +94,11 @@ class Linux(Platform):
         from armsweeper.machine.linux.faults import diagnose  # it imports this module
 
         return diagnose(machine)
+
+    def preview_call(self, cpu: Cpu, names: "Names") -> "CallPreview":
+        from armsweeper.machine.linux.call_words import preview  # only the debugger needs it
+
+        return preview(cpu, names)
 
     def encode_input(self, typed: bytes) -> bytes:
         return typed

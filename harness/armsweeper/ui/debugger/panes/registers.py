@@ -2,11 +2,12 @@
 
 from rich.text import Text
 
-from armsweeper.debugger.names import aliases_at, character, is_small, number, pointer_name
+from armsweeper.debugger.names import aliases_at, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
 from armsweeper.isa.conditions import ALWAYS, CONDITIONS, condition_holds
 from armsweeper.isa.registers import FLAG_BITS, FLAGS, REGISTER_NAMES, register_name
 from armsweeper.isa.words import signed
+from armsweeper.machine.call_words import character
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, clamp, plain

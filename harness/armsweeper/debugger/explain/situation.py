@@ -1,58 +1,51 @@
-"""The instruction at pc: its fields, the state that it will leave, and the words for its values."""
+"""The instruction at pc, what `isa` says that it will do, and the names for its values."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeAlias
 
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.names import aliases_at, number, pointer_name
+from armsweeper.isa.integers import Effects, predict
+from armsweeper.isa.registers import PC, REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import CPSR, PC, SP
 
 Describe: TypeAlias = Callable[[int], str | None]
-FLAG_BITS = {"N": 31, "Z": 30, "C": 29, "V": 28}
 _NEAR_SP = 4096
 
 
-class UnknownError(Exception):
-    """An instruction, or a form of one, that has no words of its own."""
-
-
-class Instruction:
+class Situation:
     def __init__(self, machine: Machine, describe: Describe, *, aliases: bool) -> None:
-        self.machine, self.image = machine, machine.image
-        self.on_komodo = machine.image.dialect == "komodo"
+        self.machine, self.image, self.describe = machine, machine.image, describe
         self.before = machine.cpu.registers()
         self.address = self.before[PC]
         self.word = machine.memory.word(self.address)
-        self.after = list(self.before)
-        self.after[PC] += 4
-        self.stores: dict[int, bytes] = {}
         self.data_address: int | None = None
-        self.is_certain = True
-        self.describe = describe
+        self.is_certain = True  # whether the effects will really happen
         self._aliases = aliases_at(self.image, self.address) if aliases else {}
 
-    def bit(self, position: int) -> int:
-        return self.word >> position & 1
+    @cached_property
+    def effects(self) -> Effects:
+        effects = predict(self.word, self.before, self._load)
+        return effects or Effects(False, self.address + 4, {}, [], [])
 
-    def field(self, position: int, width: int = 4) -> int:
-        return self.word >> position & (1 << width) - 1
+    def _load(self, address: int, size: int) -> int:
+        memory = self.machine.memory
+        return int.from_bytes(memory.read(address, min(size, memory.extent(address))), "little")
 
     def value(self, register: int) -> int:
         """An instruction that reads pc sees its own address plus 8."""
         return self.before[register] + 8 * (register == PC) & MASK
 
-    @property
-    def carry(self) -> int:
-        return self.before[CPSR] >> FLAG_BITS["C"] & 1
+    def result(self, register: int) -> int:
+        return self.effects.registers[register]
 
     def name(self, register: int) -> str:
         return self._aliases.get(register, REGISTER_NAMES[register])
 
     def show(self, value: int) -> str:
-        """A value that may be an address. On Komodo any small number could be, so none is."""
-        name = None if self.on_komodo else pointer_name(self.image, value)
+        """A value that may be an address. Where any small number could be one, none is named."""
+        name = None if self.machine.platform.low_addresses else pointer_name(self.image, value)
         return name or number(value)
 
     def place(self, address: int, base: int | None = None) -> str:
@@ -64,18 +57,9 @@ class Instruction:
         name, note = self.image.symbolic(address), self.describe(address)
         return f"{name} ({note})" if note else name
 
-    def assign(self, register: int, value: int, *workings: str) -> str:
-        """Predict a register, and say `r0 ← r1 + 1 = 4 + 1 = 5`, leaving out what repeats."""
-        self.after[register] = value & MASK
-        if register == PC:
-            self.is_certain = False  # only the branches that have words of their own are followed
+    def assignment(self, register: int, *workings: str) -> str:
+        """`r0 ← r1 + 1 = 4 + 1 = 5`."""
         return f"{self.name(register)} ← {equation(*workings)}"
-
-    def set_flags(self, **flags: int) -> str:
-        for flag, value in flags.items():
-            position = FLAG_BITS[flag]
-            self.after[CPSR] = self.after[CPSR] & ~(1 << position) | value << position
-        return " ".join(f"{flag}={value:d}" for flag, value in flags.items())
 
     def uncertain(self, text: str) -> str:
         self.is_certain = False
@@ -83,4 +67,5 @@ class Instruction:
 
 
 def equation(*workings: str) -> str:
+    """A step that repeats an earlier one is left out."""
     return " = ".join(dict.fromkeys(workings))

@@ -1,0 +1,29 @@
+"""What a platform uses to say, before one of its calls runs, what that call will do."""
+
+from typing import NamedTuple, Protocol
+
+QUOTED_BYTES = 32
+
+
+class Names(Protocol):
+    """The debugger's names for things, at the instruction that makes the call."""
+
+    def name(self, register: int) -> str: ...
+
+    def place(self, address: int) -> str: ...
+
+
+class CallPreview(NamedTuple):
+    text: str
+    registers: dict[int, int] | None = None  # those that it changes, if the whole effect is known
+    data_address: int | None = None  # of the memory that it reads or writes
+
+
+def character(value: int) -> str | None:
+    """`'A'`, for the values that a program would mean as text."""
+    return repr(chr(value)) if 32 <= value < 127 or value == 10 else None
+
+
+def quoted(data: bytes) -> str:
+    text = data[:QUOTED_BYTES].decode("latin-1").encode("unicode_escape").decode()
+    return f'"{text}"' + "…" * (len(data) > QUOTED_BYTES)

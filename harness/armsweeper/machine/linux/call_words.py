@@ -1,0 +1,33 @@
+"""Linux's system calls in words, for the debugger."""
+
+from armsweeper.isa.words import MASK, signed
+from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted
+from armsweeper.machine.cpu import Cpu
+from armsweeper.machine.linux.platform import ENOSYS, EXIT, EXIT_GROUP, GETRANDOM, READ, WRITE
+
+_STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}
+
+
+def preview(cpu: Cpu, names: Names) -> CallPreview:
+    first, second, third, number = cpu.call_registers()
+    stream = _STREAMS.get(first, f"descriptor {signed(first)}")
+    if number in (EXIT, EXIT_GROUP):
+        return CallPreview(f"exit: end the program with status {first & 0xFF}")
+    if number == READ:
+        text = f"read: up to {_bytes(third)} from {stream} into {names.place(second)}"
+        return CallPreview(f"{text}; r0 ← how many", data_address=second)
+    if number == GETRANDOM:
+        text = f"getrandom: {_bytes(second)} into {names.place(first)}"
+        return CallPreview(text, data_address=first)
+    if number != WRITE:
+        text = f"there is no system call {signed(number)} (r7) here"
+        return CallPreview(f"{text}, so {names.name(0)} ← -{ENOSYS} (ENOSYS)", {0: -ENOSYS & MASK})
+    if first not in (1, 2) or cpu.memory.extent(second) < third:
+        text = f"write: {_bytes(third)} at {names.place(second)} to {stream}"
+        return CallPreview(f"{text}, which fails; r0 ← an error")
+    text = quoted(cpu.memory.read(second, min(third, QUOTED_BYTES + 1)))
+    return CallPreview(f"write: {text} to {stream}; {names.name(0)} ← {third}", {0: third}, second)
+
+
+def _bytes(count: int) -> str:
+    return "1 byte" if count == 1 else f"{count} bytes"
