@@ -75,7 +75,7 @@ def stepping():
 def conditions():
     setup = [f"break *{HOT_LABEL} if {NEVER}", "break *read_line"]
     counted = debugger(f"break {HOT_LABEL}", "ignore 1 1000000", setup[1], "continue")
-    hits = counted.session.points[1].hits
+    hits = counted.control.breakpoints.by_number[1].hits
     fresh = [debugger(*setup) for _ in range(3)]
     speed = hits / best_time(lambda: fresh.pop().execute("continue"))
     gdb = hits / gdb_seconds(setup, "continue")

@@ -53,7 +53,7 @@ class User:
                 await self.pilot.pause(0.005)
 
     def pane(self, name):
-        view = self.app.screen.desk.views[name]
+        view = self.app.screen.panes.views[name]
         return view.text.rstrip("\n│") if view.display else None
 
     def sees(self, name, expected):

@@ -49,7 +49,7 @@ def test_a_bug_is_found_with_both_its_lines(name):
     kind, source = FAULTY[name]
     session, run = debugging(source)
     report = run("stepi 10000")
-    finding = session.outcome.finding
+    finding = session.last_stop.finding
     assert finding and finding.kind == kind, report
     assert ";noticed" in finding.diagnostic.source, report
     assert ";damage" in finding.diagnostic.notes[-1].source, report

@@ -92,7 +92,7 @@ def test_a_random_walk_finds_what_a_fresh_run_does(make, points, seed):
             lines += ["finish"] * (session.tracer.frame.depth > 0)
         debugger.execute(chance.choice(lines))
         printed += session.console.take_new_output()
-        assert session.outcome.finding is None
+        assert session.last_stop.finding is None
         assert state(session.machine) == state(bare_run(session, session.steps))
         seen[session.steps] = calls(session)
     assert len(seen) > 20
@@ -113,7 +113,7 @@ def test_the_same_stops_are_made_in_both_directions(point):
     debugger.execute(point)
 
     def stops(line):
-        while debugger.execute(line) and session.outcome.hits:
+        while debugger.execute(line) and session.last_stop.hits:
             yield session.steps
 
     forwards, backwards = list(stops("continue")), list(stops("reverse-continue"))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from armsweeper.machine import Streams
 
 
-class _NotingStreams(Streams):
-    """Notes how much had been printed when each piece of input was read."""
+class _EchoingStreams(Streams):
+    """Notes how much had been printed when each piece of input was read, to echo it there."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -18,13 +18,14 @@ class _NotingStreams(Streams):
         return super().read(size)
 
 
-class Console:
+class ProgramConsole:
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self.streams = _NotingStreams()
+        self.streams = _EchoingStreams()
         self.streams.errors = self.streams.output
         self.streams.chunks = list(chunks)
         self._transcript = bytearray()  # up to the furthest point that the program has reached
-        self._settled = self._taken = 0
+        self._settled = self._taken = 0  # lengths of the output: see `settle`, `take_new_output`
+        self.input_ends = False  # a read finds the end of the input, rather than waiting for more
 
     def echoed(self, limit: int) -> bytes:
         """The end of the output, with each line that has been read where a terminal shows it."""
@@ -41,11 +42,11 @@ class Console:
         return b"".join([streams.output[start:end], *reversed(pieces)])
 
     def remember(self) -> None:
-        """Before a checkpoint is restored: that can only cut the output short."""
+        """Call it before restoring a checkpoint, which cuts the output short."""
         self._transcript += self.streams.output[len(self._transcript) :]
 
     def refill(self, length: int) -> None:
-        """After one is restored, which may be from later on."""
+        """Call it after restoring a checkpoint: one from the future needs its output again."""
         self.streams.output += self._transcript[len(self.streams.output) : length]
 
     def settle(self) -> None:

@@ -18,7 +18,7 @@ from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import UnmappedError
 
 
-class Type(NamedTuple):
+class CType(NamedTuple):
     size: int
     signed: bool
     is_address: bool = False
@@ -28,17 +28,17 @@ class Type(NamedTuple):
         return (number + sign & (1 << 8 * self.size) - 1) - sign
 
 
-INT, UNSIGNED, ADDRESS = Type(4, True), Type(4, False), Type(4, False, is_address=True)
+INT, UNSIGNED, ADDRESS = CType(4, True), CType(4, False), CType(4, False, is_address=True)
 TYPES = {
     "int": INT,
     "long": INT,
     "unsigned": UNSIGNED,
     "unsigned int": UNSIGNED,
-    "short": Type(2, True),
-    "unsigned short": Type(2, False),
-    "char": Type(1, False),  # as on every ARM
-    "unsigned char": Type(1, False),
-    "signed char": Type(1, True),
+    "short": CType(2, True),
+    "unsigned short": CType(2, False),
+    "char": CType(1, False),  # as on every ARM
+    "unsigned char": CType(1, False),
+    "signed char": CType(1, True),
 }
 REGISTERS = {name: number for number, name in enumerate(REGISTER_NAMES)}
 REGISTERS |= {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "r13": SP, "r14": LR, "r15": PC}
@@ -48,27 +48,27 @@ _SIGN = 1 << 31
 Evaluate = Callable[[Machine], int]
 
 
-class Value(NamedTuple):
+class TypedValue(NamedTuple):
     number: int
-    type: Type
+    type: CType
 
 
 class Compiled(NamedTuple):
     evaluate: Evaluate  # raises InputError
-    type: Type
+    type: CType
     reads: tuple[tuple[int, int], ...] | None = ()  # the only memory that it depends on, if fixed
     register: int | None = None  # where an assignment to it would go,
     address: Evaluate | None = None  # or here
 
 
-class Scope(NamedTuple):
+class NameScope(NamedTuple):
     machine: Machine
     pc: int  # decides which `.req` names hold
-    values: Sequence[Value] = ()  # $1, $2, ...
+    values: Sequence[TypedValue] = ()  # $1, $2, ...
     callers: Sequence[int] = ()  # r0 to pc of a caller, to be seen in place of the live ones
 
 
-def compile_expression(text: str, scope: Scope) -> Compiled:
+def compile_expression(text: str, scope: NameScope) -> Compiled:
     try:
         return _compile(parse(_CAST.sub(_plain_cast, text), _GRAMMAR), scope)
     except LineError as error:
@@ -82,7 +82,7 @@ def read_memory(machine: Machine, address: int, size: int) -> bytes:
         raise InputError(f"cannot access memory at address {error.address:#x}") from None
 
 
-def memory_at(machine: Machine, address: int, kind: Type) -> Compiled:
+def memory_at(machine: Machine, address: int, kind: CType) -> Compiled:
     return _load(_constant(address, ADDRESS), kind, machine)
 
 
@@ -125,11 +125,11 @@ def _plain_cast(match: re.Match[str]) -> str:
     return f"({name}*)" if "*" in match[0] else f"({name})"
 
 
-def _constant(number: int, kind: Type) -> Compiled:
+def _constant(number: int, kind: CType) -> Compiled:
     return Compiled(lambda _: number, kind)
 
 
-def _compile(tree: Expression, scope: Scope) -> Compiled:
+def _compile(tree: Expression, scope: NameScope) -> Compiled:
     if isinstance(tree, int):
         return _constant(tree, UNSIGNED if tree >> 31 else INT)
     if isinstance(tree, str):
@@ -143,7 +143,7 @@ def _compile(tree: Expression, scope: Scope) -> Compiled:
     return _binary(tree.operator, _compile(tree.left, scope), _compile(tree.right, scope))
 
 
-def _name(name: str, scope: Scope) -> Compiled:
+def _name(name: str, scope: NameScope) -> Compiled:
     image, bare = scope.machine.image, name.removeprefix("$")
     aliases = {a.name: a.register for a in image.aliases if a.start <= scope.pc < a.end}
     if bare.lower() in REGISTERS:
@@ -173,7 +173,7 @@ def _steps(machine: Machine) -> int:
     return max(machine.steps, machine.cpu.steps_begun - 1)  # the second holds inside a hook
 
 
-def _register(number: int, scope: Scope) -> Compiled:
+def _register(number: int, scope: NameScope) -> Compiled:
     if number < len(scope.callers):
         kind = ADDRESS if number in (SP, PC) else INT
         return _constant(kind.wrap(scope.callers[number]), kind)._replace(register=number)
@@ -182,7 +182,7 @@ def _register(number: int, scope: Scope) -> Compiled:
     return Compiled(lambda m: (m.cpu.register(number) ^ _SIGN) - _SIGN, INT, None, number)
 
 
-def _load(place: Compiled, kind: Type, machine: Machine) -> Compiled:
+def _load(place: Compiled, kind: CType, machine: Machine) -> Compiled:
     locate, size, signed = place.evaluate, kind.size, kind.signed
 
     def address(machine: Machine) -> int:
@@ -195,14 +195,14 @@ def _load(place: Compiled, kind: Type, machine: Machine) -> Compiled:
     return Compiled(load, kind, reads, address=address)
 
 
-def _promoted(kind: Type) -> Type:
+def _promoted(kind: CType) -> CType:
     return kind if kind.size == 4 else INT
 
 
 _SIGNS: dict[str, Callable[[int], int]] = {"-": operator.neg, "~": operator.invert}
 
 
-def _unary(sign: str, operand: Compiled, scope: Scope) -> Compiled:
+def _unary(sign: str, operand: Compiled, scope: NameScope) -> Compiled:
     evaluate = operand.evaluate
     if sign == "*" or sign[0] == "{":
         return _load(operand, TYPES.get(sign[1:-1], INT), scope.machine)
@@ -251,7 +251,7 @@ def _reads(*parts: Compiled) -> tuple[tuple[int, int], ...] | None:
     return tuple(read for part in parts for read in part.reads or ())
 
 
-def _common_type(sign: str, left: Type, right: Type) -> Type:
+def _common_type(sign: str, left: CType, right: CType) -> CType:
     if sign in ("<<", ">>"):
         return INT if _promoted(left).signed else UNSIGNED
     if sign == "-" and left.is_address and right.is_address:
@@ -275,7 +275,7 @@ def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
     return Compiled(lambda m: wrap(apply(first(m) & mask, second(m) & mask)), kind, reads)
 
 
-def _choice(tree: Binary, scope: Scope) -> Compiled:
+def _choice(tree: Binary, scope: NameScope) -> Compiled:
     """The parser reads `a ? b : c ? d : e` as `((a ? b) : (c ? d)) : e`."""
     links: list[Expression] = [tree]
     while isinstance(links[0], Binary) and links[0].operator == ":":

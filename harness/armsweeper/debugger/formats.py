@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.disassembly import instruction_text
-from armsweeper.debugger.expressions import Type, Value, read_memory
+from armsweeper.debugger.expressions import CType, TypedValue, read_memory
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 
@@ -51,7 +51,9 @@ def address_text(session: Session, address: int) -> str:
     return f"{address:#x} <{session.describe(address)}>" if named else f"{address:#x}"
 
 
-def value_text(session: Session, value: Value, letter: str = "", *, padded: bool = False) -> str:
+def value_text(
+    session: Session, value: TypedValue, letter: str = "", *, padded: bool = False
+) -> str:
     size = value.type.size
     bits = value.number & (1 << 8 * size) - 1
     match letter or ("a" if value.type.is_address else "c" if size == 1 else ""):
@@ -62,12 +64,12 @@ def value_text(session: Session, value: Value, letter: str = "", *, padded: bool
         case "o":
             return f"0{bits:o}" if bits else "0"
         case "d":
-            return str(Type(size, signed=True).wrap(bits))
+            return str(CType(size, signed=True).wrap(bits))
         case "u":
             return str(bits)
         case "c":
             quote = "'"
-            return f"{Type(1, value.type.signed).wrap(bits)} '{_character(bits & 0xFF, quote)}'"
+            return f"{CType(1, value.type.signed).wrap(bits)} '{_character(bits & 0xFF, quote)}'"
         case "a":
             return address_text(session, bits)
     return str(value.number)
@@ -92,7 +94,7 @@ def examine(
         numbers = (
             int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)
         )
-        values = (Value(number, Type(size, signed=True)) for number in numbers)
+        values = (TypedValue(number, CType(size, signed=True)) for number in numbers)
         texts = (value_text(session, value, letter, padded=True) for value in values)
         yield "\t".join([address_text(session, address) + ":", *texts]), address + len(data)
         address += len(data)

@@ -6,7 +6,7 @@ from armsweeper.diagnostics import InputError
 from armsweeper.machine import Machine
 
 
-class Place(NamedTuple):
+class NamedMemory(NamedTuple):
     name: str
     address: int
     size: int
@@ -17,7 +17,7 @@ class Plugin:
 
     keywords: tuple[str, ...] = ()  # what may follow `watch` or `who` in place of an expression
 
-    def places(self, machine: Machine, keyword: str, name: str) -> list[Place]:
+    def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         """The memory that `square b1` stands for, say. Raises InputError."""
         raise InputError(f"this program has no {keyword}")
 

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 
-from armsweeper.debugger.expressions import Value
+from armsweeper.debugger.backtrace import BacktraceLine
+from armsweeper.debugger.breakpoints import Breakpoint, Hit
+from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.debugger.expressions import TypedValue
 from armsweeper.debugger.formats import value_text
-from armsweeper.debugger.motion import Reason
-from armsweeper.debugger.points import Hit, Point
-from armsweeper.debugger.session import Call, Session
+from armsweeper.debugger.session import Session
+from armsweeper.debugger.timeline import StopReason
 from armsweeper.diagnostics import InputError
 from armsweeper.machine.platform import HOST_RETURN
 
 
-def kind_of(point: Point) -> str:
+def kind_of(point: Breakpoint) -> str:
     if point.watched:
         return "Watchpoint"
     return "Temporary breakpoint" if point.temporary else "Breakpoint"
 
 
-def call_text(call: Call) -> str:
+def call_text(call: BacktraceLine) -> str:
     return f"{call.name} at {call.location}" if call.location else call.name
 
 
@@ -30,25 +32,36 @@ def position(session: Session, *, with_routine: bool = True, prefix: str = "") -
 
 
 def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
-    reason, hits, finding, fault = session.outcome
+    reason, hits, finding, fault, _ = session.last_stop
     for hit in hits:
         yield from _hit(session, hit)
-    if reason is Reason.EXITED:
+    if reason is StopReason.EXITED:
         yield _ending(session)
         return
     if finding or fault:
         yield from str(finding or fault).split("\n")
         if finding and finding.cause_step not in (None, session.steps):
             yield "`damage` goes back to that instruction, and `continue` goes on regardless."
-    elif reason is Reason.START:
+    elif reason is StopReason.START:
         yield "This is the start: there is no earlier step."
-    elif reason is Reason.WAITING:
-        ended = session.motion.input_ends
+    elif reason is StopReason.WAITING:
+        ended = session.console.input_ends
         yield "The program waits for input" + (", which has ended." if ended else ".")
     points = [hit.point for hit in hits if not hit.point.watched]
     prefix = f"{kind_of(points[0])} {points[0].number}, " if points else ""
-    with_routine = not (same_routine and session.outcome.is_plain)
+    with_routine = not (same_routine and session.last_stop.is_plain)
     yield from position(session, with_routine=with_routine, prefix=prefix)
+
+
+def returned_values(session: Session) -> Iterator[str]:
+    """After `finish`: the registers that the routine's header calls its results, or else r0."""
+    if frame := session.last_stop.finished:
+        routine = session.image.routines.at(frame.entry)
+        for number in sorted(
+            routine.outputs if routine and routine.may_change is not None else {0}
+        ):
+            value = session.machine.cpu.register(number)
+            yield f"Returned {REGISTER_NAMES[number]} = {value} ({value:#x})"
 
 
 def _ending(session: Session) -> str:
@@ -72,6 +85,6 @@ def _hit(session: Session, hit: Hit) -> Iterator[str]:
             yield f"Watchpoint {point.number}: {name}"
             letter = "z" if compiled.type.size == 1 and name != point.text else ""
             for when, number in (("Old", old), ("New", new)):
-                value = None if number is None else Value(number, compiled.type)
+                value = None if number is None else TypedValue(number, compiled.type)
                 text = value_text(session, value, letter) if value else "<unreadable>"
                 yield f"{when} value = {text}"

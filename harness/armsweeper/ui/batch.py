@@ -12,7 +12,7 @@ Script = list[tuple[Location | None, str]]  # commands, each with its place if i
 
 def run(session: Session, scripts: Iterable[Script]) -> bool:
     """Whether every command worked. As in gdb, one that fails ends its script, but not the next."""
-    session.motion.input_ends = True
+    session.console.input_ends = True
     batch = _Batch(session)
     for notice in session.notices:
         batch.say(notice)

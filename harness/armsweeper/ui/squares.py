@@ -1,7 +1,7 @@
 """What the debugger is taught about Minesweeper: `watch square b1`, and `cells+9 (B2)`."""
 
 from armsweeper.assembler import Image
-from armsweeper.debugger.plugin import Place, Plugin
+from armsweeper.debugger.plugin import NamedMemory, Plugin
 from armsweeper.diagnostics import InputError
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
@@ -23,7 +23,7 @@ class Squares(Plugin):
     def size(self, machine: Machine) -> tuple[int, int]:
         return 8, 8
 
-    def places(self, machine: Machine, keyword: str, name: str) -> list[Place]:
+    def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         rows, cols = self.size(machine)
         try:
             index = parse_square(name, rows, cols)
@@ -32,7 +32,7 @@ class Squares(Plugin):
         addresses = (machine.address(array) + index * self.element_size for array in self.arrays)
         square = square_name(index, cols)
         return [
-            Place(f"{machine.image.symbolic(address)} ({square})", address, self.element_size)
+            NamedMemory(f"{machine.image.symbolic(address)} ({square})", address, self.element_size)
             for address in addresses
         ]
 
@@ -75,7 +75,7 @@ class GameSquares(Squares):
 class NoSquares(Plugin):
     keywords = ("square",)
 
-    def places(self, machine: Machine, keyword: str, name: str) -> list[Place]:
+    def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         raise InputError("this program has no board: it needs the labels `board` and `boardMask`")
 
 

@@ -130,7 +130,7 @@ async def test_disassembly_and_its_breakpoints():
         assert user.pane("explanation") == "▶ total ← 0"
         assert "● 5          bl      read_line" in user.pane("source")
         await user.press("<up>", "b")
-        assert user.session.points == {}
+        assert list(user.app.screen.driver.breakpoints) == []
 
 
 @synchronous

@@ -2,9 +2,9 @@
 
 import re
 
-from armsweeper.debugger.assignments import assign
 from armsweeper.debugger.commands.moving import report
 from armsweeper.debugger.commands.table import Context, command, split_arguments
+from armsweeper.debugger.edits import assign, enter
 from armsweeper.diagnostics import InputError
 
 MAX_ARGUMENTS = 16
@@ -35,7 +35,7 @@ def call(context: Context, text: str) -> None:
     texts = split_arguments(match[2] or "")
     if len(texts) > MAX_ARGUMENTS:
         raise InputError(f"the limit is {MAX_ARGUMENTS} arguments")
-    context.session.enter(match[1], [context.session.evaluate(text).number for text in texts])
+    enter(context.session, match[1], [context.session.evaluate(text).number for text in texts])
     report(context)
 
 
@@ -61,7 +61,7 @@ def discard(context: Context, _text: str) -> None:
 @command("reload")
 def reload(context: Context, _text: str) -> None:
     """Assemble the source again and start again, keeping breakpoints and input."""
-    losses = context.session.reload()
+    losses = context.control.reload()
     context.next_listed = None
     for warning in context.session.image.warnings:
         context.say(*str(warning).split("\n"))

@@ -1,15 +1,14 @@
 """Commands about the calls in progress, and which of them the other commands look at."""
 
 from armsweeper.debugger import formats, reports
+from armsweeper.debugger.backtrace import BacktraceLine
 from armsweeper.debugger.commands.table import Context, command, count_of
-from armsweeper.debugger.session import Call
 from armsweeper.diagnostics import InputError
-from armsweeper.program.routines import routines_of
 
 BACKTRACE_LENGTH = 50
 
 
-def _call_line(level: int, call: Call) -> str:
+def _call_line(level: int, call: BacktraceLine) -> str:
     return f"#{level:<2} {call.pc:#010x} in {reports.call_text(call)}"
 
 
@@ -43,7 +42,7 @@ def frame(context: Context, text: str) -> None:
     if level > outermost:
         raise InputError(f"there is no frame {level}: the outermost is {outermost}")
     _select(context, level)
-    routine = routines_of(session.image).at(session.selected_address)
+    routine = session.image.routines.at(session.selected_address)
     context.say(*(routine.header if routine else ()))
 
 

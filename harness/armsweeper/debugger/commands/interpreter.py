@@ -5,6 +5,7 @@ import re
 
 from armsweeper.debugger.commands import changing, frames, moving, printing, showing, stopping
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
+from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work, complete
 from armsweeper.diagnostics import InputError
@@ -25,8 +26,8 @@ _FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 
 class Interpreter:
     def __init__(self, session: Session) -> None:
-        self.session = session
-        self._context = Context(session)
+        self.session, self.control = session, RunControl(session)
+        self._context = Context(session, self.control)
         self._repeat = ""
 
     @property
@@ -55,11 +56,10 @@ class Interpreter:
             self._repeat = found.name if found.name in ("x", "list") and text != "-" else line
         return "\n".join(self._context.output)
 
-    def resume_journey(self) -> Work[str]:
-        """Go on with an `until` or `advance` that had to wait for input."""
+    def resume(self) -> Work[str]:
+        """Go on with the command that had to wait for input, and give its output."""
         self._context.output = []
-        if self._context.journey:
-            yield from moving.move(self._context, self._context.journey())
+        yield from moving.move(self._context, self.control.resume())
         return "\n".join(self._context.output)
 
     def execute(self, line: str) -> str:

@@ -1,30 +1,19 @@
 """Commands that move the program, forwards or backwards."""
 
-from collections.abc import Callable
-from functools import partial
-
-from armsweeper.debugger import reports, stepping
+from armsweeper.debugger import reports
 from armsweeper.debugger.commands.showing import show_displays
 from armsweeper.debugger.commands.table import Context, command, count_of
-from armsweeper.debugger.motion import Outcome, Reason
-from armsweeper.debugger.plugin import Place
+from armsweeper.debugger.plugin import NamedMemory
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
-from armsweeper.isa.registers import REGISTER_NAMES
-from armsweeper.machine import Stop
-from armsweeper.program.routines import routines_of
 
 
-def move(context: Context, work: Work[Outcome]) -> Work[None]:
+def move(context: Context, work: Work[None]) -> Work[None]:
+    """Do a move of the run control, and say where it has stopped."""
     session = context.session
-    frame, routine, session.outcome = session.tracer.frame, session.routine, Outcome()
-    session.selected, context.next_listed = 0, None
-    session.outcome = yield from work
-    for hit in session.outcome.hits:
-        hit.point.hits += 1
+    frame, routine, context.next_listed = session.tracer.frame, session.routine, None
+    yield from work
     report(context, same_routine=session.tracer.frame is frame and session.routine is routine)
-    if spent := [hit.point for hit in session.outcome.hits if hit.point.temporary]:
-        session.delete_points(spent)
 
 
 def report(context: Context, *, same_routine: bool = False) -> None:
@@ -35,82 +24,54 @@ def report(context: Context, *, same_routine: bool = False) -> None:
     context.say(*reports.stop_report(context.session, same_routine=same_routine))
     if context.session.machine.status is None:
         show_displays(context, context.displays)
-
-
-def _must_be_running(context: Context) -> None:
-    if context.session.machine.status is not None:
-        raise InputError("the program has ended: go backwards, or `run` it again")
-
-
-def _repeat(count: int, action: Callable[[], Work[Outcome]]) -> Work[Outcome]:
-    outcome = Outcome()
-    for done in range(1, count + 1):
-        outcome = yield from action()
-        if not outcome.is_plain:
-            break
-        if done < count:
-            yield
-    return outcome
+    context.say(*reports.returned_values(context.session))
 
 
 def _steps(context: Context, text: str, *, over_calls: bool, by_line: bool) -> Work[None]:
-    def step() -> Work[Outcome]:
-        return stepping.step(context.session, over_calls=over_calls, by_line=by_line)
-
-    _must_be_running(context)
-    return move(context, _repeat(count_of(context, text), step))
+    count = count_of(context, text)
+    return move(context, context.control.step(count, over_calls=over_calls, by_line=by_line))
 
 
 def _steps_back(context: Context, text: str, *, over_calls: bool, by_line: bool) -> Work[None]:
-    def step() -> Work[Outcome]:
-        return stepping.step_back(context.session, over_calls=over_calls, by_line=by_line)
-
-    return move(context, _repeat(count_of(context, text), step))
+    count = count_of(context, text)
+    return move(context, context.control.step_back(count, over_calls=over_calls, by_line=by_line))
 
 
 @command("run", "r")
 def run(context: Context, _text: str) -> Work[None]:
     """Start again, and run. Input that was typed is forgotten."""
-    session = context.session
-    session.restart()
-    return move(context, session.motion.from_start())
+    return move(context, context.control.run())
 
 
 @command("start", "sta", "star")
 def start(context: Context, _text: str) -> Work[None]:
     """Start again, and run to `main` if there is one."""
     session = context.session
-    session.restart()
+    context.control.restart()
     main = session.image.labels.get("main", session.pc)
     if main == session.pc or main not in session.tracer.calls.code:
         report(context)
     else:
-        yield from move(context, stepping.run_to(session, [main], 0, in_callees=True))
+        yield from move(context, context.control.run_to([main], in_callees=True))
 
 
 @command("starti")
 def starti(context: Context, _text: str) -> None:
     """Start again, stopped at the first instruction."""
-    context.session.restart()
+    context.control.restart()
     report(context)
 
 
 @command("continue [N]", "c", "cont", "fg", repeats=True)
 def continue_(context: Context, text: str) -> Work[None]:
     """Run until something stops the program. With N, until the Nth hit of this breakpoint."""
-    _must_be_running(context)
-    if text:
-        count = count_of(context, text)
-        for hit in context.session.outcome.hits:
-            hit.point.ignored = max(count - 1, 0)
-    return move(context, context.session.motion.forward())
+    return move(context, context.control.continue_(count_of(context, text) if text else None))
 
 
 @command("stepi [N]", "si", repeats=True)
 def stepi(context: Context, text: str) -> Work[None]:
     """Run one instruction, or N."""
-    _must_be_running(context)
-    return move(context, context.session.motion.forward(count_of(context, text)))
+    return _steps(context, text, over_calls=False, by_line=False)
 
 
 @command("step [N]", "s", repeats=True)
@@ -132,11 +93,8 @@ def next_(context: Context, text: str) -> Work[None]:
 
 
 def _run_to(context: Context, text: str, *, in_callees: bool) -> Work[None]:
-    session = context.session
-    _must_be_running(context)
-    addresses, depth = session.addresses_named(text), session.selected_call.frame.depth
-    context.journey = partial(stepping.run_to, session, addresses, depth, in_callees=in_callees)
-    return move(context, context.journey())
+    addresses = context.session.addresses_named(text)
+    return move(context, context.control.run_to(addresses, in_callees=in_callees))
 
 
 @command("until [WHERE]", "u", repeats=True)
@@ -147,11 +105,7 @@ def until(context: Context, text: str) -> Work[None]:
     """
     if text:
         return _run_to(context, text, in_callees=False)
-    session, routine = context.session, context.session.routine
-    _must_be_running(context)
-    loop = range(routine.start if routine else session.pc, session.pc + 4)
-    context.journey = partial(stepping.leave_loop, session, loop, session.tracer.frame.depth)
-    return move(context, context.journey())
+    return move(context, context.control.leave_loop())
 
 
 @command("advance WHERE", repeats=True)
@@ -163,30 +117,19 @@ def advance(context: Context, text: str) -> Work[None]:
 @command("finish", "fin", repeats=True)
 def finish(context: Context, _text: str) -> Work[None]:
     """Run until this routine returns."""
-    session, frame = context.session, context.session.selected_call.frame
-    _must_be_running(context)
-    if frame.return_address is None:
-        raise InputError("nothing called this code, so it has nowhere to return to")
-    yield from move(context, session.motion.forward(leaving=frame.depth))
-    if session.outcome.reason is Reason.ARRIVED and session.tracer.frame.depth < frame.depth:
-        routine = routines_of(session.image).at(frame.entry)
-        results = routine.outputs if routine and routine.may_change is not None else {0}
-        for number in sorted(results):
-            value = session.machine.cpu.register(number)
-            context.say(f"Returned {REGISTER_NAMES[number]} = {value} ({value:#x})")
+    return move(context, context.control.finish())
 
 
 @command("reverse-continue", "rc", repeats=True)
 def reverse_continue(context: Context, _text: str) -> Work[None]:
     """Go back to the last breakpoint or watched change. Without one, to the start."""
-    return move(context, context.session.motion.backward())
+    return move(context, context.control.continue_back())
 
 
 @command("reverse-stepi [N]", "rsi", repeats=True)
 def reverse_stepi(context: Context, text: str) -> Work[None]:
     """Undo one instruction, or N."""
-    session = context.session
-    return move(context, session.motion.backward(session.steps - count_of(context, text)))
+    return _steps_back(context, text, over_calls=False, by_line=False)
 
 
 @command("reverse-step [N]", "rs", repeats=True)
@@ -210,20 +153,7 @@ def reverse_next(context: Context, text: str) -> Work[None]:
 @command("reverse-finish", "rf", repeats=True)
 def reverse_finish(context: Context, _text: str) -> Work[None]:
     """Go back to the call of this routine."""
-    frame = context.session.selected_call.frame
-    if frame.parent is None:
-        raise InputError("nothing in the program called this code")
-    return move(context, context.session.motion.backward(frame.step - 1))
-
-
-def _seek(context: Context, step: int) -> Work[Outcome]:
-    machine = context.session.machine
-    stop = yield from context.session.motion.seek(step)
-    if machine.status is not None:
-        return Outcome(Reason.EXITED)
-    if stop is Stop.FAULT:
-        return Outcome(Reason.FAULT, fault=machine.diagnose())
-    return Outcome(Reason.WAITING if stop is Stop.WAITING else Reason.ARRIVED)
+    return move(context, context.control.finish_back())
 
 
 @command("goto STEP")
@@ -233,7 +163,7 @@ def goto(context: Context, text: str) -> Work[None]:
     It passes breakpoints and checks. `print $steps` gives the present one.
     """
     step = int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
-    return move(context, _seek(context, count_of(context, text) if step is None else step))
+    return move(context, context.control.go_to(count_of(context, text) if step is None else step))
 
 
 @command("who ADDRESS", repeats=True)
@@ -248,7 +178,7 @@ def who(context: Context, text: str) -> Work[None]:
         compiled = session.compile(text)
         address = compiled.address(session.machine) if compiled.address else session.address(text)
         size = compiled.type.size if compiled.address else 1
-        places = [Place(session.describe(address), address, size)]
+        places = [NamedMemory(session.describe(address), address, size)]
     writes = []
     for name, address, size in places:
         if session.machine.memory.extent(address) < size:
@@ -264,15 +194,16 @@ def who(context: Context, text: str) -> Work[None]:
 
 
 def _go_and_name(context: Context, step: int) -> Work[None]:
-    context.session.selected, context.next_listed = 0, None
-    context.session.outcome = yield from _seek(context, step)
+    """Unlike `move`, this names the routine even if it is still the same one."""
+    context.next_listed = None
+    yield from context.control.go_to(step)
     report(context)
 
 
 @command("damage")
 def damage(context: Context, _text: str) -> Work[None]:
     """Go back to the instruction that did the damage which a check has found."""
-    finding = context.session.outcome.finding
+    finding = context.session.last_stop.finding
     if finding is None:
         raise InputError("no check has just stopped the program")
     if finding.cause_step is None:

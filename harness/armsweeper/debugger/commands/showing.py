@@ -7,11 +7,11 @@ from contextlib import closing
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger import formats, reports
-from armsweeper.debugger.assignments import assign
 from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
-from armsweeper.debugger.expressions import REGISTERS, Value, memory_at
+from armsweeper.debugger.edits import assign
+from armsweeper.debugger.expressions import REGISTERS, TypedValue, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
 from armsweeper.debugger.names import aliases_at
 from armsweeper.debugger.session import Session
@@ -21,7 +21,6 @@ from armsweeper.diagnostics import InputError, Location
 from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
-from armsweeper.program.routines import routines_of
 
 LISTED_LINES = 10
 
@@ -46,7 +45,7 @@ def print_(context: Context, text: str) -> None:
     context.say(f"${len(session.values)} = " + (f"{{{shown}}}" if array else shown))
 
 
-def _array(session: Session, first_text: str, count: int) -> list[Value]:
+def _array(session: Session, first_text: str, count: int) -> list[TypedValue]:
     first, machine = session.compile(first_text), session.machine
     if first.address is None:
         raise InputError("`@` follows something in memory, as in `*table@4`")
@@ -54,7 +53,7 @@ def _array(session: Session, first_text: str, count: int) -> list[Value]:
         raise InputError(f"the count after `@` must be from 1 to {formats.MAX_UNITS:,}")
     start, kind = first.address(machine), first.type
     places = (memory_at(machine, start + index * kind.size, kind) for index in range(count))
-    return [Value(place.evaluate(machine), kind) for place in places]
+    return [TypedValue(place.evaluate(machine), kind) for place in places]
 
 
 @command("x [/NFU] [ADDRESS]", repeats=True)
@@ -129,7 +128,7 @@ def _info_registers(context: Context, text: str) -> None:
 
 
 def _info_breakpoints(context: Context, text: str) -> None:
-    points = context.session.points
+    points = context.control.breakpoints.by_number
     if not points:
         context.say("No breakpoints or watchpoints.")
     for number in numbered(text, points, "breakpoint"):
@@ -234,7 +233,7 @@ def disassemble(context: Context, text: str) -> None:
     start = session.address(first_text or "$pc")
     if end_text:
         end = session.address(end_text) + (start if end_text.startswith("+") else 0)
-    elif routine := routines_of(session.image).at(start):
+    elif routine := session.image.routines.at(start):
         start, end = routine.start, routine.end
     else:
         raise InputError(f"no routine is at {start:#x}: give a range, as in `disassemble $pc,+16`")
@@ -258,7 +257,7 @@ def profile(context: Context, _text: str) -> Work[None]:
         yield from replay.play(session.steps, after_run=coverage.settle)
     totals = Counter[str]()
     for address, count in coverage.counts().items():
-        routine = routines_of(session.image).at(address)
+        routine = session.image.routines.at(address)
         totals[routine.name if routine else "(outside the code)"] += count
     total = totals.total()
     context.say(f"{'instructions':>14}  share  routine")

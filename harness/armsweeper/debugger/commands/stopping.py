@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 
 from armsweeper.assembler.errors import quoted
+from armsweeper.debugger.breakpoints import Breakpoint
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
-from armsweeper.debugger.points import Point
 from armsweeper.debugger.reports import kind_of
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import InputError
@@ -22,7 +22,7 @@ def _split_condition(text: str) -> tuple[str, str]:
 
 def _break(context: Context, text: str, *, temporary: bool) -> None:
     session, (where, condition) = context.session, _split_condition(text)
-    point = session.add_point(
+    point = context.control.breakpoints.add(
         where or f"*{session.address('$pc'):#x}", condition, temporary=temporary
     )
     first, *others = point.addresses
@@ -46,7 +46,7 @@ def tbreak(context: Context, text: str) -> None:
 @command("watch EXPR [if EXPR]", "wa")
 def watch(context: Context, text: str) -> None:
     """Stop when a value changes: `watch *flags`, `watch $r4`, `watch square b1`."""
-    point = context.session.add_point(*_split_condition(text), watch=True)
+    point = context.control.breakpoints.add(*_split_condition(text), watch=True)
     context.say(f"Watchpoint {point.number}: {point.text}")
 
 
@@ -67,8 +67,8 @@ def forget_displays(context: Context, text: str) -> None:
         context.displays.pop(number, None)
 
 
-def _points(context: Context, text: str) -> list[Point]:
-    points, text = context.session.points, re.sub(r"^br[a-z]*\s*", "", text)
+def _points(context: Context, text: str) -> list[Breakpoint]:
+    points, text = context.control.breakpoints.by_number, re.sub(r"^br[a-z]*\s*", "", text)
     return [points[number] for number in numbered(text, points, "breakpoint")]
 
 
@@ -78,37 +78,33 @@ def delete(context: Context, text: str) -> None:
     if displays := re.fullmatch(r"disp(?:lay)?\b\s*(.*)", text, re.DOTALL):
         forget_displays(context, displays[1])
     else:
-        context.session.delete_points(_points(context, text))
+        context.control.breakpoints.delete(_points(context, text))
 
 
 @command("clear [WHERE]")
 def clear(context: Context, text: str) -> None:
     """Delete the breakpoints at a place, or here."""
     session = context.session
-    addresses = set(session.addresses_named(text) if text else [session.address("$pc")])
-    points = [point for point in session.points.values() if addresses & set(point.addresses)]
+    addresses = session.addresses_named(text) if text else [session.address("$pc")]
+    points = context.control.breakpoints.at(addresses)
     if not points:
         raise InputError("there is no breakpoint there")
-    session.delete_points(points)
+    context.control.breakpoints.delete(points)
     context.say(*(f"Deleted breakpoint {point.number}" for point in points))
-
-
-def _switch(context: Context, text: str, *, enabled: bool) -> None:
-    for point in _points(context, text):
-        point.enabled = enabled
-    context.session.refresh_points()
 
 
 @command("disable [N...]", "dis", "disa")
 def disable(context: Context, text: str) -> None:
     """Switch off these breakpoints and watchpoints, or all."""
-    _switch(context, text, enabled=False)
+    for point in _points(context, text):
+        point.enabled = False
 
 
 @command("enable [N...]", "e")
 def enable(context: Context, text: str) -> None:
     """Switch them on again."""
-    _switch(context, text, enabled=True)
+    for point in _points(context, text):
+        point.enabled = True
 
 
 @command("condition N [EXPR]", "cond")
@@ -116,7 +112,7 @@ def condition(context: Context, text: str) -> None:
     """Give a breakpoint a new condition, or none."""
     number, *rest = text.split(None, 1)
     for point in _points(context, number):
-        context.session.set_condition(point, "".join(rest))
+        context.control.breakpoints.set_condition(point, "".join(rest))
 
 
 @command("ignore N COUNT")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.formats import Format
-from armsweeper.debugger.motion import Outcome
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
@@ -18,6 +18,7 @@ class Context:
     """The session, and what commands remember from one line to the next."""
 
     session: Session
+    control: RunControl
     output: list[str] = field(default_factory=list)
     displays: dict[int, str] = field(default_factory=dict)
     last_display: int = 0
@@ -26,7 +27,6 @@ class Context:
     first_listed: Location | None = None
     next_listed: Location | None = None
     warned: set[Diagnostic] = field(default_factory=set)
-    journey: Callable[[], Work[Outcome]] | None = None  # the last `until` or `advance`
     has_quit: bool = False
 
     def say(self, *lines: str) -> None:

@@ -8,15 +8,15 @@ from functools import partial
 
 from armsweeper.debugger import reports
 from armsweeper.debugger.commands import Interpreter
-from armsweeper.debugger.commands.table import find_command
 from armsweeper.debugger.session import Session
+from armsweeper.debugger.timeline import StopEvent
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, printable
 from armsweeper.ui.debugger.changes import Changes
 from armsweeper.ui.debugger.messages import Messages
 
 SPEEDS = (1, 2, 5, 10, 20, 100, 500, 2000)  # of an animation, in instructions a second
-_MOST_FRAMES = 20  # a second
+_FRAMES_PER_SECOND = 20  # at most
 
 Job = Callable[[], Work[str]]
 
@@ -25,6 +25,7 @@ class Driver:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.interpreter = Interpreter(session)
+        self.breakpoints = self.interpreter.control.breakpoints
         self.messages = Messages()
         self.changes = Changes(session)
         self.speed = SPEEDS[1]
@@ -34,8 +35,8 @@ class Driver:
         self._jobs: deque[Job] = deque()
         self._work: Work[str] | None = None
         self._next_frame = 0.0
-        self._outcome, self._selected = session.outcome, session.selected
-        self._resumption: Job = partial(self._execute, "continue")
+        self._last_stop, self._selected = session.last_stop, session.selected
+        self._animation_end: tuple[str, StopEvent] | None = None  # its command, and why it stopped
 
     @property
     def busy(self) -> bool:
@@ -43,7 +44,7 @@ class Driver:
 
     def submit(self, line: str, *, typed: bool = False) -> None:
         """Queue a command. One that was typed is shown with its output."""
-        self._jobs.append(partial(self._command, line, typed=typed))
+        self._jobs.append(partial(self._execute, line, typed=typed))
 
     def animate(self, command: str) -> None:
         self._jobs.append(partial(self._animation, command))
@@ -55,7 +56,7 @@ class Driver:
     def resume(self) -> None:
         """After input: go on with whatever had to wait for it."""
         if self.session.waiting and not self.busy:
-            self._jobs.append(self._resumption)
+            self._jobs.append(self._resume)
 
     def advance(self, seconds: float) -> None:
         """Work for about this long at most."""
@@ -89,65 +90,43 @@ class Driver:
 
     def _finish(self, output: str) -> None:
         self._work, self.is_animating, self._next_frame = None, False, 0.0
-        moved, outcome = self._note_stop(), self.session.outcome
+        moved, stop = self._note_stop(), self.session.last_stop
         lines = output.split("\n")
         if moved:  # the source pane says where, and the prompt says if it waits
             shown = set(reports.position(self.session))
             if self.session.waiting:
                 shown.update(reports.stop_report(self.session, same_routine=False))
             lines = [line for line in lines if line not in set(map(printable, shown))]
-        is_trouble = moved and bool(outcome.finding or outcome.fault)
+        is_trouble = moved and bool(stop.finding or stop.fault)
         text = self.shorten("\n".join(lines))
         self.messages.add(text, "error" if is_trouble else "", terse=moved and not is_trouble)
 
     def _note_stop(self) -> bool:
-        moved = self.changes.update() or self.session.outcome is not self._outcome
-        self._outcome = self.session.outcome
+        moved = self.changes.update() or self.session.last_stop is not self._last_stop
+        self._last_stop = self.session.last_stop
         self.stops += moved
         if moved or self._selected != self.session.selected:
             self._selected = self.session.selected
             self.on_stop()
         return moved
 
-    def _command(self, line: str, *, typed: bool) -> Work[str]:
+    def _execute(self, line: str, *, typed: bool = False) -> Work[str]:
         self.messages.begin(line if typed else "")
-        depth, selected = self.session.tracer.frame.depth, self.session.selected
-        output = yield from self.interpreter.start(line)
-        if self.session.waiting and self.session.outcome is not self._outcome:
-            self._resumption = self._rest_of(line, depth, selected)
-        return output
+        return self.interpreter.start(line)
 
-    def _rest_of(self, line: str, depth: int, selected: int) -> Job:
-        try:
-            name = find_command(line.split()[0]).name if line.strip() else "stepi"
-        except InputError:  # such as `c5`, whose count has no space before it
-            name = "continue"
-        if name in ("next", "nexti", "finish"):
-            return partial(self._return_to, depth - (selected + 1) * (name == "finish"))
-        if name in ("until", "advance"):
-            return self._journey
-        return partial(self._execute, "stepi" if name in ("step", "stepi") else "continue")
-
-    def _execute(self, line: str) -> Work[str]:
+    def _resume(self) -> Work[str]:
+        if self._animation_end and self._animation_end[1] is self.session.last_stop:
+            return self._animation(self._animation_end[0])
         self.messages.begin()
-        return (yield from self.interpreter.start(line))
-
-    def _journey(self) -> Work[str]:
-        self.messages.begin()
-        return (yield from self.interpreter.resume_journey())
-
-    def _return_to(self, depth: int) -> Work[str]:
-        output = yield from self._execute("stepi")
-        while self.session.outcome.is_plain and self.session.tracer.frame.depth > depth:
-            output = yield from self._execute("finish")
-        return output
+        return self.interpreter.resume()
 
     def _animation(self, command: str) -> Work[str]:
-        self.is_animating, self._resumption = True, partial(self._animation, command)
+        self.is_animating = True
         while True:
-            count = max(self.speed // _MOST_FRAMES, 1)
+            count = max(self.speed // _FRAMES_PER_SECOND, 1)
             output = yield from self._execute(f"{command} {count}")
-            if not self.session.outcome.is_plain:
+            if not self.session.last_stop.is_plain:
+                self._animation_end = command, self.session.last_stop
                 return output
             self._note_stop()
             self._next_frame = time.monotonic() + count / self.speed

@@ -8,15 +8,15 @@ from armsweeper.diagnostics import printable
 MAX_KEPT = 2000  # lines, besides those of the latest command
 
 
-class Message(NamedTuple):
+class MessageLine(NamedTuple):
     text: str
     style: str = ""  # "error", or "page" for reference text that is not kept
 
 
 class Messages:
     def __init__(self) -> None:
-        self.earlier: deque[Message] = deque(maxlen=MAX_KEPT)
-        self.latest: list[Message] = []
+        self.earlier: deque[MessageLine] = deque(maxlen=MAX_KEPT)
+        self.latest: list[MessageLine] = []
         self.is_terse = False  # the latest are short, and read well on one line
         self.is_open = False  # they may cover other panes, if they need the room
         self.version = 0
@@ -26,11 +26,11 @@ class Messages:
         self.latest, self.is_open = [], False
         self.version += 1
         if command.strip():
-            self.earlier.append(Message(f":{printable(command)}"))
+            self.earlier.append(MessageLine(f":{printable(command)}"))
 
     def add(self, text: str, style: str = "", *, terse: bool = False) -> None:
         if text:
-            self.latest += (Message(printable(line), style) for line in text.split("\n"))
+            self.latest += (MessageLine(printable(line), style) for line in text.split("\n"))
             self.is_terse, self.is_open = terse, True
             self.version += 1
 

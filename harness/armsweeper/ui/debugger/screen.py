@@ -9,9 +9,9 @@ from textual.screen import Screen
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.ui.colours import THEMES, Scheme
-from armsweeper.ui.debugger.desk import Desk
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.keyboard import COMMAND_KEYS, HELP, MODE_KEYS, Keyboard, Mode
+from armsweeper.ui.debugger.pane_set import PaneSet
 from armsweeper.ui.debugger.panes.code import header_of
 from armsweeper.ui.debugger.view import PaneView
 
@@ -34,16 +34,16 @@ class DebuggerScreen(Screen[Scheme]):
         """Without `offers_input`, the keys stay with the debugger when the start-up is over."""
         super().__init__()
         self.driver, self.keyboard = Driver(session), Keyboard()
-        self.desk = Desk(self.driver, self.keyboard)
+        self.panes = PaneSet(self.driver, self.keyboard)
         self._session, self._scheme = session, scheme
         self._offers_input = offers_input
         self._mode_after_input = Mode.DEBUGGER
         self._notices = "\n".join(session.notices) or ("" if session.startup else _WELCOME)
         self._stops, self._drawn_at = 0, 0.0
-        self.desk.use_scheme(scheme)
+        self.panes.use_scheme(scheme)
 
     def compose(self) -> ComposeResult:
-        yield from self.desk.views.values()
+        yield from self.panes.views.values()
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(_SLICE / 10, self._tick, pause=True)
@@ -58,7 +58,7 @@ class DebuggerScreen(Screen[Scheme]):
         self._draw()
 
     def _draw(self, *, only_live: bool = False) -> None:
-        self.desk.draw(self.app.size, only_live=only_live)
+        self.panes.draw(self.app.size, only_live=only_live)
         self._drawn_at = time.monotonic()
 
     def _tick(self) -> None:
@@ -118,7 +118,7 @@ class DebuggerScreen(Screen[Scheme]):
 
     def on_pane_view_pointed(self, event: PaneView.Pointed) -> None:
         if event.is_click:
-            self.desk.select(event.pane)
+            self.panes.select(event.pane)
         if event.command and event.command.startswith(":"):
             self.keyboard.mode = Mode.COMMAND
             self.keyboard.editor.text = event.command[1:]
@@ -133,7 +133,7 @@ class DebuggerScreen(Screen[Scheme]):
             elif self.keyboard.mode is Mode.DEBUGGER:
                 self._debugger_key(character or key)
             elif key in ("pageup", "pagedown"):
-                self.desk.scroll(key)
+                self.panes.scroll(key)
             elif self.keyboard.mode is Mode.PROGRAM and self._session.image.dialect == "komodo":
                 self._send_key(key, character)
             else:
@@ -147,15 +147,15 @@ class DebuggerScreen(Screen[Scheme]):
         if key == "ctrl+c" and not driver.busy and self.keyboard.mode is Mode.DEBUGGER:
             driver.messages.say("Nothing is running. q leaves the debugger.")
         if self.keyboard.mode is Mode.DEBUGGER and not (driver.busy or driver.messages.is_open):
-            self.desk.select(self.desk.code)
+            self.panes.select(self.panes.code)
         driver.interrupt()
         driver.messages.is_open = False
         self.keyboard.editor.text = ""
         self.keyboard.mode = Mode.DEBUGGER
 
     def _debugger_key(self, key: str) -> None:
-        driver, desk = self.driver, self.desk
-        if desk.scroll(key):
+        driver, panes = self.driver, self.panes
+        if panes.scroll(key):
             return
         was_open, driver.messages.is_open = driver.messages.is_open, False
         match key:
@@ -165,19 +165,19 @@ class DebuggerScreen(Screen[Scheme]):
                 if not (was_open and HELP.startswith(driver.messages.latest[0].text)):
                     driver.messages.say(HELP, "page")
             case "h":
-                driver.messages.say("\n".join(header_of(desk.code.routine())), "page")
+                driver.messages.say("\n".join(header_of(panes.code.routine())), "page")
             case "tab" | "shift+tab":
-                desk.select_next(1 if key == "tab" else -1)
+                panes.select_next(1 if key == "tab" else -1)
             case "d":
-                desk.code.switch_listing()
-                desk.select(desk.code)
+                panes.code.switch_listing()
+                panes.select(panes.code)
             case ".":
-                desk.code.follow()
-                desk.select(desk.code)
+                panes.code.follow()
+                panes.select(panes.code)
             case "t" if self._scheme != "none":
                 self._scheme = "light" if self._scheme == "dark" else "dark"
                 self.app.theme = THEMES[self._scheme]
-                desk.use_scheme(self._scheme)
+                panes.use_scheme(self._scheme)
             case "+" | "=" | "-":
                 driver.change_speed(-1 if key == "-" else 1)
                 if not driver.busy:
@@ -190,7 +190,7 @@ class DebuggerScreen(Screen[Scheme]):
                 self._command_key(key)
 
     def _command_key(self, key: str) -> None:
-        driver, code = self.driver, self.desk.code
+        driver, code = self.driver, self.panes.code
         if key in COMMAND_KEYS:
             driver.submit(COMMAND_KEYS[key])
         elif key == "b":
@@ -226,10 +226,10 @@ class DebuggerScreen(Screen[Scheme]):
             self.keyboard.mode = Mode.DEBUGGER
             self.driver.messages.begin()
             if mode is Mode.MEMORY:
-                self.desk.memory.pin(line.strip())
+                self.panes.memory.pin(line.strip())
             elif previous:
-                self.desk.code.search(previous.strip(), again=not line.strip())
-            self.desk.select(self.desk.memory if mode is Mode.MEMORY else self.desk.code)
+                self.panes.code.search(previous.strip(), again=not line.strip())
+            self.panes.select(self.panes.memory if mode is Mode.MEMORY else self.panes.code)
 
     def _complete(self, command: str) -> None:
         """As the command line would complete the text, if it followed `command`."""

@@ -6,7 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from armsweeper.debugger.explain import explain
-from armsweeper.debugger.motion import Reason
+from armsweeper.debugger.timeline import StopReason
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.keyboard import Keyboard, Mode
 from armsweeper.ui.debugger.panes.code import CodePane
@@ -15,10 +15,10 @@ from armsweeper.ui.debugger.panes.pane import Pane, plain
 
 _STOPPED = "Stopped"
 _STATES = {
-    Reason.WAITING: "Waiting for input: i types it",
-    Reason.EXITED: "Ended: S goes back, r starts again",
-    Reason.FINDING: "Stopped by a check",
-    Reason.FAULT: "Stopped by a fault: S goes back",
+    StopReason.WAITING: "Waiting for input: i types it",
+    StopReason.EXITED: "Ended: S goes back, r starts again",
+    StopReason.FINDING: "Stopped by a check",
+    StopReason.FAULT: "Stopped by a fault: S goes back",
 }
 _PROMPTS = {Mode.COMMAND: ":", Mode.SEARCH: "/", Mode.MEMORY: "Show memory at "}
 _STEPS_WIDTH = 17
@@ -102,7 +102,7 @@ class PromptBar(Pane):
         return [line]
 
     def _state(self) -> str:
-        driver, outcome = self.driver, self.session.outcome
+        driver, stop = self.driver, self.session.last_stop
         if driver.is_animating:
             return f"Animating, {driver.speed:,} a second"
         if driver.busy:
@@ -111,9 +111,9 @@ class PromptBar(Pane):
             return (
                 "Type in the console" if self.session.waiting else "Type ahead, for its next read"
             )
-        if outcome.finding and outcome.finding.cause_step not in (None, self.session.steps):
+        if stop.finding and stop.finding.cause_step not in (None, self.session.steps):
             return "Stopped by a check: w goes to the damage"
-        return _STATES.get(outcome.reason, _STOPPED)
+        return _STATES.get(stop.reason, _STOPPED)
 
 
 class KeysBar(Pane):

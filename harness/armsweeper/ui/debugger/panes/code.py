@@ -8,7 +8,12 @@ from armsweeper.assembler.errors import quoted
 from armsweeper.diagnostics import InputError
 from armsweeper.program.routines import Routine, branch_target
 from armsweeper.ui.debugger.driver import Driver
-from armsweeper.ui.debugger.panes.listings import MAX_LINE, Disassembly, Listing, Source
+from armsweeper.ui.debugger.panes.listings import (
+    MAX_LINE,
+    DisassemblyListing,
+    Listing,
+    SourceListing,
+)
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
 
 _BL = 0xB  # in bits 24 to 27
@@ -19,7 +24,7 @@ class CodePane(Pane):
 
     def __init__(self, driver: Driver) -> None:
         super().__init__(driver)
-        self._listing: Listing = Source(self.session.machine)
+        self._listing: Listing = SourceListing(self.session.machine)
         self._cursor = 0
         self._sought = ""
         self._has_jumped = True  # so the cursor should be shown with what follows it
@@ -27,7 +32,7 @@ class CodePane(Pane):
 
     @property
     def shows_source(self) -> bool:
-        return isinstance(self._listing, Source)
+        return isinstance(self._listing, SourceListing)
 
     def follow(self) -> None:
         if self._listing.machine is not self.session.machine:
@@ -51,8 +56,8 @@ class CodePane(Pane):
         on_pc = self._cursor == listing.row_of(self.session.pc)
         address = self.session.pc if on_pc else listing.address_from(self._cursor)
         line = self._cursor - self.top
-        other = (Disassembly if self.shows_source else Source)(self.session.machine)
-        self._listing, self.title = other, type(other).__name__
+        other = (DisassemblyListing if self.shows_source else SourceListing)(self.session.machine)
+        self._listing, self.title = other, other.title
         self.show(address)
         self.top = max(self._cursor - line, 0)
 
@@ -71,10 +76,9 @@ class CodePane(Pane):
 
     def breakpoint_command(self) -> str:
         try:
-            addresses = set(self.session.addresses_named(self.place))
+            is_set = bool(self.driver.breakpoints.at(self.session.addresses_named(self.place)))
         except InputError:  # and `break` will say why
-            addresses = set()
-        is_set = any(addresses & set(point.addresses) for point in self.session.points.values())
+            is_set = False
         return f"{'clear' if is_set else 'break'} {self.place}"
 
     def routine(self) -> Routine | None:
@@ -128,9 +132,9 @@ class CodePane(Pane):
 
     def _breakpoint_marks(self) -> dict[int | None, str]:
         listing, marks = self._listing, {}
-        for point in self.session.points.values():
+        for point in self.driver.breakpoints:
             rows = [listing.row_of(address) for address in point.addresses]
-            if point.line and isinstance(listing, Source):
+            if point.line and isinstance(listing, SourceListing):
                 rows = [listing.indexes.get(point.line)]  # it may be the use of a macro
             mark = "○" if not point.enabled else "◆" if point.condition else "●"
             marks.update(dict.fromkeys(rows, mark))

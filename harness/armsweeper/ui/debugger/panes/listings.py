@@ -17,7 +17,7 @@ MAX_LINE = 1000  # characters that are highlighted and shown
 _SOURCE_COLUMN = 62  # in a disassembly
 
 
-class Row(NamedTuple):
+class ListingRow(NamedTuple):
     location: Location
     address: int | None = None  # of its first instruction or datum
     label: str = ""  # a row of a disassembly that has nothing else
@@ -35,7 +35,8 @@ def highlighted(line: str, image: Image, aliases: Container[str] = (), width: in
 
 
 class Listing(ABC):
-    rows: list[Row]
+    title: str
+    rows: list[ListingRow]
     margin_width: int
 
     def __init__(self, machine: Machine) -> None:
@@ -45,17 +46,17 @@ class Listing(ABC):
     def row_of(self, address: int) -> int | None: ...
 
     @abstractmethod
-    def margin(self, row: Row) -> str: ...
+    def margin(self, row: ListingRow) -> str: ...
 
     @abstractmethod
-    def text(self, row: Row, width: int) -> Text: ...
+    def text(self, row: ListingRow, width: int) -> Text: ...
 
     @abstractmethod
-    def words(self, row: Row) -> str:
+    def words(self, row: ListingRow) -> str:
         """What a search looks through."""
 
     @abstractmethod
-    def place(self, row: Row) -> str:
+    def place(self, row: ListingRow) -> str:
         """As `break` takes it."""
 
     def address_from(self, index: int) -> int | None:
@@ -64,7 +65,9 @@ class Listing(ABC):
         return next((row.address for row in rows if row.address is not None), None)
 
 
-class Source(Listing):
+class SourceListing(Listing):
+    title = "Source"
+
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         addresses = {
@@ -77,8 +80,8 @@ class Source(Listing):
             for index, (file, lines) in enumerate(self.image.sources.items())
             for line in range(0 if index else 1, len(lines) + 1)  # line 0 parts two files
         )
-        self.rows = [Row(location, addresses.get(location)) for location in locations]
-        self.rows = self.rows or [Row(Location(self.image.path))]  # the cursor needs one
+        self.rows = [ListingRow(location, addresses.get(location)) for location in locations]
+        self.rows = self.rows or [ListingRow(Location(self.image.path))]  # the cursor needs one
         self.indexes = {row.location: index for index, row in enumerate(self.rows)}
         self.margin_width = len(str(max(map(len, self.image.sources.values()))))
         self._aliases = {alias.name for alias in self.image.aliases} - self.image.labels.keys()
@@ -87,22 +90,24 @@ class Source(Listing):
         location = self.image.location_at(address)
         return self.indexes.get(location) if location else None
 
-    def margin(self, row: Row) -> str:
+    def margin(self, row: ListingRow) -> str:
         return f"{row.location.line or '':>{self.margin_width}}"
 
-    def text(self, row: Row, width: int) -> Text:
+    def text(self, row: ListingRow, width: int) -> Text:
         if not row.location.line:
             return Text.assemble(("┄" * width, "rule"))
         return highlighted(self.words(row), self.image, self._aliases, width)
 
-    def words(self, row: Row) -> str:
+    def words(self, row: ListingRow) -> str:
         return self.image.text(row.location)
 
-    def place(self, row: Row) -> str:
+    def place(self, row: ListingRow) -> str:
         return f"{row.location.file}:{row.location.line or 1}"
 
 
-class Disassembly(Listing):
+class DisassemblyListing(Listing):
+    title = "Disassembly"
+
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         labels: dict[int, list[str]] = {}
@@ -112,26 +117,28 @@ class Disassembly(Listing):
         for span in self.image.spans:
             section = self.image.section_at(span.address)
             if section and (section.executable or span.is_code):
-                self.rows += (Row(span.location, None, n) for n in labels.get(span.address, ()))
+                self.rows += (
+                    ListingRow(span.location, None, n) for n in labels.get(span.address, ())
+                )
                 end = span.address + (span.size if span.is_code else 1)
                 for address in range(span.address, end, 4):
                     self._indexes[address] = len(self.rows)
-                    self.rows.append(Row(span.location, address))
-        self.rows = self.rows or [Row(Location(self.image.path), self.image.entry or 0)]
+                    self.rows.append(ListingRow(span.location, address))
+        self.rows = self.rows or [ListingRow(Location(self.image.path), self.image.entry or 0)]
         self.margin_width = len(f"{max(self._indexes, default=0):x}")
 
     def row_of(self, address: int) -> int | None:
         span = self.image.span_at(address)
         return self._indexes.get(address, self._indexes.get(span.address) if span else None)
 
-    def margin(self, row: Row) -> str:
+    def margin(self, row: ListingRow) -> str:
         return (
             " " * self.margin_width
             if row.address is None
             else f"{row.address:0{self.margin_width}x}"
         )
 
-    def text(self, row: Row, width: int) -> Text:
+    def text(self, row: ListingRow, width: int) -> Text:
         if row.address is None:
             return Text.assemble((f"{plain(row.label)}:", "label"))
         encoding, text = self._decode(row.address)
@@ -150,10 +157,10 @@ class Disassembly(Listing):
             return f"{word:08x}", f".word   {self.image.symbolic(word)}"
         return "", f"({span.size:,} byte{'s' * (span.size > 1)} of data)"
 
-    def words(self, row: Row) -> str:
+    def words(self, row: ListingRow) -> str:
         if row.address is None:
             return f"{row.label}:"
         return " ".join([f"{row.address:#x}", *self._decode(row.address)])
 
-    def place(self, row: Row) -> str:
+    def place(self, row: ListingRow) -> str:
         return row.label or f"*{row.address:#x}"

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.keyboard import Keyboard, Mode
-from armsweeper.ui.debugger.messages import Message
+from armsweeper.ui.debugger.messages import MessageLine
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
 from armsweeper.ui.debugger.styles import styler
 
@@ -78,7 +78,7 @@ class MessagesPane(Pane):
             self._wrapped_for, self.top = (messages.version, width), 0
             latest, joined = messages.latest, " · ".join(text for text, _ in messages.latest)
             if latest and messages.is_terse and len(joined) < width:
-                latest = [Message(joined, latest[-1].style)]
+                latest = [MessageLine(joined, latest[-1].style)]
             self._latest = [line for message in latest for line in _lines(message, width)]
         return self._latest
 
@@ -94,7 +94,7 @@ class MessagesPane(Pane):
         for text, _ in reversed(self.driver.messages.earlier):
             if len(earlier) >= wanted:
                 break
-            earlier[:0] = _lines(Message(text, "faint"), width)
+            earlier[:0] = _lines(MessageLine(text, "faint"), width)
         self.top = min(self.top + max(wanted - len(earlier), 0), max(self.top, 0))
         lines = earlier[max(len(earlier) - wanted, 0) :] + latest[max(self.top, 0) :]
         self._hidden = len(lines) - height
@@ -105,7 +105,7 @@ class MessagesPane(Pane):
         return (more + "─ Esc closes" * self.covers_others).rstrip()
 
 
-def _lines(message: Message, width: int) -> list[Text]:
+def _lines(message: MessageLine, width: int) -> list[Text]:
     text = Text(plain(message.text[:_LONGEST]))
     return [
         Text.assemble(" ", line, style=message.style) for line in wrapped(text, max(width - 1, 1))

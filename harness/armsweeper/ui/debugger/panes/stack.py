@@ -33,7 +33,7 @@ class CallsPane(Pane):
     def move(self, down: int, right: int) -> None:
         deepest = min(self.session.tracer.frame.depth, MAX_SCROLL)
         self._chosen = clamp(self._chosen + down, 0, deepest)
-        self._show(self.session.backtrace(self._chosen + 1)[-1].pc - 4 * bool(self._chosen))
+        self._show(self.session.backtrace(1, self._chosen)[0].address)
 
     def click(self, x: int, y: int) -> None:
         self.move(self.top + y - self._chosen, 0)
@@ -41,9 +41,7 @@ class CallsPane(Pane):
     def lines(self, width: int, height: int) -> list[Text]:
         self.top = clamp(self.top, self._chosen - height + 1, self._chosen)
         lines = []
-        for depth, call in enumerate(
-            self.session.backtrace(self.top + height)[self.top :], self.top
-        ):
+        for depth, call in enumerate(self.session.backtrace(height, self.top), self.top):
             where = plain(self.driver.shorten(str(call.location or "")))[-width // 2 :]
             pointer = "▶" if depth == 0 else ">" if depth == self._chosen else " "
             room = max(width - len(where) - 3, 1)

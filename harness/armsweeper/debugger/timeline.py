@@ -1,13 +1,13 @@
 """Moving a program through time: on until something stops it, or back to any step."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from enum import Enum, auto
 from typing import NamedTuple
 
-from armsweeper.debugger.console import Console
-from armsweeper.debugger.points import Hit, Point, Triggers
+from armsweeper.debugger.breakpoints import Breakpoint, BreakpointHooks, Hit
+from armsweeper.debugger.console import ProgramConsole
 from armsweeper.debugger.trace.calls import Frame, Registers
 from armsweeper.debugger.trace.causes import investigate
 from armsweeper.debugger.trace.findings import Finding
@@ -22,7 +22,7 @@ _NEAR = 100  # a seek leaves a checkpoint this far behind it, to make the next s
 _ALWAYS = range(sys.maxsize)
 
 
-class Reason(Enum):
+class StopReason(Enum):
     ARRIVED = auto()  # where the command meant to go, or at a breakpoint or watchpoint
     START = auto()  # there is no earlier step
     WAITING = auto()
@@ -31,34 +31,42 @@ class Reason(Enum):
     FAULT = auto()
 
 
-class Outcome(NamedTuple):
-    reason: Reason = Reason.ARRIVED
+class StopEvent(NamedTuple):
+    reason: StopReason = StopReason.ARRIVED
     hits: tuple[Hit, ...] = ()
     finding: Finding | None = None
     fault: Diagnostic | None = None
+    finished: Frame | None = None  # the call that `finish` has run to its return
 
     @property
     def is_plain(self) -> bool:
-        """Nothing got in the way."""
-        return self.reason is Reason.ARRIVED and not self.hits
+        """The move ended where it meant to, with no breakpoint, finding or other event."""
+        return self.reason is StopReason.ARRIVED and not self.hits
 
 
-class Motion:
-    def __init__(self, tracer: Tracer, console: Console) -> None:
+class Timeline:
+    def __init__(
+        self, tracer: Tracer, console: ProgramConsole, ignores: Callable[[Hit], bool]
+    ) -> None:
+        """`ignores` is asked about each hit on the way forwards, and may let the program go on."""
+        self._ignores = ignores
         self._tracer, self._machine, self._console = tracer, tracer.machine, console
-        self._points: list[Point] = []
-        self._triggers = Triggers(self._machine, (), self._on_hit)
+        self._points: list[Breakpoint] = []
+        self._hooks = BreakpointHooks(self._machine, (), self._on_hit)
         self._changes: list[Hit] = []
         self._run_start = 0
         self._leaving = 0  # the depth of the call whose end we wait for
-        self._reported: int | None = None  # the step of the finding at which we stand
-        self.input_ends = False  # a read finds the end of the input, rather than waiting for more
+        self._reported: int | None = None  # the step of a finding that must not stop us again
         tracer.calls.on_return.append(self._on_return)
 
-    def use_points(self, points: Iterable[Point]) -> None:
-        self._points = [point for point in points if point.enabled]
-        self._triggers.close()
-        self._triggers = Triggers(self._machine, self._points, self._on_hit)
+    def use_breakpoints(self, points: Iterable[Breakpoint]) -> None:
+        enabled = [point for point in points if point.enabled]
+        if enabled != self._points:  # changing the hooks is slow
+            self._hooks.close()
+            self._points, self._hooks = (
+                enabled,
+                BreakpointHooks(self._machine, enabled, self._on_hit),
+            )
 
     def _on_hit(self, step: int, hit: Hit) -> None:
         if hit.point.watched:
@@ -70,61 +78,65 @@ class Motion:
         if 0 < frame.depth <= self._leaving:
             self._tracer.calls.on_next_block = self._machine.cpu.pause
 
-    def forward(self, count: int | None = None, leaving: int = 0) -> Work[Outcome]:
+    def forward(self, count: int | None = None, leaving: int = 0) -> Work[StopEvent]:
         """Run `count` instructions, or until the call at depth `leaving` ends, or for ever."""
         machine, tracer = self._machine, self._tracer
         end = sys.maxsize if count is None else machine.steps + count
         tracer.checks.excused = (machine.steps,) if self._reported == machine.steps else ()
-        self._triggers.sample()
+        self._hooks.sample()
         while True:
             stop, hits = self._run(min(STRIDE, end - machine.steps), leaving)
             if violation := tracer.violation:
-                yield from self.seek(violation.step)
+                yield from self._seek(violation.step)
                 finding = yield from investigate(violation, tracer.replay)
                 self._reported = violation.step
-                return Outcome(Reason.FINDING, finding=finding)
+                return StopEvent(StopReason.FINDING, finding=finding)
             self._console.settle()
             if stop is Stop.FAULT:
-                return Outcome(Reason.FAULT, hits, fault=machine.diagnose())
+                return StopEvent(StopReason.FAULT, hits, fault=machine.diagnose())
             if stop is Stop.EXITED:
-                return Outcome(Reason.EXITED, hits)
+                return StopEvent(StopReason.EXITED, hits)
             if hits or machine.steps == end or tracer.frame.depth < leaving:
-                return Outcome(Reason.ARRIVED, hits)
+                return StopEvent(StopReason.ARRIVED, hits)
             if stop is Stop.WAITING and not self._end_input():
-                return Outcome(Reason.WAITING)
+                return StopEvent(StopReason.WAITING)
             yield
 
     def _end_input(self) -> bool:
-        """Whether a waiting program can go on, having been told that there is no more."""
-        ends = self.input_ends and self._machine.image.dialect != "komodo"  # which knows no end
+        """Tell a waiting program that there is no more input, if that is so and can be said."""
+        ends = self._console.input_ends and self._machine.image.dialect != "komodo"
         if ends:
             self._machine.streams.feed(b"")
         return ends
 
-    def from_start(self) -> Work[Outcome]:
+    def from_start(self) -> Work[StopEvent]:
         """As `forward`, but a breakpoint on the first instruction counts."""
-        if hits := self._triggers.reached():
-            return Outcome(Reason.ARRIVED, tuple(hits))
+        if hits := self._hooks.reached():
+            return StopEvent(StopReason.ARRIVED, tuple(hits))
         return (yield from self.forward())
 
     def _run(self, count: int, leaving: int) -> tuple[Stop, tuple[Hit, ...]]:
-        triggers, self._changes, self._run_start = self._triggers, [], self._machine.steps
-        triggers.live, self._leaving = True, leaving
+        hooks, self._changes, self._run_start = self._hooks, [], self._machine.steps
+        hooks.live, self._leaving = True, leaving
         try:
             stop = self._tracer.run(count)
         finally:
-            triggers.live, self._leaving = False, 0
-        hits = self._changes + triggers.changed()
+            hooks.live, self._leaving = False, 0
+        hits = self._changes + hooks.changed()
         if self._machine.steps != self._run_start and stop is not Stop.EXITED:
-            hits += triggers.reached()
-        ignored = [hit for hit in hits if hit.point.ignored]
-        for hit in ignored:
-            hit.point.ignored -= 1
-            hit.point.hits += 1
-        return stop, tuple(hit for hit in hits if hit not in ignored)
+            hits += hooks.reached()
+        return stop, tuple(hit for hit in hits if not self._ignores(hit))
 
-    def seek(self, step: int) -> Work[Stop]:
-        """Go to a step, whatever lies between, or as far towards it as the program gets."""
+    def go_to(self, step: int) -> Work[StopEvent]:
+        """Go to a step, past any breakpoint or check, or as far towards it as the program gets."""
+        stop = yield from self._seek(step)
+        if self._machine.status is not None:
+            return StopEvent(StopReason.EXITED)
+        if stop is Stop.FAULT:
+            return StopEvent(StopReason.FAULT, fault=self._machine.diagnose())
+        return StopEvent(StopReason.WAITING if stop is Stop.WAITING else StopReason.ARRIVED)
+
+    def _seek(self, step: int) -> Work[Stop]:
         machine, tracer = self._machine, self._tracer
         self._reported, tracer.checks.excused = None, _ALWAYS
         tracer.keep()
@@ -143,7 +155,7 @@ class Motion:
                 if machine.steps < step - _NEAR:
                     yield
         except (GeneratorExit, KeyboardInterrupt):
-            if step < present.step:  # half-way there would be somewhere further back still
+            if step < present.step:  # stopping here would leave us even earlier than `step`
                 self._restore(present)
             raise
         self._console.settle()
@@ -154,14 +166,16 @@ class Motion:
         self._tracer.restore(checkpoint)
         self._console.refill(checkpoint.snapshot.position.written)
 
-    def backward(self, target: int = -1) -> Work[Outcome]:
+    def backward(self, target: int = -1) -> Work[StopEvent]:
         """Go back to a step, or to the latest breakpoint or change on the way."""
         start = self._tracer.history.start
         first = max(target, start)
         found = (yield from self._latest_hits(first)) if self._points else None
         step, hits = found or (first, [])
-        yield from self.seek(step)
-        return Outcome(Reason.ARRIVED if found or target >= start else Reason.START, tuple(hits))
+        yield from self._seek(step)
+        return StopEvent(
+            StopReason.ARRIVED if found or target >= start else StopReason.START, tuple(hits)
+        )
 
     def _latest_hits(self, first: int) -> Work[tuple[int, list[Hit]] | None]:
         replay, latest, hits = self._tracer.replay, -1, list[Hit]()
@@ -187,10 +201,10 @@ class Motion:
             points = self._points if watching else breakpoints
             if points:
                 yield from replay.go_to(start)
-                with closing(Triggers(replay.twin, points, note)) as triggers:
-                    triggers.live = True
+                with closing(BreakpointHooks(replay.twin, points, note)) as hooks:
+                    hooks.live = True
                     yield from replay.play(end)
-                    for hit in triggers.changed():
+                    for hit in hooks.changed():
                         note(end, hit)
             if hits:
                 return latest, hits

@@ -13,7 +13,7 @@ Reading = tuple[int | None, ...]  # of each thing that a watchpoint watches; Non
 
 
 @dataclass(eq=False)
-class Point:
+class Breakpoint:
     """A breakpoint has `addresses`, and a watchpoint has `watched`."""
 
     number: int
@@ -47,24 +47,24 @@ def _value(compiled: Compiled, machine: Machine) -> int | None:
 
 
 class Hit(NamedTuple):
-    point: Point
+    point: Breakpoint
     old: Reading = ()
     new: Reading = ()
 
 
-class Triggers:
+class BreakpointHooks:
     """Tells `on_hit` of each hit and its step, from a probe before the instruction of that step.
 
     A change is seen at the step after the instruction that made it.
     """
 
     def __init__(
-        self, machine: Machine, points: Iterable[Point], on_hit: Callable[[int, Hit], object]
+        self, machine: Machine, points: Iterable[Breakpoint], on_hit: Callable[[int, Hit], object]
     ) -> None:
         self._machine, self._cpu, self._on_hit = machine, machine.cpu, on_hit
         enabled = [point for point in points if point.enabled]
         self._readings = {point: point.read(machine) for point in enabled if point.watched}
-        self._breakpoints: dict[int, list[Point]] = {}
+        self._breakpoints: dict[int, list[Breakpoint]] = {}
         for point in enabled:
             for address in point.addresses:
                 self._breakpoints.setdefault(address, []).append(point)

@@ -28,7 +28,7 @@ _ARROWS = {
 _PAGES = {"pageup": -1, "pagedown": 1}
 
 
-class Desk:
+class PaneSet:
     def __init__(self, driver: Driver, keyboard: Keyboard) -> None:
         self._driver, self._keyboard = driver, keyboard
         self.code, self.memory = CodePane(driver), MemoryPane(driver)

@@ -1,0 +1,69 @@
+"""Changes that the user makes to a stopped program: to a register, to memory, or by a call."""
+
+import re
+from collections.abc import Sequence
+
+from armsweeper.debugger.expressions import TypedValue, read_memory
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError
+from armsweeper.isa.words import MASK
+from armsweeper.machine.cpu import CPSR, PC
+
+_ASSIGNMENT = re.compile(r"(.*?)(<<|>>|[-+*/%&|^]|(?<![=!<>']))=(?!=)(.*)", re.DOTALL)
+_FLAG_BITS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set
+
+
+def assign(session: Session, text: str) -> TypedValue | None:
+    """Do `TARGET = EXPR`, `TARGET += EXPR` and so on. Gives None if the text is no assignment."""
+    match = _ASSIGNMENT.fullmatch(text)
+    if match is None:
+        return None
+    left, sign, right = match.groups()
+    target = session.compile(left)
+    number = session.evaluate(f"({left}) {sign} ({right})" if sign else right).number
+    if target.register is not None:
+        _set_register(session, target.register, number & MASK)
+    elif target.address is not None:
+        data = (number & MASK).to_bytes(4, "little")[: target.type.size]
+        _set_memory(session, target.address(session.machine), data)
+    else:
+        raise InputError("only a register or memory can be set: the word at a label is `*label`")
+    session.note_edit()
+    return TypedValue(target.type.wrap(number), target.type)
+
+
+def enter(session: Session, routine: str, arguments: Sequence[int]) -> None:
+    """Call a routine from here. The program ends when that returns."""
+    session.require_instruction(routine, session.machine.address(routine))
+    session.selected = 0
+    sp, stacked = session.address("$sp"), 4 * (len(arguments) - 4)
+    if stacked > 0 and sp:  # fail now if the stack has no room, while nothing has changed
+        _set_memory(session, (sp - stacked) & -8, bytes(stacked))
+    session.machine.enter(routine, *(argument & MASK for argument in arguments))
+    session.tracer.calls.frame = session.tracer.calls.outermost()
+    session.tracer.checks.restore(None)
+    session.note_edit()
+
+
+def _set_register(session: Session, register: int, number: int) -> None:
+    machine = session.machine
+    if session.selected:
+        raise InputError("a caller's registers cannot be set: `frame 0` selects the live ones")
+    if register == CPSR:
+        number = number & _FLAG_BITS | machine.cpu.register(CPSR) & ~_FLAG_BITS
+    elif register == PC:
+        if number % 4:
+            raise InputError(f"pc must be a multiple of 4, and {number:#x} is not")
+        machine.status = None
+    machine.cpu.set_register(register, number)
+
+
+def _set_memory(session: Session, address: int, data: bytes) -> None:
+    image, memory = session.image, session.machine.memory
+    read_memory(session.machine, address, len(data))
+    spans = (image.span_at(address + offset) for offset in range(len(data)))
+    is_code = any(span and span.is_code for span in spans)
+    if is_code or memory.extent(address, writing=True) < len(data):
+        where = image.symbolic(address)
+        raise InputError(f"{where} is code or read-only: edit the source, and `reload`")
+    memory.write(address, data)
