@@ -29,7 +29,7 @@ class Breakpoint:
     ignored: int = 0  # hits still to pass over, going forwards
 
     def applies(self, machine: Machine) -> bool:
-        """A condition that cannot be evaluated stops the program, so that it is seen."""
+        """A condition that cannot be evaluated stops the program, so that the user sees why."""
         try:
             return self.condition is None or self.condition(machine) != 0
         except InputError:
@@ -73,7 +73,7 @@ class BreakpointHooks:
         self._probes = [probes.instructions(self._on_breakpoint, at) for at in self._breakpoints]
         reads = [compiled.reads for point in self._readings for _, compiled in point.watched]
         self._only_fixed_memory = None not in reads
-        self._clean_run: int | None = None  # the run in which nothing has stored to that since
+        self._clean_run: int | None = None  # a run that has not yet stored to watched memory
         if self._readings:
             self._probes.append(probes.instructions(self._on_instruction))
         for address, size in (place for places in reads for place in places or ()):

@@ -146,7 +146,7 @@ class RunControl:
         """Whether the next instruction comes from the same line as the one before it in memory."""
         image, pc = self._session.image, self._session.pc
         here, before = image.span_at(pc), image.span_at(pc - 4)
-        if here is None or before is None or not before.is_code:
+        if here is None or before is None or not image.is_code(pc - 4):
             return False
         return (here.location, here.callers) == (before.location, before.callers)
 

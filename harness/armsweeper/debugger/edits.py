@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from armsweeper.debugger.expressions import TypedValue, read_memory
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import CPSR, PC, USER_FLAGS
 from armsweeper.isa.words import MASK
-from armsweeper.machine.cpu import CPSR, PC
 
 _ASSIGNMENT = re.compile(r"(.*?)(<<|>>|[-+*/%&|^]|(?<![=!<>']))=(?!=)(.*)", re.DOTALL)
-_FLAG_BITS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set
 
 
 def assign(session: Session, text: str) -> TypedValue | None:
@@ -50,7 +49,7 @@ def _set_register(session: Session, register: int, number: int) -> None:
     if session.selected:
         raise InputError("a caller's registers cannot be set: `frame 0` selects the live ones")
     if register == CPSR:
-        number = number & _FLAG_BITS | machine.cpu.register(CPSR) & ~_FLAG_BITS
+        number = number & USER_FLAGS | machine.cpu.register(CPSR) & ~USER_FLAGS
     elif register == PC:
         if number % 4:
             raise InputError(f"pc must be a multiple of 4, and {number:#x} is not")
@@ -61,8 +60,7 @@ def _set_register(session: Session, register: int, number: int) -> None:
 def _set_memory(session: Session, address: int, data: bytes) -> None:
     image, memory = session.image, session.machine.memory
     read_memory(session.machine, address, len(data))
-    spans = (image.span_at(address + offset) for offset in range(len(data)))
-    is_code = any(span and span.is_code for span in spans)
+    is_code = any(map(image.is_code, range(address, address + len(data))))
     if is_code or memory.extent(address, writing=True) < len(data):
         where = image.symbolic(address)
         raise InputError(f"{where} is code or read-only: edit the source, and `reload`")

@@ -13,6 +13,7 @@ from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.registers import REGISTER_NAMES
+from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import UnmappedError
@@ -57,15 +58,15 @@ class Compiled(NamedTuple):
     evaluate: Evaluate  # raises InputError
     type: CType
     reads: tuple[tuple[int, int], ...] | None = ()  # the only memory that it depends on, if fixed
-    register: int | None = None  # where an assignment to it would go,
-    address: Evaluate | None = None  # or here
+    register: int | None = None  # if it is a register, which an assignment can set
+    address: Evaluate | None = None  # if it is in memory, where
 
 
 class NameScope(NamedTuple):
     machine: Machine
     pc: int  # decides which `.req` names hold
     values: Sequence[TypedValue] = ()  # $1, $2, ...
-    callers: Sequence[int] = ()  # r0 to pc of a caller, to be seen in place of the live ones
+    caller_registers: Sequence[int] = ()  # r0 to pc of a selected caller, in place of the live ones
 
 
 def compile_expression(text: str, scope: NameScope) -> Compiled:
@@ -174,9 +175,9 @@ def _steps(machine: Machine) -> int:
 
 
 def _register(number: int, scope: NameScope) -> Compiled:
-    if number < len(scope.callers):
+    if number < len(scope.caller_registers):
         kind = ADDRESS if number in (SP, PC) else INT
-        return _constant(kind.wrap(scope.callers[number]), kind)._replace(register=number)
+        return _constant(kind.wrap(scope.caller_registers[number]), kind)._replace(register=number)
     if number in (SP, PC):
         return Compiled(lambda machine: machine.cpu.register(number), ADDRESS, None, number)
     return Compiled(lambda m: (m.cpu.register(number) ^ _SIGN) - _SIGN, INT, None, number)
@@ -186,7 +187,7 @@ def _load(place: Compiled, kind: CType, machine: Machine) -> Compiled:
     locate, size, signed = place.evaluate, kind.size, kind.signed
 
     def address(machine: Machine) -> int:
-        return locate(machine) & 0xFFFFFFFF
+        return locate(machine) & MASK
 
     def load(machine: Machine) -> int:
         return int.from_bytes(read_memory(machine, address(machine), size), "little", signed=signed)
@@ -268,7 +269,7 @@ def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
     if sign == "||":
         return Compiled(lambda m: 1 if first(m) or second(m) else 0, INT, reads)
     kind = _common_type(sign, left.type, right.type)
-    wrap, mask = kind.wrap, -1 if kind.signed else 0xFFFFFFFF
+    wrap, mask = kind.wrap, -1 if kind.signed else MASK
     if compare := _COMPARISONS.get(sign):
         return Compiled(lambda m: int(compare(first(m) & mask, second(m) & mask)), INT, reads)
     apply = _ARITHMETIC[sign]

@@ -116,8 +116,7 @@ def _string(session: Session, address: int) -> tuple[str, int]:
 
 def instruction_line(session: Session, address: int, *, raw: bool = False) -> tuple[str, int]:
     word = int.from_bytes(read_memory(session.machine, address, 4), "little")
-    span = session.image.span_at(address)
-    is_data = span is not None and not span.is_code
+    is_data = session.image.is_data(address)
     text = f".word {word:#010x}" if is_data else instruction_text(session.image, address, word)
     text = f"{word:08x}\t{text}" if raw else text
     mark = "=>" if address == session.pc else "  "

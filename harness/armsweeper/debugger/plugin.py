@@ -13,7 +13,7 @@ class NamedMemory(NamedTuple):
 
 
 class Plugin:
-    """This one knows nothing."""
+    """The default, which adds nothing. A subclass overrides what it knows about."""
 
     keywords: tuple[str, ...] = ()  # what may follow `watch` or `who` in place of an expression
 

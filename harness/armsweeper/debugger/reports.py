@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from armsweeper.debugger.backtrace import BacktraceLine
 from armsweeper.debugger.breakpoints import Breakpoint, Hit
-from armsweeper.debugger.encodings import REGISTER_NAMES
 from armsweeper.debugger.expressions import TypedValue
 from armsweeper.debugger.formats import value_text
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.timeline import StopReason
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine.platform import HOST_RETURN
 
 

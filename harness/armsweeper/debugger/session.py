@@ -1,6 +1,6 @@
 """A program under the debugger: its machine, where it has stopped, and what names mean there.
 
-`control.RunControl` moves it. Starting again replaces the machine, so do not keep a reference to it.
+`control.RunControl` moves it. Starting again replaces the machine, so ask for it each time.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -138,11 +138,11 @@ class Session:
     # What the user's words stand for.
 
     def compile(self, text: str, pc: int | None = None) -> Compiled:
-        """Registers are those of the selected call. With `pc`, those of the call that gets there."""
+        """It sees the selected call's registers; or with `pc`, those of any call that is there."""
         scope = NameScope(self.machine, self.selected_address if pc is None else pc, self.values)
         if self.selected and pc is None:
             callee = self.backtrace(1, self.selected - 1)[0].frame
-            scope = scope._replace(callers=(*callee.registers, callee.return_address or 0))
+            scope = scope._replace(caller_registers=(*callee.registers, callee.return_address or 0))
         return compile_expression(text, scope)
 
     def evaluate(self, text: str) -> TypedValue:
@@ -173,7 +173,7 @@ class Session:
         return [self.require_instruction(text, address)]
 
     def require_instruction(self, text: str, address: int) -> int:
-        if address not in self.tracer.calls.code:
-            advice = ": `watch` stops when data changes" if self.image.span_at(address) else ""
+        if not self.image.is_instruction(address):
+            advice = ": `watch` stops when data changes" if self.image.is_data(address) else ""
             raise InputError(f"there is no instruction at {quoted(text)}{advice}")
         return address

@@ -11,6 +11,7 @@ S0 = 32  # s5 is S0 + 5. d5 is the two words from S0 + 10, and so on up to d31
 
 FLAGS = (N, Z, C, V)
 FLAG_BITS = {N: 31, Z: 30, C: 29, V: 28, Q: 27}  # in cpsr
+USER_FLAGS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set
 THUMB_BIT = 1 << 5
 
 REGISTER_NAMES = (*(f"r{number}" for number in range(13)), "sp", "lr", "pc", "cpsr")

@@ -32,7 +32,7 @@ def game_session(
 
 
 def replay_session(image: Image, record: Record, more_moves: Iterable[str] = ()) -> Session:
-    """The record of a failure opens with the guilty instruction next."""
+    """The record of a failure opens just before the instruction that was blamed for it."""
     session = game_session(image, record.settings, [*record.moves, *more_moves], record.arguments)
     if record.cut_short:
         session.notices.append(str(record.cut_short))

@@ -89,8 +89,7 @@ class Interpreter:
             and len(words) == 1
         ):
             files = [] if name == "call" else [f"{os.path.basename(f)}:" for f in image.sources]
-            code = self.session.tracer.calls.code
-            return files + [label for label, address in image.labels.items() if address in code]
+            return files + [label for label, at in image.labels.items() if image.is_instruction(at)]
         keywords = self.session.plugin.keywords if name in ("watch", "who") else ()
         aliases = [a.name for a in image.aliases if a.start <= self.session.pc < a.end]
         registers = [f"${register}" for register in (*REGISTER_NAMES, "steps")]

@@ -49,7 +49,7 @@ def start(context: Context, _text: str) -> Work[None]:
     session = context.session
     context.control.restart()
     main = session.image.labels.get("main", session.pc)
-    if main == session.pc or main not in session.tracer.calls.code:
+    if main == session.pc or not session.image.is_instruction(main):
         report(context)
     else:
         yield from move(context, context.control.run_to([main], in_callees=True))

@@ -18,7 +18,7 @@ from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.coverage import Coverage
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
-from armsweeper.isa.registers import REGISTER_NAMES
+from armsweeper.isa.registers import FLAG_BITS, FLAGS, REGISTER_NAMES, register_name
 from armsweeper.isa.words import signed
 from armsweeper.machine.cpu import CPSR, LR, PC, SP
 
@@ -123,7 +123,7 @@ def _info_registers(context: Context, text: str) -> None:
         if number in (SP, LR, PC):
             meaning = formats.address_text(session, value)
         elif number == CPSR:
-            meaning = " ".join(f"{flag}={value >> 31 - bit & 1}" for bit, flag in enumerate("NZCV"))
+            meaning = " ".join(f"{register_name(f)}={value >> FLAG_BITS[f] & 1}" for f in FLAGS)
         context.say(f"{name.removeprefix('$'):14} {value:<#19x} {meaning}")
 
 

@@ -11,7 +11,7 @@ MAX_LENGTH = 4096  # characters, as on a terminal
 
 class LineEditor:
     def __init__(self) -> None:
-        self._before = self._after = ""  # the cursor
+        self._before = self._after = ""  # the text on each side of the cursor
         self._history: list[str] = []
         self._recalled = 0  # how far back in the history
         self._draft = ""

@@ -114,7 +114,7 @@ class PaneSet:
         for slot in self._slots:
             showing[next((n for n in self._recent if n in slot.panes), slot.panes[0])] = slot
         if self._keyboard.mode is Mode.PROGRAM and "console" not in showing:
-            # It borrows a place, and not that of the board on which the move is chosen.
+            # The console must show while the user types. It hides another pane, but not the board.
             home = next(name for name, slot in showing.items() if "console" in slot.panes)
             lender = "registers" if home == "board" and "registers" in showing else home
             showing["console"] = Slot(showing.pop(lender).region, ("console",))

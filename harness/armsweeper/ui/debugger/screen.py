@@ -1,5 +1,6 @@
 """The debugger's screen: keys become commands, and the session becomes the picture."""
 
+import os
 import time
 
 from textual import events
@@ -15,10 +16,10 @@ from armsweeper.ui.debugger.pane_set import PaneSet
 from armsweeper.ui.debugger.panes.code import header_of
 from armsweeper.ui.debugger.view import PaneView
 
-PATIENCE = 0.15  # seconds for which keys wait behind a command, before it goes on between them
+PATIENCE = 0.15  # seconds that a command may run before we read the keys again
 _SLICE = 0.02  # seconds of work between two looks at the keys
 _FRAME = 0.15  # seconds between two pictures of a running program
-_KOMODO_KEYS = {"enter": b"\n", "ctrl+j": b"\n", "backspace": b"\b", "ctrl+h": b"\b", "tab": b"\t"}
+_CONTROL_KEYS = {"enter": b"\n", "ctrl+j": b"\n", "backspace": b"\b", "ctrl+h": b"\b", "tab": b"\t"}
 _WELCOME = "s runs the line marked ▶, S takes it back, c runs on, and ? lists the keys."
 
 
@@ -78,10 +79,10 @@ class DebuggerScreen(Screen[Scheme]):
             self._ticker.resume()
         else:
             self._ticker.pause()
-            self._come_to_rest()
+            self._after_stop()
         self._draw()
 
-    def _come_to_rest(self) -> None:
+    def _after_stop(self) -> None:
         """The keys go to a program that has just begun to wait, and come back when it is done."""
         keyboard, has_moved = self.keyboard, self._stops != self.driver.stops
         if has_moved and keyboard.mode is Mode.PROGRAM:
@@ -239,16 +240,13 @@ class DebuggerScreen(Screen[Scheme]):
             is_whole = not command and not lines[0].endswith(":")
             editor.text = lines[0].removeprefix(command) + " " * is_whole
         elif lines:
-            shared = min(lines, key=len)
-            while not all(line.startswith(shared) for line in lines):
-                shared = shared[:-1]
-            editor.text = shared.removeprefix(command)
+            editor.text = os.path.commonprefix(lines).removeprefix(command)  # noqa: RUF071
         self.driver.messages.say(
             "  ".join(line.split()[-1] for line in lines) * (len(lines) > 1), "page"
         )
 
     def _send_key(self, key: str, character: str | None) -> None:
-        if code := _KOMODO_KEYS.get(key, (character or "").encode("ascii", "ignore")):
+        if code := _CONTROL_KEYS.get(key, (character or "").encode("ascii", "ignore")):
             self._session.type_keys(code)
             self._after_input()
 

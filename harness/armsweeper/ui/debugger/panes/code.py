@@ -6,7 +6,8 @@ from rich.text import Text
 
 from armsweeper.assembler.errors import quoted
 from armsweeper.diagnostics import InputError
-from armsweeper.program.routines import Routine, branch_target
+from armsweeper.isa.flow import Flow, branch_target, flow
+from armsweeper.program.routines import Routine
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.listings import (
     MAX_LINE,
@@ -15,8 +16,6 @@ from armsweeper.ui.debugger.panes.listings import (
     SourceListing,
 )
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
-
-_BL = 0xB  # in bits 24 to 27
 
 
 class CodePane(Pane):
@@ -87,8 +86,9 @@ class CodePane(Pane):
         if address is None:
             return None
         word = self.session.machine.memory.word_or_zero(address)
-        calls = word >> 24 & 0xF == _BL and self._listing.rows[self._cursor].address == address
-        return self.session.image.routines.at(branch_target(address, word) if calls else address)
+        calls = flow(word) is Flow.CALL and self._listing.rows[self._cursor].address == address
+        target = branch_target(word, address) if calls else None
+        return self.session.image.routines.at(address if target is None else target)
 
     def search(self, text: str, *, again: bool) -> None:
         """Go to the definition of a label, or else to the next row that has the text."""
@@ -123,7 +123,7 @@ class CodePane(Pane):
         return lines
 
     def _scroll(self, height: int) -> None:
-        """As little as may be, so that a loop is stepped through without any."""
+        """Scroll as little as possible, so that the text stays still while stepping a loop."""
         context, above = min(height // 5, 3), self._cursor - self.top
         if self._has_jumped and not context <= above < height - context:
             self.top = self._cursor - height // 3

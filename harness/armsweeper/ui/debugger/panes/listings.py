@@ -78,7 +78,7 @@ class SourceListing(Listing):
         locations = (
             Location(file, line)
             for index, (file, lines) in enumerate(self.image.sources.items())
-            for line in range(0 if index else 1, len(lines) + 1)  # line 0 parts two files
+            for line in range(0 if index else 1, len(lines) + 1)  # line 0 is a rule between files
         )
         self.rows = [ListingRow(location, addresses.get(location)) for location in locations]
         self.rows = self.rows or [ListingRow(Location(self.image.path))]  # the cursor needs one
@@ -150,7 +150,7 @@ class DisassemblyListing(Listing):
 
     def _decode(self, address: int) -> tuple[str, str]:
         span, word = self.image.span_at(address), self.machine.memory.word_or_zero(address)
-        if span is None or span.is_code:
+        if span is None or self.image.is_code(address):
             mnemonic, _, operands = instruction_text(self.image, address, word).partition(" ")
             return f"{word:08x}", f"{mnemonic:7} {operands}"
         if span.size == 4:

@@ -19,7 +19,7 @@ def wrapped(line: Text, width: int) -> list[Text]:
 
 
 class ConsolePane(Pane):
-    """`top` counts lines back from the end, where the news is."""
+    """`top` counts lines back from the end, where the newest output is."""
 
     title = "Console"
     is_live = True

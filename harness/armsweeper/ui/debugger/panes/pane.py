@@ -38,7 +38,7 @@ class Pane(ABC):
 
 
 def plain(text: str) -> str:
-    """Users' text, fit for a cell of the screen each character."""
+    """Users' text, with control characters escaped and tabs made into spaces."""
     return printable(text).expandtabs()
 
 
