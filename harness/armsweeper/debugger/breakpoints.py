@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from armsweeper.debugger.expressions import Compiled, Evaluate
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import PC
 
 Reading = tuple[int | None, ...]  # of each thing that a watchpoint watches; None if unreadable
 

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
 from armsweeper.diagnostics import InputError
-from armsweeper.isa.registers import REGISTER_NAMES
+from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import LR, PC, SP
 from armsweeper.machine.memory import UnmappedError
 
 

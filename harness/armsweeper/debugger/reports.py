@@ -68,9 +68,7 @@ def _ending(session: Session) -> str:
     if session.pc == HOST_RETURN:
         name, result = session.image.symbolic(session.tracer.frame.entry), session.address("$r0")
         return f"`{name}` returned with r0 = {result} ({result:#x}), and the program has ended."
-    if session.image.dialect == "komodo":
-        return "The program has halted."
-    return f"The program exited with status {session.machine.status}."
+    return session.machine.platform.exit_text(session.machine.status or 0)
 
 
 def _hit(session: Session, hit: Hit) -> Iterator[str]:

@@ -16,10 +16,9 @@ from armsweeper.debugger.timeline import StopEvent, StopReason
 from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.isa.registers import PC
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
-from armsweeper.machine.cpu import PC
-from armsweeper.machine.komodo.terminal import as_keys, window_text
 from armsweeper.program.image import Image
 from armsweeper.program.routines import Routine
 
@@ -117,10 +116,10 @@ class Session:
 
     def console_text(self, limit: int = 1 << 16, *, echo: bool = False) -> str:
         """The last `limit` bytes that it has printed by now. Escape them before showing them."""
-        output = self.machine.streams.output[-limit:]
-        if self.image.dialect == "komodo":
-            return window_text(output)
-        return (self.console.echoed(limit) if echo else output).decode("utf-8", "surrogateescape")
+        platform = self.machine.platform
+        if echo and not platform.reads_keys:
+            return platform.output_text(self.console.echoed(limit))
+        return platform.output_text(self.machine.streams.output[-limit:])
 
     def type_line(self, line: str) -> None:
         """Queue a line of input. Raises InputError if the plugin refuses it."""
@@ -129,7 +128,7 @@ class Session:
 
     def type_keys(self, keys: bytes) -> None:
         """Queue input as it is. No bytes at all are the end of the input."""
-        self.machine.streams.feed(as_keys(keys) if self.image.dialect == "komodo" else keys)
+        self.machine.streams.feed(self.machine.platform.encode_input(keys))
 
     def discard_future(self) -> None:
         self.console.forget_unread_input()

@@ -104,7 +104,7 @@ class Timeline:
 
     def _end_input(self) -> bool:
         """Tell a waiting program that there is no more input, if that is so and can be said."""
-        ends = self._console.input_ends and self._machine.image.dialect != "komodo"
+        ends = self._console.input_ends and not self._machine.platform.reads_keys
         if ends:
             self._machine.streams.feed(b"")
         return ends

@@ -10,7 +10,7 @@ from armsweeper.diagnostics import printable
 from armsweeper.game.records import Record, fingerprint
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image, require_settings
-from armsweeper.machine.komodo.terminal import as_keys
+from armsweeper.machine import platform_for
 from armsweeper.ui.squares import GameSquares, squares_of
 
 
@@ -54,7 +54,7 @@ def program_session(
     path: str, arguments: Sequence[str] = (), input: bytes = b"", dialect: Dialect | None = None
 ) -> Session:
     image = assemble(path, dialect)
-    input = as_keys(input) if image.dialect == "komodo" else input
+    input = platform_for(image).encode_input(input)
     return Session(
         image,
         arguments,

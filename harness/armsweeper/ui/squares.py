@@ -6,7 +6,8 @@ from armsweeper.diagnostics import InputError
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
 from armsweeper.game.source import is_game
-from armsweeper.machine import Machine
+from armsweeper.machine import Machine, platform_for
+from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.ui.lines import HELP
 
 COURSEWORK_BOARDS = ("board", "boardMask")  # 8 by 8 words each
@@ -83,6 +84,6 @@ def squares_of(image: Image) -> Plugin:
     if is_game(image):
         return GameSquares(None)
     arrays = tuple(name for name in COURSEWORK_BOARDS if name in image.labels)
-    if arrays == COURSEWORK_BOARDS or (arrays and image.dialect == "komodo"):
+    if arrays == COURSEWORK_BOARDS or (arrays and isinstance(platform_for(image), Komodo)):
         return Squares(arrays, 4)
     return NoSquares()

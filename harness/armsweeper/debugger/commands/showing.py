@@ -18,9 +18,17 @@ from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.coverage import Coverage
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError, Location
-from armsweeper.isa.registers import FLAG_BITS, FLAGS, REGISTER_NAMES, register_name
+from armsweeper.isa.registers import (
+    CPSR,
+    FLAG_BITS,
+    FLAGS,
+    LR,
+    PC,
+    REGISTER_NAMES,
+    SP,
+    register_name,
+)
 from armsweeper.isa.words import signed
-from armsweeper.machine.cpu import CPSR, LR, PC, SP
 
 LISTED_LINES = 10
 

@@ -135,7 +135,7 @@ class DebuggerScreen(Screen[Scheme]):
                 self._debugger_key(character or key)
             elif key in ("pageup", "pagedown"):
                 self.panes.scroll(key)
-            elif self.keyboard.mode is Mode.PROGRAM and self._session.image.dialect == "komodo":
+            elif self.keyboard.mode is Mode.PROGRAM and self._session.machine.platform.reads_keys:
                 self._send_key(key, character)
             else:
                 self._typing_key(key, character)

@@ -129,7 +129,7 @@ class KeysBar(Pane):
             return [("Esc", "stop", 0), ("+", "faster", 1), ("-", "slower", 1)]
         if self.driver.busy:
             return [("Esc", "interrupt", 0)]
-        if mode is Mode.PROGRAM and self.session.image.dialect == "komodo":
+        if mode is Mode.PROGRAM and self.session.machine.platform.reads_keys:
             return [("Each key", "is sent at once", 1), _BACK]
         return list(_TYPING_KEYS.get(mode, _DEBUGGER_KEYS))
 

@@ -5,7 +5,7 @@ from rich.text import Text
 from armsweeper.debugger.explain import explain
 from armsweeper.debugger.expressions import read_memory
 from armsweeper.debugger.names import number
-from armsweeper.machine.cpu import SP
+from armsweeper.isa.registers import SP
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, plain
 
@@ -48,10 +48,9 @@ class MemoryPane(Pane):
             self._must_show = self._marked is not None
 
     def _is_on_stack(self, address: int) -> bool:
-        return -64 <= address - self.session.machine.cpu.register(SP) < 64 or (
-            self.session.image.section_at(address) is None
-            and self.session.image.dialect != "komodo"
-        )
+        machine = self.session.machine
+        stack, is_near_sp = machine.platform.stack, -64 <= address - machine.cpu.register(SP) < 64
+        return is_near_sp or (stack is not None and stack.start <= address < stack.end)
 
     def _row_start(self, address: int) -> int:
         label, section = self.session.image.label_before(address), self.session.image.section_at

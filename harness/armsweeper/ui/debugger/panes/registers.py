@@ -5,10 +5,18 @@ from rich.text import Text
 from armsweeper.debugger.names import aliases_at, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
 from armsweeper.isa.conditions import ALWAYS, CONDITIONS, condition_holds
-from armsweeper.isa.registers import FLAG_BITS, FLAGS, REGISTER_NAMES, register_name
+from armsweeper.isa.registers import (
+    CPSR,
+    FLAG_BITS,
+    FLAGS,
+    LR,
+    PC,
+    REGISTER_NAMES,
+    SP,
+    register_name,
+)
 from armsweeper.isa.words import signed
 from armsweeper.machine.call_words import character
-from armsweeper.machine.cpu import CPSR, LR, PC, SP
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, clamp, plain
 
@@ -20,7 +28,7 @@ def meaning(session: Session, value: int, width: int) -> str:
     """What a word is likely to be, beyond its hexadecimal digits."""
     if pointer_name(session.image, value):
         name = plain(session.describe(value))
-        is_number_too = session.image.dialect == "komodo"
+        is_number_too = session.machine.platform.low_addresses
         return f"{value} {abridged(name, width - 6)}" if is_number_too else abridged(name, width)
     if value == HOST_RETURN:
         return "the exit"
@@ -85,10 +93,9 @@ class RegistersPane(Pane):
         room = width - len(name) - 1
         words = f"{value:#x}" if register == SP else number(value)
         least = len(alias[:6]) + bool(alias)
-        if self.session.image.dialect != "komodo" and (
-            to := pointer_name(self.session.image, value)
-        ):
-            words = abridged(plain(to), room - least)
+        target = pointer_name(self.session.image, value)
+        if target and not self.session.machine.platform.low_addresses:
+            words = abridged(plain(target), room - least)
         words = self._code_address(register, value, room - least) or words
         alias = abridged(alias, room - len(words) - 1) if alias else ""
         return Text.assemble(

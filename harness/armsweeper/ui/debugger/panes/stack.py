@@ -7,8 +7,7 @@ from rich.text import Text
 
 from armsweeper.debugger.trace.calls import Frame
 from armsweeper.isa.flow import is_push, load_or_store
-from armsweeper.isa.registers import REGISTER_NAMES
-from armsweeper.machine.cpu import PC, SP
+from armsweeper.isa.registers import PC, REGISTER_NAMES, SP
 from armsweeper.machine.memory import Memory
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.pane import Pane, abridged, change_mark, clamp, plain
