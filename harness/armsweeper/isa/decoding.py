@@ -9,6 +9,7 @@ from armsweeper.isa.registers import CPSR, PC, S0
 from armsweeper.isa.words import rotated, signed
 
 CACHED_WORDS = 1 << 14
+_HINTS = ("nop", "yield", "wfe", "wfi")
 
 
 def _immediate(f: Fields) -> i.Immediate:
@@ -136,7 +137,9 @@ _INTEGER_ENCODINGS: dict[str, Builder] = {
     "0001 0000 1111 dddd 0000 0000 0000": lambda f: i.ReadStatus(CPSR, f.d),
     "0001 0010 1000 1111 0000 0000 mmmm": lambda f: i.WriteStatus(CPSR, _shifted(f)),
     "0011 0010 1000 1111 rrrr iiiiiiii": lambda f: i.WriteStatus(CPSR, _immediate(f)),
-    "0011 0010 0000 1111 0000 0000 0000": lambda f: i.NoEffect("nop"),
+    "0011 0010 0000 1111 0000 0000 00oo": lambda f: i.NoEffect(_HINTS[f.o]),
+    "0011 0010 0000 1111 0000 0000 0100": lambda f: i.NoEffect("sev"),
+    "1111 0111 u101 nnnn 1111 kkkkk tt 0 mmmm": lambda f: None if f.m == PC else i.NoEffect("pld"),
     "1111 0101 u101 nnnn 1111 iiiiiiiiiiii": lambda f: i.NoEffect("pld"),
     "1111 0101 0111 1111 1111 0000 010o iiii": lambda f: i.NoEffect(("dsb", "dmb")[f.o]),
     "1111 0101 0111 1111 1111 0000 0110 iiii": lambda f: i.NoEffect("isb"),
@@ -156,6 +159,7 @@ def decode_loosely(word: int) -> i.Decoded | None:
     """Also the forms that Arm calls unpredictable, such as `ldm r0!, {r0}`.
 
     Students write them and Komodo runs them, so whatever watches a program must read them.
+    Under Linux some of them are faults.
     """
     found = find_pattern(word)
     return found[1] if found else None
@@ -182,6 +186,8 @@ def _is_predictable(instruction: i.Decoded) -> bool:
             return PC not in (rd, rm, base) and base not in (rd, rm)
         case i.BranchToRegister(links, rm):
             return not (links and rm == PC)
+        case i.NoEffect(name):
+            return name not in _HINTS[1:]  # these stop Unicorn
         case i.FloatMove(destinations, sources):
             return PC not in destinations + sources and len(set(destinations)) == len(sources)
     operand = getattr(instruction, "operand", None)

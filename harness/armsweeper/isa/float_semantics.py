@@ -10,7 +10,7 @@ from armsweeper.isa.registers import FLAG_BITS, FLAGS, FP_FLAGS, FPSCR
 from armsweeper.isa.terms import Term, apply, as_term, register
 
 _FLAGS_AT = 28
-_WRITABLE = 0x07F7009F  # the other bits of FPSCR are flags, or always zero
+_WRITABLE = 0x0FF7009F  # the other bits of FPSCR are flags, or always zero
 
 
 def _type(double: bool) -> str:

@@ -138,7 +138,7 @@ class SupervisorCall(NamedTuple):
 
 
 class NoEffect(NamedTuple):
-    name: str  # nop, pld, dsb, dmb, isb
+    name: str  # nop, yield, wfe, wfi, sev; pld; dsb, dmb, isb
 
 
 class ReadStatus(NamedTuple):
