@@ -4,8 +4,9 @@ import pytest
 
 from armsweeper.assembler import assemble_text
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.registers import CPSR, PC, SP
 from armsweeper.machine import GuestError, Machine, Stop
-from armsweeper.machine.cpu import CPSR, PC, SP
+from armsweeper.machine.linux.platform import Linux
 
 EXIT = "mov r7, #1\nsvc #0\n"
 
@@ -130,3 +131,67 @@ def test_patched_code_and_late_hooks_take_effect():
     machine.restart()
     machine.probes.instructions(lambda _: machine.cpu.pause(), 0x10004)
     assert (machine.run(), machine.steps, machine.cpu.register(PC)) == (Stop.PAUSED, 1, 0x10004)
+
+
+def test_a_file_of_routines_can_be_called_but_not_run():
+    machine = Machine(assemble_text("double: add r0, r0, r0\nbx lr\n"))
+    assert machine.call("double", 21) == 42
+    with pytest.raises(InputError, match="nothing says where to start"):
+        machine.run()
+
+
+@pytest.mark.parametrize("count", [0, 5, 6])
+def test_a_routine_is_called_with_sp_a_multiple_of_8(count):
+    machine = load("push {r0}\n" + EXIT + "low_bits: and r0, sp, #7\nbx lr")
+    machine.run(1)
+    assert machine.cpu.register(SP) % 8 == 4
+    assert machine.call("low_bits", *range(count)) == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [("ldr r0, [r4]", "read from 0x1"), ("b .", "endless loop"), (EXIT, "exited with status 9")],
+)
+def test_a_call_that_fails_puts_the_registers_back(body, words):
+    machine = load(f"nop\nbx lr\nbroken: mov r4, #1\npush {{r4}}\n{body}")
+    before = machine.cpu.registers()
+    with pytest.raises(GuestError, match=words):
+        machine.call("broken", 9, limit=100)
+    assert (machine.cpu.registers(), machine.status) == (before, None)
+    assert machine.run() is Stop.FAULT
+    assert machine.diagnose().location.line == 3  # its own fault, not the routine's
+
+
+def test_a_run_can_be_limited_by_its_system_calls():
+    machine = load("again: mov r7, #20\nsvc #0\nb again")
+    machine.stop_when = lambda: machine.served == 3
+    assert (machine.run(1000), machine.steps) == (Stop.LIMIT, 8)
+
+
+class Tickets(Linux):
+    """Each system call gives the next number."""
+
+    issued = 0
+
+    def serve(self, cpu, streams, event):
+        self.issued += 1
+        cpu.set_register(0, self.issued)
+
+    def save(self):
+        return self.issued
+
+    def restore(self, state):
+        self.issued = state
+
+
+def test_a_platform_is_passed_in_and_its_state_is_in_the_snapshot():
+    image = assemble_text("_start: svc #0\nb _start")
+    machine = Machine(image, platform=Tickets(image))
+    machine.run(4)
+    after_two = machine.snapshot()
+    machine.run(10)
+    twin = machine.clone(after_two)
+    machine.restore(after_two)
+    for each in (machine, twin):
+        each.run(1)
+        assert each.cpu.register(0) == 3

@@ -13,8 +13,8 @@ from armsweeper.assembler import assemble
 from armsweeper.cli.console import KomodoConsole, StandardConsole
 from armsweeper.cli.options import number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine, Stop, Streams, platform_for
-from armsweeper.machine.cpu import PC
 from armsweeper.machine.machine import SLICE
 from armsweeper.machine.uncounted import counted_twin, uncounted
 

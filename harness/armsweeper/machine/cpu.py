@@ -14,24 +14,27 @@ import unicorn
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
 
+from armsweeper.isa.conditions import ALWAYS
+from armsweeper.isa.registers import CPSR as CPSR
+from armsweeper.isa.registers import LR as LR
+from armsweeper.isa.registers import PC as PC
+from armsweeper.isa.registers import SP as SP
+from armsweeper.isa.registers import THUMB_BIT as THUMB_BIT
 from armsweeper.machine.memory import Memory
 from armsweeper.program.image import PAGE
 
-# The same library, for calls that return at once: to let go of the GIL and to check the arguments
-# would take three times as long as they do.
-_brief = ctypes.PyDLL(uclib._name, handle=uclib._handle)
-
-SP, LR, PC, CPSR = 13, 14, 15, 16
-THUMB_BIT = 1 << 5
+# The same library, for calls that return at once. It keeps the GIL and checks no arguments, because
+# doing those would take three times as long as the call.
+_quick = ctypes.PyDLL(uclib._name, handle=uclib._handle)
 
 _REGISTER_IDS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(16)]
 _REGISTER_IDS.append(arm_const.UC_ARM_REG_CPSR)
 
-# An `until` that is mapped leaks memory at every start, and a new one is ignored by old
-# translations. Each start also looks this address up, so the fill hook stops short of its page.
+# Unicorn wants an address at which to stop. A mapped one leaks memory at every start, and old
+# translations ignore a new one. Each start looks it up, so the TLB hook leaves its page out.
 _NEVER = 0xFFFFFFFF
 _LAST_HOOKED = 0xFFFFEFFF
-_YIELD_AND_WFE = (0x0320F001, 0x0320F002)  # without their condition
+_YIELD_AND_WFE = (0xE320F001, 0xE320F002)
 
 # What Unicorn passes to a hook. C lets us leave out the last arguments, and each costs time.
 HookKind = Literal["block", "code", "write", "access", "invalid"]
@@ -50,7 +53,7 @@ WRITE_ACCESS: int = unicorn.UC_MEM_WRITE
 class Event(Enum):
     """Why the CPU stopped. From BREAKPOINT on, pc is at an instruction that did not run."""
 
-    COUNTED = auto()
+    COUNTED = auto()  # it ran as many instructions as it was given
     PAUSED = auto()  # a probe asked
     SYSTEM_CALL = auto()
     BREAKPOINT = auto()
@@ -85,7 +88,7 @@ class Cpu:
         self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         self._handle = self._uc._uch
         self._callbacks: dict[int, object] = {}
-        self.event = Event.COUNTED
+        self.event = Event.COUNTED  # during a run: why a hook has asked it to stop
         self.counted_but_not_run = 0  # 1 if paused before an instruction that Unicorn has counted
         self._error: BaseException | None = None
         self._counting = True
@@ -131,7 +134,7 @@ class Cpu:
 
     def _on_interrupt(self, _uc: int, number: int, _data: None) -> None:
         self.event = _INTERRUPTS.get(number) or Event.UNDEFINED
-        _brief.uc_emu_stop(self._handle)
+        _quick.uc_emu_stop(self._handle)
 
     def run(self, count: int) -> Event:
         """Run at most `count` instructions, at least 1. Ctrl-C waits for them, so keep it small."""
@@ -155,22 +158,24 @@ class Cpu:
 
     def _yielded(self, start: int, begun: int) -> bool:
         """Unicorn stops after `yield` and `wfe` as if the next instruction were undefined."""
+        from armsweeper.isa.edits import with_condition  # slow to import, and seldom needed
+
         pc = self.register(PC)
         before = int.from_bytes(self.memory.view(pc - 4, 4), "little")
-        if before & 0x0FFFFFFF not in _YIELD_AND_WFE:
+        if with_condition(before, ALWAYS) not in _YIELD_AND_WFE:
             return False
-        if not self._counting:  # the next one may really be, and only a count tells
+        if not self._counting:  # only a count can tell whether the next one really is undefined
             self.set_counting(True)
             return True
         return pc != start or begun > 1
 
     def set_counting(self, counting: bool) -> None:
         self._counting = counting
-        self._uc.ctl_flush_tb()  # a translation counts, or not, for good
+        self._uc.ctl_flush_tb()  # whether code counts is fixed when it is translated
 
     def abandon(self) -> None:
         """Stop the run from another thread, perhaps half-way through an instruction."""
-        _brief.uc_emu_stop(self._handle)
+        _quick.uc_emu_stop(self._handle)
 
     @property
     def steps_begun(self) -> int:
@@ -180,7 +185,7 @@ class Cpu:
     def pause(self) -> None:
         """From a block or instruction probe, stop before its instruction."""
         self.event = Event.PAUSED
-        _brief.uc_emu_stop(self._handle)
+        _quick.uc_emu_stop(self._handle)
 
     def fail(self, error: BaseException) -> None:
         """An exception cannot pass through C. So stop, and let `run` raise it."""
@@ -189,16 +194,16 @@ class Cpu:
         self.pause()
 
     def register(self, number: int) -> int:
-        _brief.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        _quick.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
         return self._value.value
 
     def set_register(self, number: int, value: int) -> None:
         self._value.value = value
-        _brief.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        _quick.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
 
     def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
         """A function that reads these registers (0-15, CPSR) in one call to Unicorn."""
-        count, handle, read = len(numbers), self._handle, _brief.uc_reg_read_batch
+        count, handle, read = len(numbers), self._handle, _quick.uc_reg_read_batch
         values = (c_uint32 * count)()
         ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
         start = ctypes.addressof(values)
@@ -224,7 +229,7 @@ class Cpu:
         hook = ctypes.c_size_t()
         span = c_uint64(first), c_uint64(last)
         uclib.uc_hook_add(self._handle, ctypes.byref(hook), hook_type, callback, None, *span)
-        self._callbacks[hook.value] = callback  # or it would be collected
+        self._callbacks[hook.value] = callback  # C does not keep it alive
         return hook.value
 
     def remove_hook(self, hook: int) -> None:

@@ -6,7 +6,7 @@ slow every run. So a twin of the machine runs the last stretch again, with probe
 
 from typing import NamedTuple
 
-from armsweeper.machine.cpu import CPSR, PC, THUMB_BIT
+from armsweeper.isa.registers import CPSR, PC, THUMB_BIT
 from armsweeper.machine.machine import Machine
 
 _REPLAYED = 100_000  # instructions; more than a program runs astray before it faults

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
-from armsweeper.machine.cpu import LR, PC, SP, Event
+from armsweeper.isa.registers import LR, PC, SP
+from armsweeper.machine.cpu import Event
 from armsweeper.machine.interrupts import CtrlCGuard
 from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.machine.linux.platform import Linux
@@ -15,7 +16,7 @@ from armsweeper.machine.probes import Probes
 from armsweeper.machine.streams import StreamPosition, Streams
 from armsweeper.program.image import Dialect, Image
 
-SLICE = 2_000_000  # instructions between looks at Ctrl-C: some 20 ms
+SLICE = 2_000_000  # instructions between checks for Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
 _PLATFORMS: dict[Dialect, Callable[[Image], Platform]] = {"gnu": Linux, "komodo": Komodo}
 _BKPT = bytes.fromhex("700020e1")
@@ -61,17 +62,16 @@ class Machine:
         # System calls and other events that Python dealt with. Each costs many steps' time.
         self.served = 0
         self.stop_when: Callable[[], bool] | None = None  # asked after each; True gives LIMIT
-        self._ctrl_c = CtrlCGuard()
-        self._blank = self.origin = self.snapshot()  # `diagnose` replays from the origin
+        self._before_start = self.snapshot()
         self._start(arguments)
 
     def _start(self, arguments: Sequence[str]) -> None:
         self.platform.start(self.cpu, arguments)
-        self.origin = self.snapshot()
+        self.origin = self.snapshot()  # a recent moment, from which `diagnose` replays
 
     def restart(self, arguments: Sequence[str] = ()) -> None:
         """Start again with no input. A new Machine would cost a hundred times as much."""
-        self.restore(self._blank)
+        self.restore(self._before_start)
         self.streams.chunks.clear()
         self._start(arguments)
 
@@ -89,11 +89,11 @@ class Machine:
         """Run `limit` instructions, or for ever, unless something stops the program first."""
         if self.image.entry is None and self.cpu.register(PC) == NO_ENTRY:
             self.image.require_entry()
-        with self._ctrl_c:
-            return self._run(None if limit is None else self.cpu.steps + limit)
+        with CtrlCGuard() as ctrl_c:
+            return self._run(None if limit is None else self.cpu.steps + limit, ctrl_c)
 
-    def _run(self, end: int | None) -> Stop:
-        cpu, ctrl_c = self.cpu, self._ctrl_c
+    def _run(self, end: int | None, ctrl_c: CtrlCGuard) -> Stop:
+        cpu = self.cpu
         while self.status is None:
             ctrl_c.release()
             count = SLICE if end is None else min(SLICE, end - cpu.steps)
@@ -113,7 +113,7 @@ class Machine:
                 break
             outcome = self.platform.serve(cpu, self.streams, event)
             self.served += 1
-            if outcome is Stop.WAITING:
+            if outcome is Stop.WAITING:  # the call will run again
                 cpu.set_register(PC, cpu.register(PC) - 4)
                 cpu.steps -= 1
             if isinstance(outcome, Stop):
@@ -208,7 +208,7 @@ class Machine:
         self.platform.restore(snapshot.platform_state)
 
     def clone(self, snapshot: Snapshot) -> "Machine":
-        """A silent twin at that moment, with no probes, on which to try things out."""
+        """A twin at that moment, for trying things out. It has no probes and prints nothing."""
         twin = Machine(self.image, (), self.streams.silent_copy(), self.platform.twin())
         for region, buffer in self.memory.buffers.items():
             if not region.writable:  # it may have been patched

@@ -3,8 +3,8 @@
 import pytest
 
 from armsweeper.assembler import assemble_text
+from armsweeper.isa.registers import CPSR, PC, SP
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import CPSR, PC, SP
 from armsweeper.machine.komodo.terminal import Window, window_text
 
 GARBAGE = 0x12345678

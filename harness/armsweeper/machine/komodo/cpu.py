@@ -1,11 +1,12 @@
 """Komodo's processor: an ARMv5 whose code and data share their pages.
 
-Unicorn makes every store to a page of code slow, in case it changes an instruction, and still
-misses a change to the block that is running. So here it is told that no page is both written and
-run, and hooks over the bytes that really are code hand a store to them to the platform.
+Unicorn makes every store to a page of code slow, in case it changes an instruction. Even so, it
+misses a change to the block that is running. So we tell it that no page is both written and run,
+and watch the bytes of code with hooks. The platform carries out any store to those bytes.
 
-Those hooks slow every access. So a long computation sprints: it runs without them while it keeps
-to instructions that it has already run with them, and is taken back if it changed any code.
+The hooks slow every access. So a long computation runs unwatched, without them, for as long as it
+only repeats instructions that it has run while watched. If it changed any code meanwhile, that
+stretch is undone and run again with the hooks.
 """
 
 import re
@@ -17,7 +18,8 @@ import unicorn
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tb, uclib
 
-from armsweeper.machine.cpu import AT_DATA, PC, WRITE_ACCESS, Cpu, Event, HookKind
+from armsweeper.isa.registers import PC
+from armsweeper.machine.cpu import AT_DATA, WRITE_ACCESS, Cpu, Event, HookKind
 from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.program.image import PAGE, Image, Span
@@ -26,7 +28,7 @@ RAM = Region("memory", 0, 1 << 20, writable=True, executable=True)
 
 _AT_TRANSLATION = CFUNCTYPE(None, c_void_p, POINTER(uc_tb), POINTER(uc_tb), c_void_p)
 _MAX_RANGES = 32  # every access looks through the hooks
-_WARM_UP = 200_000  # instructions before a sprint, to pay for translating them again
+_WARM_UP = 200_000  # instructions before the hooks go, which makes Unicorn translate again
 _BRANCH_TO_ITSELF = bytes.fromhex("feffffea")
 _WORDS_OR_SPACE = re.compile(r"[^;\"]*?\b(?:(def[wh]|dc[dw])|defs)\b", re.IGNORECASE)
 _BLANK_PAGE = bytes(PAGE)
@@ -65,20 +67,21 @@ class KomodoCpu(Cpu):
         self._code_hooks: dict[tuple[int, int], int] = {}
         self._data_hooks: dict[int, tuple[HookKind, Callable[..., object], int, int]] = {}
         self._interception: Interception | None = None
-        self._tried: set[int] = set()  # the instructions that were translated with hooks
-        self._sprinting = self._warm = False
-        self._reasons_not_to_sprint = 0
+        self._seen_watched: set[int] = set()  # the instructions that were translated with hooks
+        self._unwatched = self._warmed_up = False
+        self._reasons_to_watch = 0
         super().__init__(memory, arm_const.UC_CPU_ARM_926)
         self._on_store = AT_DATA(self._intercept)
-        # Never none: code that is translated with no hook in place will not call a later one.
+        # Always watch one byte: code that is translated with no hook will not call a later one.
         self._watch([(0, 1), *((code.start, code.stop) for code in image.code)])
         self._watch_misaligned_words(image)
         self._hook(unicorn.UC_HOOK_EDGE_GENERATED, _AT_TRANSLATION(self._on_translation), 1, 0)
         # That hook is silent until some branch has been taken, so take one in the host's page.
         memory.load(HOST_RETURN + 4, _BRANCH_TO_ITSELF)
-        self._idle()
+        self._run_nothing()
 
-    def _idle(self) -> None:
+    def _run_nothing(self) -> None:
+        """Start and stop Unicorn, and leave the guest as it was."""
         steps, context = self.steps, self.save()
         self.set_register(PC, HOST_RETURN + 4)
         super().run(2)
@@ -95,7 +98,7 @@ class KomodoCpu(Cpu):
         else:
             entry[0].perms = unicorn.UC_PROT_EXEC
             if self._is_past_the_program(address & -PAGE):
-                entry[0].paddr = RAM.end  # a fault, in place of a slide through a million zeros
+                entry[0].paddr = RAM.end  # fault here, rather than run through all the zeros
         return True
 
     def _is_past_the_program(self, page: int) -> bool:
@@ -111,18 +114,18 @@ class KomodoCpu(Cpu):
         if last > RAM.end:
             return
         instructions = range(first, last, 4)
-        if self._sprinting:
-            if not self._tried.issuperset(instructions):
-                self._warm = False
+        if self._unwatched:
+            if not self._seen_watched.issuperset(instructions):
+                self._warmed_up = False
                 self.pause()
         else:
-            self._tried.update(instructions)
+            self._seen_watched.update(instructions)
         if not any(start <= first and last <= end for start, end in self._code):
             self._watch([*self._code, (first, last)])
 
     def _watch(self, ranges: list[tuple[int, int]]) -> None:
         self._code = {(start, end): self._ram[start:end] for start, end in _merged(ranges)}
-        if not self._sprinting:
+        if not self._unwatched:
             self._hook_stores_to(self._code)
 
     def _hook_stores_to(self, ranges: Collection[tuple[int, int]]) -> None:
@@ -139,7 +142,7 @@ class KomodoCpu(Cpu):
         words = (span for span in image.spans if _is_misaligned(span, image))
         callback = AT_DATA(self._intercept_if_misaligned)
         for start, end in _merged((span.address, span.address + span.size) for span in words):
-            self._reasons_not_to_sprint += 1
+            self._reasons_to_watch += 1
             self._hook(
                 unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, callback, start, end - 1
             )
@@ -164,53 +167,53 @@ class KomodoCpu(Cpu):
 
     def run(self, count: int) -> Event:
         self._forget_changed_code()
-        may_sprint = count > _WARM_UP and not self._reasons_not_to_sprint
-        self._set_sprinting(may_sprint and self._warm)
-        if self._sprinting:
-            return self._sprint(count)
+        may_stop_watching = count > _WARM_UP and not self._reasons_to_watch
+        self._set_unwatched(may_stop_watching and self._warmed_up)
+        if self._unwatched:
+            return self._run_unwatched(count)
         self._interception = None
         try:
-            event = super().run(_WARM_UP if may_sprint else count)
+            event = super().run(_WARM_UP if may_stop_watching else count)
         finally:  # after an exception in a probe too, or the instruction would stay half done
             self._undo_intercepted_access()
-        self._warm = may_sprint and event is Event.COUNTED
+        self._warmed_up = may_stop_watching and event is Event.COUNTED
         return event
 
-    def _set_sprinting(self, sprinting: bool) -> None:
-        if sprinting != self._sprinting:
-            self._sprinting = sprinting
-            self._hook_stores_to(() if sprinting else self._code)
-            self._idle()  # a hook is really gone only after the next run
+    def _set_unwatched(self, unwatched: bool) -> None:
+        if unwatched != self._unwatched:
+            self._unwatched = unwatched
+            self._hook_stores_to(() if unwatched else self._code)
+            self._run_nothing()  # a hook is really gone only after the next run
             self._uc.ctl_flush_tb()
 
-    def _sprint(self, count: int) -> Event:
+    def _run_unwatched(self, count: int) -> Event:
         steps, context, pages, code = self.steps, self.save(), self.memory.save(), self._code
         event = super().run(count)
-        self._warm &= event is Event.COUNTED
+        self._warmed_up &= event is Event.COUNTED
         if any(self._ram[start:end] != seen for (start, end), seen in code.items()):
             self.steps = steps
             self.restore(context)
             self.memory.restore(pages)
-            self._reasons_not_to_sprint += 1
+            self._reasons_to_watch += 1
             return Event.COUNTED
         return Event.COUNTED if event is Event.PAUSED else event
 
     def add_hook(
         self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
     ) -> int:
-        self._reasons_not_to_sprint += 1  # it must not see a stretch that is then taken back
+        self._reasons_to_watch += 1  # a probe must not see a stretch that is then undone
         hook = super().add_hook(kind, callback, first, last)
         if kind in ("write", "access"):
             self._data_hooks[hook] = kind, callback, first, last
         return hook
 
     def remove_hook(self, hook: int) -> None:
-        self._reasons_not_to_sprint -= 1
+        self._reasons_to_watch -= 1
         self._data_hooks.pop(hook, None)
         super().remove_hook(hook)
 
     def _forget_changed_code(self) -> None:
-        """Whoever changed it: the program, the debugger, or a snapshot being restored."""
+        """Drop stale translations. The program, the debugger or a restore may change code."""
         for (start, end), seen in self._code.items():
             if self._ram[start:end] != seen:
                 self._code[start, end] = self._ram[start:end]
@@ -219,7 +222,7 @@ class KomodoCpu(Cpu):
     def _undo_intercepted_access(self) -> None:
         if self._interception is not None:
             registers, address, overwritten = self._interception
-            self._reasons_not_to_sprint += 1
+            self._reasons_to_watch += 1
             self._ram[address : address + len(overwritten)] = overwritten
             for number, (now, before) in enumerate(zip(self.registers(), registers, strict=True)):
                 if now != before:

@@ -1,7 +1,7 @@
 """A Komodo program's fault in words, at the line that caused it."""
 
 from armsweeper.diagnostics import Diagnostic
-from armsweeper.machine.cpu import PC
+from armsweeper.isa.registers import PC
 from armsweeper.machine.faults import find_departure, runs_as_code
 from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE
 from armsweeper.machine.machine import Machine

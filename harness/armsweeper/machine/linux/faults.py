@@ -1,7 +1,8 @@
 """A Linux program's fault in words, at the line that caused it."""
 
 from armsweeper.diagnostics import Diagnostic
-from armsweeper.machine.cpu import LR, PC, SP, Event
+from armsweeper.isa.registers import LR, PC, SP
+from armsweeper.machine.cpu import Event
 from armsweeper.machine.faults import faulting_address, find_departure, runs_as_code
 from armsweeper.machine.linux.platform import STACK
 from armsweeper.machine.machine import Machine
