@@ -9,6 +9,7 @@ from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.debugger.expressions import CType, TypedValue, read_memory
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.words import MASK
 
 MAX_UNITS = 10_000  # in one `x`
 MAX_STRING = 200
@@ -82,7 +83,8 @@ def examine(
     if count < 0:
         if letter == "s":
             raise InputError("strings can only be read forwards")
-        address, count = address + count * (4 if letter == "i" else size) & 0xFFFFFFFF, -count
+        count = -count
+        address = (address - count * (4 if letter == "i" else size)) & MASK
     if letter in "si":
         for _ in range(count):
             line, address = (_string if letter == "s" else instruction_line)(session, address)

@@ -1,6 +1,7 @@
-"""Work that may take long is a generator, which yields every few milliseconds.
+"""`Work` is a job that may take long, written as a generator that yields every few milliseconds.
 
-A screen does a little of it between two frames, and interrupts it with `close()`.
+A screen runs a little of it between two frames, so it can still draw and read keys, and stops it
+early with `close()`. Other callers use `complete`.
 """
 
 from collections.abc import Generator

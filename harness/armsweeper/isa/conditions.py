@@ -44,7 +44,11 @@ def is_conditional(word: int) -> bool:
 
 
 def condition_holds(word: int, cpsr: int) -> bool:
-    return bool(CONDITIONS[condition_of(word)].test(*(cpsr >> FLAG_BITS[f] & 1 for f in FLAGS)))
+    return holds(CONDITIONS[condition_of(word)], cpsr)
+
+
+def holds(condition: Condition, cpsr: int) -> bool:
+    return bool(condition.test(*(cpsr >> FLAG_BITS[flag] & 1 for flag in FLAGS)))
 
 
 def opposite(condition: int) -> int:

@@ -1,7 +1,7 @@
 """The program as one long list of rows: its source files end to end, or its disassembly."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from rich.text import Text
@@ -114,18 +114,19 @@ class DisassemblyListing(Listing):
         for name, address in self.image.labels.items():
             labels.setdefault(address, []).append(name)
         self.rows, self._indexes = [], {}
-        for span in self.image.spans:
-            section = self.image.section_at(span.address)
-            if section and (section.executable or span.is_code):
-                self.rows += (
-                    ListingRow(span.location, None, n) for n in labels.get(span.address, ())
-                )
-                end = span.address + (span.size if span.is_code else 1)
-                for address in range(span.address, end, 4):
-                    self._indexes[address] = len(self.rows)
-                    self.rows.append(ListingRow(span.location, address))
+        for address in sorted([*self.image.instruction_addresses(), *self._data_among_code()]):
+            location = self.image.location_at(address) or Location(self.image.path)
+            self.rows += (ListingRow(location, None, name) for name in labels.get(address, ()))
+            self._indexes[address] = len(self.rows)
+            self.rows.append(ListingRow(location, address))
         self.rows = self.rows or [ListingRow(Location(self.image.path), self.image.entry or 0)]
         self.margin_width = len(f"{max(self._indexes, default=0):x}")
+
+    def _data_among_code(self) -> Iterator[int]:
+        for span in self.image.spans:
+            section = self.image.section_at(span.address)
+            if section and section.executable and self.image.is_data(span.address):
+                yield span.address
 
     def row_of(self, address: int) -> int | None:
         span = self.image.span_at(address)

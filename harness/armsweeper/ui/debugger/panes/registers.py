@@ -4,7 +4,7 @@ from rich.text import Text
 
 from armsweeper.debugger.names import aliases_at, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
-from armsweeper.isa.conditions import ALWAYS, CONDITIONS, condition_holds
+from armsweeper.isa.conditions import ALWAYS, CONDITIONS, holds
 from armsweeper.isa.registers import (
     CPSR,
     FLAG_BITS,
@@ -104,11 +104,12 @@ class RegistersPane(Pane):
 
     def _flags(self, cpsr: int) -> Text:
         flags = []
-        for flag, bit in ((register_name(flag), FLAG_BITS[flag]) for flag in FLAGS):
+        for flag in FLAGS:
+            name, bit = register_name(flag), FLAG_BITS[flag]
             mark, style = change_mark(bool(self.driver.changes.flipped_bits(CPSR) >> bit & 1))
-            flags.append(Text.assemble((f"{mark}{flag}={cpsr >> bit & 1}", style or "title")))
+            flags.append(Text.assemble((f"{mark}{name}={cpsr >> bit & 1}", style or "title")))
         return Text(" ").join(flags)
 
     def _conditions(self, cpsr: int) -> str:
-        names = (CONDITIONS[n].name for n in range(ALWAYS) if condition_holds(n << 28, cpsr))
+        names = (condition.name for condition in CONDITIONS[:ALWAYS] if holds(condition, cpsr))
         return " ".join(_SPELLINGS.get(name, name) for name in names)
