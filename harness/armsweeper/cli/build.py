@@ -7,6 +7,8 @@ from armsweeper.assembler import Image, assemble
 from armsweeper.cli.options import add_asm_option, load_game, with_warnings
 from armsweeper.diagnostics import InputError
 from armsweeper.files import write_output
+from armsweeper.machine import platform_for
+from armsweeper.machine.linux.platform import Linux
 from armsweeper.program.elf import executable
 from armsweeper.program.listing import listing, memory_image
 
@@ -43,6 +45,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _executable(image: Image) -> bytes:
-    if image.dialect == "komodo":
-        raise InputError("a Komodo program does not run on Linux: use --format bin")
+    platform = platform_for(image)
+    if not isinstance(platform, Linux):
+        raise InputError(f"a {platform.name} program does not run on Linux: use --format bin")
     return executable(image)

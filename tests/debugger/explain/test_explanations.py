@@ -10,8 +10,8 @@ from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.debugger.explain import explain
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
+from armsweeper.isa.registers import CPSR, PC
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import CPSR, PC
 
 GNU = """.syntax unified
 _start: {}

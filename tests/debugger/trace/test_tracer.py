@@ -9,8 +9,8 @@ from armsweeper.assembler import assemble_text
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.game.source import game_image
 from armsweeper.isa.conditions import condition_holds
+from armsweeper.isa.registers import CPSR, PC
 from armsweeper.machine import Machine, Stop
-from armsweeper.machine.cpu import CPSR, PC
 
 
 def small_game():

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from armsweeper.diagnostics import Diagnostic, InputError
-from armsweeper.machine.cpu import CPSR, LR, PC, SP, THUMB_BIT, Cpu, Event
+from armsweeper.isa.registers import CPSR, LR, PC, SP, THUMB_BIT
+from armsweeper.machine.cpu import Cpu, Event
 from armsweeper.machine.komodo.cpu import RAM, KomodoCpu
 from armsweeper.machine.komodo.terminal import as_keys, window_text
 from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE, Transfer

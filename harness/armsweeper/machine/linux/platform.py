@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import MEBIBYTE
-from armsweeper.machine.cpu import CPSR, LR, PC, SP, Cpu, Event
+from armsweeper.isa.registers import CPSR, LR, PC, SP
+from armsweeper.machine.cpu import Cpu, Event
 from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.platform import HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.streams import Streams
