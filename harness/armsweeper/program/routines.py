@@ -62,6 +62,10 @@ class Routines:
         index = bisect_right(self._starts, address) - 1
         return self._routines[index] if index >= 0 and address < self._routines[index].end else None
 
+    def starting_at(self, address: int) -> Routine | None:
+        routine = self.at(address)
+        return routine if routine and routine.start == address else None
+
     def named(self, name: str) -> Routine | None:
         return next((routine for routine in self._routines if routine.name == name), None)
 

@@ -42,8 +42,8 @@ def jump(now: Situation) -> str:
 
 def _arguments(now: Situation, target: int) -> str:
     """Those that the routine's header names."""
-    routine = now.image.routines.at(target)
-    if routine is None or routine.start != target or not routine.inputs:
+    routine = now.image.routines.starting_at(target)
+    if routine is None or not routine.inputs:
         return ""
     values = (f"r{n}={now.show(now.value(n))}" for n in sorted(routine.inputs))
     return f"({', '.join(values)})"

@@ -169,8 +169,8 @@ class CallStack:
         for frame in self.frame:
             if frame.return_address == target or self._skips_arguments(frame, target):
                 return frame
-            routine = routines.at(frame.entry)
-            if routine and routine.start == frame.entry and routine.may_change is not None:
+            routine = routines.starting_at(frame.entry)
+            if routine and routine.may_change is not None:
                 break  # its header says that it is a real routine, which nothing may skip
         return None
 

@@ -39,8 +39,8 @@ def investigate(violation: Violation, replay: Replay) -> Work[Finding]:
 
 
 def routine_name(image: Image, entry: int) -> str:
-    routine = image.routines.at(entry)
-    return routine.name if routine and routine.start == entry else image.symbolic(entry)
+    routine = image.routines.starting_at(entry)
+    return routine.name if routine else image.symbolic(entry)
 
 
 def _cause(culprit: Change | Moment | None, what: str, advice: str) -> _Cause:

@@ -49,7 +49,6 @@ class Checks:
     ) -> None:
         self._machine, self._cpu, self._calls = machine, machine.cpu, calls
         self._checked_entries = checked_entries
-        self._routines = machine.image.routines
         self._stack = StackUse(machine)
         self._preserved: dict[int, list[tuple[int, str]]] = {}
         self._is_push_at = cache(lambda at: is_push(machine.memory.word_or_zero(at)))
@@ -156,10 +155,11 @@ class Checks:
                 self._report(kind, step, address, registers[number], frame=frame, register=number)
 
     def _must_preserve(self, entry: int) -> list[tuple[int, str]]:
-        if self._checked_entries is not None and entry not in self._checked_entries:
+        is_exempt = self._checked_entries is not None and entry not in self._checked_entries
+        if is_exempt or not self.enabled:
             return []
-        routine = self._routines.at(entry)
-        declared = routine.may_change if routine and routine.start == entry else None
+        routine = self._machine.image.routines.starting_at(entry)
+        declared = routine.may_change if routine else None
         preserved = [(number, "registers") for number in CALLEE_SAVED]
         if declared is not None:
             preserved += [(number, HEADER) for number in _SCRATCH]

@@ -1,6 +1,7 @@
 """How often each instruction ran, and which way each conditional one went."""
 
 from collections import Counter
+from functools import cache
 
 from armsweeper.isa.conditions import condition_holds, is_conditional
 from armsweeper.isa.registers import CPSR
@@ -21,6 +22,7 @@ class Coverage:
         self.held: set[int] = set()  # those whose condition has been true
         self.failed: set[int] = set()  # and false
         self._seen_both_ways: list[int] = []  # their probes can go after this run
+        self._condition_holds = cache(condition_holds)  # cpsr has only a few values
         self._block_probe = machine.probes.blocks(self._on_block)
         self._probes = {
             address: machine.probes.instructions(self._on_conditional, address)
@@ -60,7 +62,7 @@ class Coverage:
         self._end, self._due = address + size, step + (size >> 2)
 
     def _on_conditional(self, address: int) -> None:
-        holds = condition_holds(self.conditionals[address], self._cpu.register(CPSR))
+        holds = self._condition_holds(self.conditionals[address], self._cpu.register(CPSR))
         seen, other = (self.held, self.failed) if holds else (self.failed, self.held)
         if address not in seen:
             seen.add(address)
