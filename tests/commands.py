@@ -1,25 +1,61 @@
 """Running the `armsweeper` command as users do: through pipes, or on a terminal."""
 
+import contextlib
+import faulthandler
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from unittest import mock
 
 import pexpect
 import pyte
 
+from armsweeper.cli import main
+
 ARMSWEEPER = [sys.executable, "-m", "armsweeper"]
 
 
-def armsweeper(*arguments, input="", timeout=100, **options):
-    """The finished process. Its streams are bytes if `input` is, and otherwise text."""
-    text = {} if isinstance(input, bytes) else {"encoding": "utf-8", "errors": "replace"}
-    command = [*ARMSWEEPER, *map(str, arguments)]
-    result = subprocess.run(
-        command, input=input, capture_output=True, timeout=timeout, **text, **options
-    )
-    assert "Traceback" not in str(result.stderr), result.stderr
+def armsweeper(*arguments, input="", cwd=".", timeout=100, **process_options):
+    """The finished command. Its streams are bytes if `input` is, and otherwise text.
+
+    Starting Python costs more than most commands do. So the command gets a process of its own
+    only if there are options for one, such as `env`.
+    """
+    words = [*map(str, arguments)]
+    data = input if isinstance(input, bytes) else input.encode()
+    if process_options:
+        options = {"input": data, "cwd": cwd, "timeout": timeout, **process_options}
+        result = subprocess.run([*ARMSWEEPER, *words], capture_output=True, **options)
+    else:
+        with contextlib.chdir(cwd):
+            result = _run_in_this_process(words, data, timeout)
+    assert b"Traceback" not in result.stderr, result.stderr
+    if isinstance(input, str):
+        result.stdout = result.stdout.decode(errors="replace")
+        result.stderr = result.stderr.decode(errors="replace")
     return result
+
+
+def _run_in_this_process(words, data, timeout):
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stdin,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stdout,
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace") as stderr,
+        mock.patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr),
+    ):
+        stdin.buffer.write(data)
+        stdin.seek(0)
+        faulthandler.dump_traceback_later(timeout, exit=True, file=sys.__stderr__)
+        try:
+            status = main(words)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+        stdout.seek(0)
+        stderr.seek(0)
+        printed = stdout.buffer.read(), stderr.buffer.read()
+    return subprocess.CompletedProcess(words, status, *printed)
 
 
 class Terminal:
