@@ -6,7 +6,7 @@ import sys
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Run a command line, and give its exit status. Every way out passes here."""
+    """Run a command line, and give its exit status."""
     usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_lost_interrupt
     try:
         # Imported in here, so that Ctrl-C during start-up is as quiet as at any other time.
@@ -24,14 +24,14 @@ def main(argv: list[str] | None = None) -> int:
             print(file=sys.stderr)
         return 130
     except BrokenPipeError:
-        _abandon(1, 2)
+        _discard_output(1, 2)
         return 0
     except (OSError, MemoryError, ImportError) as error:
-        _abandon(1)
+        _discard_output(1)
         try:
             print(f"armsweeper: error: {_cause(error)}", file=sys.stderr, flush=True)
-        except OSError:  # the status alone must tell
-            _abandon(2)
+        except OSError:  # only the status can report it
+            _discard_output(2)
         return 2
     finally:
         sys.unraisablehook = usual_hook
@@ -63,7 +63,7 @@ def _cause(error: OSError | MemoryError | ImportError) -> str:
     return cause
 
 
-def _abandon(*descriptors: int) -> None:
+def _discard_output(*descriptors: int) -> None:
     """Python would try again to write what is buffered as it exits, and complain."""
     for descriptor in descriptors:
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

@@ -48,7 +48,7 @@ def dispatch(argv: list[str]) -> int:
         command, options = parse(argv)
         status: int = command.run(options)
         return status
-    except SystemExit as exit:  # argparse's way out
+    except SystemExit as exit:  # how argparse ends
         return int(exit.code or 0)
     except InputError as error:
         print(error, file=sys.stderr)
@@ -60,7 +60,7 @@ def _prepare_streams() -> None:
         if getattr(sys, name) is None:  # it was closed before we started
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for locales without our arrows
+        sys.stdout.reconfigure(errors="backslashreplace")  # some locales cannot show our arrows
 
 
 def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
@@ -69,7 +69,7 @@ def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     elif not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
         name = "play"
     else:
-        _explain(argv[0])
+        _exit_without_command(argv[0])
     command = importlib.import_module(f"armsweeper.cli.{name}")
     parser = _CommandLineParser(f"armsweeper {name}", command.__doc__, command.EXAMPLE)
     parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")
@@ -80,7 +80,7 @@ def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     return command, parser.parse_args(argv, options)
 
 
-def _explain(word: str) -> NoReturn:
+def _exit_without_command(word: str) -> NoReturn:
     """Answer `--help` or `--version`, or refuse a word that is no command."""
     table = "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
     description = f"Minesweeper in ARM assembly.\n\ncommands:\n{table}"

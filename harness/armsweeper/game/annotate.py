@@ -42,22 +42,22 @@ class Annotator:
         return result
 
     def annotate_each(self, boards: Sequence[Sequence[str]]) -> Iterator[list[str]]:
-        """A call costs more than a small board, so those of one width go as one, a row apart."""
+        """Calls are slow, so boards of one width share a call, with a blank row between them."""
         stacks: dict[int, list[str]] = {}
         for board in filter(None, boards):
             width = len(board[0])
             stacks.setdefault(width, []).extend([*board, " " * width])
         answers = {width: iter(self.annotate(stack[:-1])) for width, stack in stacks.items()}
         for board in boards:
-            yield (
-                list(islice(answers[len(board[0])], len(board) + 1))[: len(board)] if board else []
-            )
+            rows_and_gap = islice(answers[len(board[0])], len(board) + 1) if board else ()
+            yield list(rows_and_gap)[: len(board)]
 
     def answer(self, grids: Grids) -> Iterator[str]:
         """The lines to print."""
         for number, rows in enumerate(self.annotate_each(grids.boards), 1):
             if grids.form == "contest":
-                yield from [""] * (number > 1)
+                if number > 1:
+                    yield ""
                 yield f"Field #{number}:"
                 yield from (row.replace(".", "0").replace(" ", "0") for row in rows)
             elif grids.form == "framed" and rows:

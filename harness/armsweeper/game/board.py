@@ -1,4 +1,4 @@
-"""The board as it lies in the guest's memory. The cell byte is laid down in asm/board.s."""
+"""The board as it is in the guest's memory. A square's byte is defined in asm/board.s."""
 
 import struct
 from collections.abc import Callable, Sequence
@@ -13,8 +13,8 @@ PLAYING, WON, LOST = 0, 1, 2
 
 VARIABLES = ("rows", "cols", "mines", "state", "mines_laid", "flags", "squares_left")
 _WORDS = struct.Struct(f"<{len(VARIABLES)}I")
-# By table: square by square, a layout takes a third as long to write out as to deal.
-_STARS = bytes(ord("*" if cell & MINE else ".") for cell in range(256))
+# `*` or `.` for each byte. A loop over the squares would make `deal` a third slower.
+_LAYOUT_SYMBOLS = bytes(ord("*" if cell & MINE else ".") for cell in range(256))
 
 
 class Board(NamedTuple):
@@ -35,10 +35,11 @@ class Board(NamedTuple):
         return self.split("".join(map(symbol, self.cells)))
 
     def truth(self) -> list[str]:
+        """The same with every square open."""
         return self.split("".join(symbol(cell & (MINE | COUNT) | OPEN) for cell in self.cells))
 
     def layout(self) -> Layout:
-        return tuple(self.split(self.cells.translate(_STARS).decode()))
+        return tuple(self.split(self.cells.translate(_LAYOUT_SYMBOLS).decode()))
 
 
 def board_reader(machine: Machine) -> Callable[[], Board]:

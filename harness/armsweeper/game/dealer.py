@@ -27,7 +27,7 @@ class Dealer:
 
     def deal(self, seed: int, first: int) -> Board:
         """The board that a game with this seed has when square `first` is about to open."""
-        if self._blank.mines_laid:  # the original rules, or a fixed layout: no move plays a part
+        if self._blank.mines_laid:  # under the original rules, or with a fixed layout
             self._engine.start(self._settings._replace(seed=seed))
             return self._engine.board
         memory, labels = self.machine.memory, self.machine.image.labels

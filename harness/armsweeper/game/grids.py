@@ -77,7 +77,7 @@ class _Reader:
 
     def plain(self) -> list[str]:
         rows = self.lines[: self.end] if self.end else self.lines  # rows may all be of no columns
-        if rows and "." in rows[0]:  # a last line of blanks that is no row is an editor's too
+        if rows and "." in rows[0]:  # drop last lines of spaces, unless they are as long as a row
             end = len(rows)
             while not rows[end - 1].strip() and len(rows[end - 1]) != len(rows[0]):
                 end -= 1

@@ -1,4 +1,4 @@
-"""The game in hand, as both ways of playing see it: its moves, its clock and its record."""
+"""The current game, in line mode or on the full screen: its moves, its clock and its record."""
 
 import time
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Clock:
 
 
 class GameSession:
-    """One game. Making a Session starts it on the engine, in place of any other."""
+    """One game. Making a GameSession starts it on the engine, in place of any other."""
 
     def __init__(self, engine: Engine, settings: Settings, *, ranked: bool = False) -> None:
         self.engine = engine
@@ -117,7 +117,7 @@ class GameSession:
             self.recorder = None
 
     def take_warnings(self) -> list[Diagnostic]:
-        """Trouble with the record or the best times. It never stops the game."""
+        """Problems with the record or the best times. They never stop the game."""
         warnings, self._warnings = self._warnings, []
         return warnings
 

@@ -1,4 +1,4 @@
-"""Finding the game's assembly, and holding an edited copy to its contract with Python."""
+"""Finding the game's assembly, and checking that an edited copy keeps its contract with Python."""
 
 import os
 

@@ -13,7 +13,7 @@ from armsweeper.ui.colours import THEMES, Scheme
 class BaseApp(App[None]):
     TITLE = "armsweeper"
     ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False  # a drag across the board is no attempt to copy it
+    ALLOW_SELECT = False  # dragging across the board must not select its text
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+z", "suspend_process", priority=True)]
 
     def __init__(self, scheme: Scheme) -> None:
@@ -25,7 +25,7 @@ class BaseApp(App[None]):
 
     def on_ready(self) -> None:
         if not self.is_headless:
-            gc.freeze()  # or a key now and then waits while all of Textual is searched for garbage
+            gc.freeze()  # or collecting garbage among Textual's objects would delay some keys
 
     def on_mount(self) -> None:
         # After Ctrl-Z and `fg` the terminal is blank, and Textual would draw only what changes.

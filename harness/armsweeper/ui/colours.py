@@ -13,20 +13,20 @@ THEMES: dict[Scheme, str] = {"light": "textual-light", "dark": "textual-dark", "
 
 
 class Palette(NamedTuple):
-    ink: dict[str, str]  # by symbol
-    covered: tuple[str, str]  # the two grounds of a chequered board
+    text: dict[str, str]  # by symbol
+    covered: tuple[str, str]  # the two backgrounds of a chequered board
     uncovered: tuple[str, str]
-    flagged: str  # a ground of its own keeps a flag apart from a red 3
+    flagged: str  # its own background, so that a flag does not look like a red 3
     marks: dict[Mark, str]
 
 
-def _ink(colours: str) -> dict[str, str]:
+def _by_symbol(colours: str) -> dict[str, str]:
     return dict(zip("12345678*FMX", colours.split(), strict=True))
 
 
 PALETTES: dict[Scheme, Palette] = {
     "light": Palette(
-        _ink(
+        _by_symbol(
             "#0000ff #007000 #d00000 #000080 #800000 #006e6e #000000 #606060 "
             "#3c4b60 #a00000 #000000 #800080"
         ),
@@ -41,7 +41,7 @@ PALETTES: dict[Scheme, Palette] = {
         },
     ),
     "dark": Palette(
-        _ink(
+        _by_symbol(
             "#6cb2ff #5fd75f #ff7b72 #c49bff #e0a060 #4fd6d6 #ffffff #b0b0b0 "
             "#b8c4d6 #ffe7c2 #ffffff #ffb8ff"
         ),
@@ -74,18 +74,18 @@ def preferred_scheme(wanted: Scheme | None = None) -> Scheme:
 
 @functools.cache
 def symbol_style(symbol: str, scheme: Scheme) -> Style:
-    """The ink for a character of `Board.view`, on whatever ground it is drawn."""
+    """The colour of a character of `Board.view`, without a background."""
     if scheme == "none":
         return Style(bold=symbol in "FMX", dim=symbol == "*")
-    return Style(color=PALETTES[scheme].ink.get(symbol), bold=symbol != "*")
+    return Style(color=PALETTES[scheme].text.get(symbol), bold=symbol != "*")
 
 
 @functools.cache
 def square_style(symbol: str, scheme: Scheme, odd: bool = False, mark: Mark | None = None) -> Style:
-    """Ink and ground. `odd` picks the ground's shade. A mark shows without colour too."""
+    """With the background, whose shade `odd` picks. A mark shows without colour too."""
     style = symbol_style(symbol, scheme)
     if palette := PALETTES.get(scheme):
-        ground = (palette.covered if symbol == "*" else palette.uncovered)[odd]
-        style += Style(bgcolor=palette.flagged if symbol in "FX" else ground)
+        background = (palette.covered if symbol == "*" else palette.uncovered)[odd]
+        style += Style(bgcolor=palette.flagged if symbol in "FX" else background)
         style += Style.parse(palette.marks[mark]) if mark else None
     return style + Style.parse(f"not dim {_EMPHASIS[mark]}") if mark else style

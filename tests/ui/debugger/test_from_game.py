@@ -5,14 +5,14 @@ from armsweeper.game.session import GameSession
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui.debugger.keyboard import Mode
-from armsweeper.ui.play import sitting
+from armsweeper.ui.play import controller
 from armsweeper.ui.play.app import PlayApp
 from debugger_user import SMALL, User, synchronous
 
 
 @synchronous
 async def test_the_game_opens_the_debugger_and_is_unchanged(monkeypatch):
-    monkeypatch.setattr(sitting, "PATIENCE", None)
+    monkeypatch.setattr(controller, "MOVE_WAIT", None)
     game = GameSession(Engine(), Settings(seed=7), ranked=True)
     async with PlayApp(game).run_test() as pilot:
         user = User(pilot)
@@ -32,7 +32,7 @@ async def test_the_game_opens_the_debugger_and_is_unchanged(monkeypatch):
 
 @synchronous
 async def test_the_debugger_repeats_the_move_in_which_the_game_faulted(monkeypatch, edited_game):
-    monkeypatch.setattr(sitting, "PATIENCE", None)
+    monkeypatch.setattr(controller, "MOVE_WAIT", None)
     folder = edited_game("moves.s", "\ntoggle_flag:\n", "\ntoggle_flag:\n ldr r1, [r0]\n")
     async with PlayApp(GameSession(Engine(game_image(str(folder))), SMALL)).run_test() as pilot:
         user = User(pilot)

@@ -16,7 +16,7 @@ from armsweeper.game.session import GameSession
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui import colours
-from armsweeper.ui.play import sitting
+from armsweeper.ui.play import controller
 from armsweeper.ui.play.app import PlayApp
 from armsweeper.ui.play.board_view import BoardView
 
@@ -33,9 +33,9 @@ def synchronous(test):
 
 
 @pytest.fixture(autouse=True)
-def endless_patience(monkeypatch):
+def wait_for_every_move(monkeypatch):
     """However busy the computer, a key waits for the move before it."""
-    monkeypatch.setattr(sitting, "PATIENCE", None)
+    monkeypatch.setattr(controller, "MOVE_WAIT", None)
 
 
 def text(app):
@@ -175,19 +175,19 @@ async def test_a_guest_that_faults_or_loops_does_not_stop_the_screen(broken_copy
     app = PlayApp(GameSession(Engine(game_image(broken_copy)), SMALL))
     async with app.run_test(size=(200, 24)) as pilot:
         await press(pilot, "space")
-        assert re.search(r"moves.s:\d+: error: ", text(app)) and app.game.sitting.faulted
+        assert re.search(r"moves.s:\d+: error: ", text(app)) and app.game.controller.faulted
         await press(pilot, "enter")
         assert "cannot go on" in text(app)
         await press(pilot, "f2")
         with monkeypatch.context() as impatient:
-            impatient.setattr(sitting, "PATIENCE", 0)
+            impatient.setattr(controller, "MOVE_WAIT", 0)
             for key in (*"c b1", "enter", "left", "enter"):
                 await app.game.on_key(events.Key(key, key if len(key) == 1 else None))
         await pilot.pause(0)
-        assert app.game.sitting.busy and "still working" in app.game.sitting.message
-        await app.game.sitting.new_game()
+        assert app.game.controller.busy and "still working" in app.game.controller.message
+        await app.game.controller.new_game()
         await press(pilot, *"b1", "enter")
-        assert app.game.session.moves == ["b1"] and not app.game.sitting.faulted
+        assert app.game.session.moves == ["b1"] and not app.game.controller.faulted
 
 
 def luminance(colour: Color):

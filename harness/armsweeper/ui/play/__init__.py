@@ -12,9 +12,9 @@ def play(session: GameSession, *, theme: Scheme | None, ranked: bool) -> int:
     """Play `session`, and any games after it; those count for best times if `ranked`."""
     app = PlayApp(session, preferred_scheme(theme), ranked=ranked)
     status = run_on_terminal(app)
-    sitting = app.game.sitting
-    if sitting.session.settings.seed is not None:
-        print(f"Seed: {sitting.session.settings.seed}", file=sys.stderr)
-    for diagnostic in sitting.troubles:  # again, where they stay in sight
+    controller = app.game.controller
+    if controller.session.settings.seed is not None:
+        print(f"Seed: {controller.session.settings.seed}", file=sys.stderr)
+    for diagnostic in controller.diagnostics:  # again, now that the screen has closed
         print(diagnostic, file=sys.stderr)
-    return status or (2 if sitting.faulted else 0)
+    return status or (2 if controller.faulted else 0)

@@ -26,7 +26,7 @@ class Picture(NamedTuple):
     board: Board
     marks: Marks
     cursor: int
-    cursor_shows: bool  # after the game it only steers the scrolling
+    shows_cursor: bool  # after the game the cursor is hidden, but still scrolls the board
     scheme: Scheme
 
 
@@ -46,7 +46,7 @@ class BoardView(Widget):
     def __init__(self, picture: Picture) -> None:
         super().__init__()
         self._picture = picture
-        self._corner = Offset(0, 0)  # the column and row of the first square in sight
+        self._corner = Offset(0, 0)  # the column and row of the first visible square
         self._lines: list[Strip] = []
 
     def show(self, picture: Picture) -> None:
@@ -111,7 +111,7 @@ class BoardView(Widget):
         """Keep the cursor in sight, and its neighbours too where there is room."""
         if self._window.area:
             row, column = divmod(self._picture.cursor, self._picture.board.cols)
-            self._corner = Offset(*map(_covering, self._corner, self._window, (column, row)))
+            self._corner = Offset(*map(_scrolled_to, self._corner, self._window, (column, row)))
 
     def _draw(self) -> None:
         board, window = self._picture.board, self._window
@@ -130,8 +130,8 @@ class BoardView(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def _ruler(self, ruler: str, columns: range) -> list[Segment]:
-        board, _, cursor, cursor_shows, _ = self._picture
-        current = cursor % board.cols if cursor_shows and board.cells else None
+        board, _, cursor, shows_cursor, _ = self._picture
+        current = cursor % board.cols if shows_cursor and board.cells else None
         digits = [
             Segment(" " + ruler[2 + 2 * column], _CURRENT_LABEL if column == current else _LABEL)
             for column in columns
@@ -140,21 +140,21 @@ class BoardView(Widget):
         return [Segment(left), *digits, Segment(right)]
 
     def _row(self, row: int, symbols: str, columns: range, arrow: str) -> list[Segment]:
-        board, marks, cursor, cursor_shows, scheme = self._picture
+        board, marks, cursor, shows_cursor, scheme = self._picture
         first = row * board.cols
-        is_current = cursor_shows and first <= cursor < first + board.cols
+        is_current = shows_cursor and first <= cursor < first + board.cols
         segments = [Segment(row_letter(row), _CURRENT_LABEL if is_current else _LABEL)]
         for column in columns:
             symbol, mark = symbols[column], marks.get(first + column)
             shown = SAFE_SYMBOL if mark == "safe" and symbol == "*" else symbol
-            if cursor_shows and first + column == cursor:
+            if shows_cursor and first + column == cursor:
                 mark = "cursor"
             style = square_style(symbol, scheme, (row + column) % 2 == 1, mark)
             segments.append(Segment(" " + shown, style))
         return [*segments, Segment(arrow)]
 
 
-def _covering(start: int, length: int, wanted: int) -> int:
+def _scrolled_to(start: int, length: int, wanted: int) -> int:
     """The start, moved as little as will bring `wanted` among the next `length` places."""
     margin = 1 if length > 2 else 0
     return clamp(start, wanted + margin + 1 - length, wanted - margin)

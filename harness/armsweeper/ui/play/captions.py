@@ -21,7 +21,8 @@ def title(session: GameSession) -> str:
     settings = session.settings
     size = f"{settings.rows}×{settings.cols}/{settings.mines}"
     words = [settings.level.title() if settings.level else size]
-    words += ["no-guess"] * settings.no_guess + ["original"] * (settings.rules == "original")
+    words += ["no-guess"] if settings.no_guess else []
+    words += ["original"] if settings.rules == "original" else []
     words.append("fixed board" if settings.seed is None else f"seed {settings.seed}")
     return ", ".join(words)
 
@@ -57,9 +58,9 @@ def guest_text(text: str) -> str:
     return "\n".join(map(printable, text.strip()[:MAX_MESSAGE].split("\n")))
 
 
-def ending(session: GameSession, last_words: str) -> str:
-    """The guest's verdict, which is the last line that it printed, and what lies behind it."""
-    verdict = guest_text(last_words.rstrip().rpartition("\n")[2])
+def ending(session: GameSession, last_output: str) -> str:
+    """The last line that the guest printed, and then which mine was hit, or a best time."""
+    verdict = guest_text(last_output.rstrip().rpartition("\n")[2])
     board = session.board
     if board.state == LOST and (hit := [square_name(s, board.cols) for s in hit_marks(board)]):
         verdict += f" {' and '.join(hit)} {'was a mine' if len(hit) == 1 else 'were mines'}."

@@ -15,16 +15,16 @@ from armsweeper.game.settings import MAX_COLS, MAX_ROWS
 from armsweeper.ui.colours import THEMES, Scheme
 from armsweeper.ui.play import captions
 from armsweeper.ui.play.board_view import BoardView, Picture, full_size
+from armsweeper.ui.play.controller import GameController
 from armsweeper.ui.play.dialogs import HelpScreen, LevelScreen
 from armsweeper.ui.play.marks import hit_marks
-from armsweeper.ui.play.sitting import Sitting
 from armsweeper.ui.play.widgets import KeyLabel, Paragraph, Prompt, TextLine
 
 LINES_AROUND_BOARD = 6
-SMALLEST = Size(20, 7)  # below it, the status gives way to the size that is needed
-CRAMPED_HEIGHT = 12  # below it, a board that does not fit gets the lines of the two bars
+SMALLEST = Size(20, 7)  # below it, the status line says what size is needed
+CRAMPED_HEIGHT = 12  # below it, the two bars are hidden if the board does not fit
 
-# Keys: their label and action. As Textual bindings they would overtake the letters typed first.
+# Keys, with their label and action. Textual's own bindings would run before letters typed earlier.
 COMMANDS = {
     ("f1", "ctrl+g"): ("Help", "help"),
     ("f2", "ctrl+n"): ("New", "new_game"),
@@ -65,7 +65,7 @@ class GameScreen(Screen[None]):
 
     def __init__(self, session: GameSession, scheme: Scheme, *, ranked: bool) -> None:
         super().__init__()
-        self.sitting = Sitting(session, self._draw, ranked=ranked)
+        self.controller = GameController(session, self._draw, ranked=ranked)
         self.is_debugging = False
         self._scheme = scheme
         self._cursor = 0
@@ -77,8 +77,7 @@ class GameScreen(Screen[None]):
 
     @property
     def session(self) -> GameSession:
-        """The game in hand."""
-        return self.sitting.session
+        return self.controller.session
 
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(self._title, self._steps, id="top")
@@ -89,18 +88,18 @@ class GameScreen(Screen[None]):
                     yield KeyLabel(key, purpose)
 
     def on_mount(self) -> None:
-        self.sitting.open()
+        self.controller.open()
         self.set_interval(0.1, self._draw_status)
 
     def on_unmount(self) -> None:
-        self.sitting.close()
+        self.controller.close()
 
     def on_resize(self) -> None:
         self._draw()
 
     async def on_key(self, event: events.Key) -> None:
         event.stop()
-        if not self._has_the_input:
+        if not self._accepts_input:
             return
         key, prompt = event.key, self._prompt
         if key in _ACTIONS:
@@ -123,21 +122,21 @@ class GameScreen(Screen[None]):
     async def on_paste(self, event: events.Paste) -> None:
         *lines, rest = (self._prompt.take() + event.text).replace("\r", "\n").split("\n")
         for line in filter(str.strip, lines):
-            if self._has_the_input:
+            if self._accepts_input:
                 await self._enter(line)
         self._prompt.typed = rest
 
     async def on_board_view_pressed(self, event: BoardView.Pressed) -> None:
-        if self._has_the_input:
+        if self._accepts_input:
             await self._act_on(event.square, flagging=event.flagging)
 
     async def on_key_label_clicked(self, event: KeyLabel.Clicked) -> None:
-        if self._has_the_input:
+        if self._accepts_input:
             await self.run_action(_ACTIONS[event.key])
 
     @property
-    def _has_the_input(self) -> bool:
-        """Input that queued up behind a dialog's key, or behind quitting, is not for the board."""
+    def _accepts_input(self) -> bool:
+        """False after a key that opens a dialog or quits: later keys are not for the board."""
         return self.is_active and self.app.return_code is None
 
     def action_help(self) -> None:
@@ -145,20 +144,20 @@ class GameScreen(Screen[None]):
 
     async def action_new_game(self) -> None:
         self._prompt.typed = ""
-        await self.sitting.new_game()
+        await self.controller.new_game()
 
     def action_choose_level(self) -> None:
         async def chosen(category: Category | None) -> None:
             if category:
                 self._prompt.typed = ""
-                await self.sitting.new_game(category.settings())
+                await self.controller.new_game(category.settings())
 
-        self.sitting.refresh_times()
+        self.controller.refresh_times()
         current = Category.of(self.session.settings)
-        self.app.push_screen(LevelScreen(current, self.sitting.times), chosen)
+        self.app.push_screen(LevelScreen(current, self.controller.times), chosen)
 
     async def action_hint(self) -> None:
-        await self.sitting.enter("hint")
+        await self.controller.enter("hint")
 
     def action_switch_theme(self) -> None:
         if self._scheme != "none":
@@ -177,7 +176,7 @@ class GameScreen(Screen[None]):
 
         game = self.session
         game.unrank()
-        copy = game_session(game.engine.machine.image, game.settings, self.sitting.moves_begun)
+        copy = game_session(game.engine.machine.image, game.settings, self.controller.moves_begun)
         copy.startup.append("continue")
         copy.notices.append(captions.DEBUGGING)
         self.is_debugging = True
@@ -190,14 +189,14 @@ class GameScreen(Screen[None]):
         if (word := line.strip().lower()) in ("help", "quit"):
             await self.run_action(word)
         else:
-            await self.sitting.enter(line)
+            await self.controller.enter(line)
 
     async def _act_on(self, square: int, *, flagging: bool) -> None:
-        """Never kept for later: it would land on a board that the player has not seen."""
+        """Ignored while a move is running, since the player has not yet seen its result."""
         board = self.session.board
-        if not self.sitting.busy and square < len(board.cells):
+        if not self.controller.busy and square < len(board.cells):
             verb = "flag" if flagging else "chord" if board.cells[square] & OPEN else ""
-            await self.sitting.enter(f"{verb} {square_name(square, board.cols)}")
+            await self.controller.enter(f"{verb} {square_name(square, board.cols)}")
 
     def _move_cursor(self, down: int, right: int) -> None:
         board = self.session.board
@@ -208,7 +207,7 @@ class GameScreen(Screen[None]):
 
     def _picture(self) -> Picture:
         board, over = self.session.board, self.session.over
-        marks = hit_marks(board) if over else self.sitting.hint
+        marks = hit_marks(board) if over else self.controller.hint
         return Picture(board, marks, self._cursor, not over, self._scheme)
 
     def _draw(self, cursor: int | None = None) -> None:
@@ -220,9 +219,9 @@ class GameScreen(Screen[None]):
             self._arrange(self.app.size)
         self.set_class(session.over, "over")
         self._board.show(self._picture())
-        self._steps.text = captions.steps(self.sitting.steps, self.app.size.width)
+        self._steps.text = captions.steps(self.controller.steps, self.app.size.width)
         self._prompt.question = "" if session.over else printable(session.prompt[-60:])
-        self._message.text = self.sitting.message
+        self._message.text = self.controller.message
         self._draw_status()
 
     def _draw_status(self) -> None:
@@ -230,7 +229,7 @@ class GameScreen(Screen[None]):
         if width < SMALLEST.width or height < SMALLEST.height:
             self._status.text = captions.too_small(self._needed)
         else:
-            self._status.text = captions.status(self.session, self.sitting.best, width)
+            self._status.text = captions.status(self.session, self.controller.best, width)
 
     @property
     def _needed(self) -> Size:

@@ -1,4 +1,4 @@
-"""The guest runs beside the screen, so that a long search or an endless loop cannot freeze it."""
+"""The guest runs in a thread, so a long search or an endless loop cannot freeze the screen."""
 
 import asyncio
 from collections.abc import Callable

@@ -32,7 +32,7 @@ class Paragraph(Widget):
 
 
 class Prompt(Widget):
-    """Typing goes to its end, since the arrows belong to the board."""
+    """Typing always adds to its end, since the arrow keys move the board's cursor."""
 
     DEFAULT_CSS = "Prompt { height: 1; text-wrap: nowrap; }"
     question = reactive("")
@@ -48,7 +48,7 @@ class Prompt(Widget):
     def render(self) -> Content:
         if not self.question and not self.typed:
             return Content()
-        # Centred as if a square were typed, so that the question stands still.
+        # Centred as if a square were typed, so that the question does not move.
         indent = max(self.size.width - cell_len(self.question) - 3, 0) // 2
         text = " " * indent + self.question + printable(self.typed)
         while text and cell_len(text) >= self.size.width:
@@ -57,7 +57,7 @@ class Prompt(Widget):
 
 
 class KeyLabel(Widget):
-    """Names a key, and stands in for it when clicked."""
+    """Names a key. Clicking it is the same as pressing that key."""
 
     DEFAULT_CSS = "KeyLabel { width: auto; height: 1; padding: 0 1; text-wrap: nowrap; }"
 

@@ -1,4 +1,4 @@
-"""The games played between opening the screen and closing it. Nothing here draws."""
+"""Plays the screen's moves in order, and starts its new games. Nothing here draws."""
 
 import asyncio
 import functools
@@ -15,13 +15,13 @@ from armsweeper.ui.play import captions
 from armsweeper.ui.play.guest_thread import GuestThread
 from armsweeper.ui.play.marks import Marks, hint_marks
 
-PATIENCE = 0.5  # seconds for which keys wait behind a move, before the screen goes on without it
+MOVE_WAIT = 0.5  # seconds that the screen waits for a move to end, before it takes keys again
 
-Turn = Callable[[], Awaitable[None]]
+Job = Callable[[], Awaitable[None]]
 
 
-class Sitting:
-    """`on_change` is called when there is news, with the square that it is about, if any."""
+class GameController:
+    """`on_change` is called when the screen must be redrawn, with the cursor's square or None."""
 
     def __init__(
         self, session: GameSession, on_change: Callable[[int | None], None], *, ranked: bool
@@ -31,12 +31,12 @@ class Sitting:
         self.steps: int | None = None  # of the last move
         self.hint: Marks = {}
         self.times: dict[Category, Best] = {}
-        self.faulted = False  # the guest went wrong in the game in hand
-        self.troubles: list[Diagnostic] = []  # every warning and fault so far
+        self.faulted = False  # the guest has faulted in the current game
+        self.diagnostics: list[Diagnostic] = []  # every warning and fault so far
         self._on_change = on_change
         self._ranked = ranked
         self._guest = GuestThread(session.engine)
-        self._turns: deque[Turn] = deque()
+        self._queued: deque[Job] = deque()
         self._task: asyncio.Task[None] | None = None
         self._halted = False  # the guest stopped in mid-move
         self._unfinished: list[str] = []  # the move that it is making, or stopped in
@@ -52,66 +52,66 @@ class Sitting:
 
     @property
     def moves_begun(self) -> list[str]:
-        """Those of the game in hand, and then any from which the guest has not come back."""
+        """The moves of the current game, with the one that the guest has not finished, if any."""
         return self.session.moves + self._unfinished
 
     def open(self, words: str = captions.WELCOME, warnings: Iterable[Diagnostic] = ()) -> None:
-        """Present the game in hand. A resumed one may be over already."""
+        """Show the current game. A resumed one may be over already."""
         session = self.session
         self.steps, self.hint, self.faulted, self._halted = None, {}, False, False
         self._unfinished = []
         rows, cols = session.board.rows, session.board.cols
         words = captions.ending(session, session.picture) if session.over else words
-        self._say(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
+        self._show(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
 
     def refresh_times(self) -> None:
-        """Another copy may have set one."""
+        """Another running armsweeper may have set a best time."""
         if warnings := self._load_times():
-            self._say(self.message, warnings=warnings)
+            self._show(self.message, warnings=warnings)
 
     async def enter(self, line: str) -> None:
         """Play a typed move or a hint, after any that are still waiting."""
-        await self._take_turn(functools.partial(self._play, line))
+        await self._queue(functools.partial(self._play, line))
 
     async def new_game(self, settings: Settings | None = None) -> None:
         """By default one like the last: with a new seed, or the same board if that was fixed."""
         settings = settings or self.session.settings
         if settings.seed is not None or settings.layout is None:
             settings = settings._replace(seed=draw_seed(), layout=None)
-        self._abandon()
-        await self._take_turn(functools.partial(self._start, settings))
+        self._cancel_moves()
+        await self._queue(functools.partial(self._start, settings))
 
     def close(self) -> None:
-        self._abandon()
+        self._cancel_moves()
         self._guest.close()
         self.session.close()
-        self.troubles += self.session.take_warnings()
+        self.diagnostics += self.session.take_warnings()
 
-    async def _take_turn(self, turn: Turn) -> None:
-        self._turns.append(turn)
+    async def _queue(self, job: Job) -> None:
+        self._queued.append(job)
         if not self.busy:
-            task = self._task = asyncio.create_task(self._work_through_turns())
-            await asyncio.wait([task], timeout=PATIENCE)
+            task = self._task = asyncio.create_task(self._run_queued())
+            await asyncio.wait([task], timeout=MOVE_WAIT)
             if not task.done():
-                self._say(captions.WORKING)
+                self._show(captions.WORKING)
             elif not task.cancelled():
                 task.result()
 
-    async def _work_through_turns(self) -> None:
-        while self._turns:
+    async def _run_queued(self) -> None:
+        while self._queued:
             try:
-                await self._turns.popleft()()
+                await self._queued.popleft()()
             except GuestError as fault:
                 self.faulted = self._halted = True
-                self._turns.clear()
+                self._queued.clear()
                 self.session.clock.stop()
-                self.troubles += fault.diagnostics
-                self._say(f"{captions.brief(fault.diagnostics[0])}\n{captions.NEW_GAME}")
+                self.diagnostics += fault.diagnostics
+                self._show(f"{captions.brief(fault.diagnostics[0])}\n{captions.NEW_GAME}")
             except (InputError, MoveError) as refusal:
-                self._say(str(refusal))
+                self._show(str(refusal))
 
-    def _abandon(self) -> None:
-        self._turns.clear()
+    def _cancel_moves(self) -> None:
+        self._queued.clear()
         if self._task and self._task.cancel():
             self._guest.interrupt()
             self._task, self._halted = None, True
@@ -137,7 +137,7 @@ class Sitting:
         else:
             square = parse_square(move.split()[-1], board.rows, board.cols)
         warnings = self._load_times() if session.is_best_time else []
-        self._say(captions.ending(session, answer) if session.over else words, square, warnings)
+        self._show(captions.ending(session, answer) if session.over else words, square, warnings)
 
     async def _start(self, settings: Settings) -> None:
         previous, words = self.session, captions.WELCOME
@@ -154,16 +154,16 @@ class Sitting:
         try:
             self.times = read_times()
         except InputError as error:
-            return [trouble._replace(severity="warning") for trouble in error.diagnostics]
+            return [diagnostic._replace(severity="warning") for diagnostic in error.diagnostics]
         return []
 
-    def _say(
+    def _show(
         self, words: str, square: int | None = None, warnings: Iterable[Diagnostic] = ()
     ) -> None:
-        """A warning is shown once, and in place of all but the first line of the words."""
+        """Each warning is shown once. It replaces the lines of `words` after the first."""
         warnings = [*warnings, *self.session.take_warnings()]
-        if news := [warning for warning in warnings if warning not in self.troubles]:
-            self.troubles += news
-            words = "\n".join([words.partition("\n")[0], *map(captions.brief, news)]).strip()
+        if unseen := [warning for warning in warnings if warning not in self.diagnostics]:
+            self.diagnostics += unseen
+            words = "\n".join([words.partition("\n")[0], *map(captions.brief, unseen)]).strip()
         self.message = words
         self._on_change(square)

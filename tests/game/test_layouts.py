@@ -1,0 +1,54 @@
+"""Reading a fixed layout for `--board`."""
+
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from armsweeper.diagnostics import InputError
+from armsweeper.game.layouts import read_layout
+
+FORMS = ["*..\n...\n", "*  \n   \n", "+---+\n|*  |\n|   |\n+---+\n", "  1 2 3\nA M 1\nB 1 1\n"]
+SAVED = {
+    "clean": str.encode,
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "unended": lambda text: text[:-1].encode(),
+    "blank lines": lambda text: f"{text}\n\n".encode(),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_a_layout_reads_the_same_in_every_form_however_saved(tmp_path, save):
+    for form in FORMS:
+        (tmp_path / "board").write_bytes(save(form))
+        assert read_layout(str(tmp_path / "board")) == ("*..", "...")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no board"),
+        ("**\n**", "one square must be safe"),
+        ("." * 31, "1 to 30 columns"),
+        (".\n" * 27, "1 to 26 rows"),
+        ("  1 2\nA * 1", "fully revealed"),
+        ("  1 2\nA M 1\nC 1 1", "should be row B"),
+    ],
+)
+def test_a_bad_layout_is_refused(tmp_path, text, cause):
+    (tmp_path / "board").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_layout(str(tmp_path / "board"))
+
+
+@given(st.text("*. +-|012ABM\n\r\t", max_size=40).map(str.encode) | st.binary(max_size=40))
+def test_any_file_gives_a_playable_layout_or_an_error(tmp_path_factory, data):
+    path = tmp_path_factory.getbasetemp() / "any-board"
+    path.write_bytes(data)
+    with contextlib.suppress(InputError):
+        layout = read_layout(str(path))
+        assert {len(row) for row in layout} == {len(layout[0])}
+        assert "." in "".join(layout)
