@@ -15,7 +15,7 @@ BYTES_SHOWN = 8 * BYTES_PER_ROW  # of one directive's data
 OUTPUT_WIDTH = len("00010000  ") + 3 * BYTES_PER_ROW - 1
 
 
-class ListingRow(NamedTuple):
+class OutputRow(NamedTuple):
     output: str  # an address and what lies there
     place: str = ""
     text: str = ""
@@ -47,7 +47,7 @@ def _chain(span: Span) -> tuple[Location, ...]:
 
 
 def _file(image: Image, path: str, spans_by_line: dict[Location, list[Span]]) -> list[str]:
-    rows: list[ListingRow] = []
+    rows: list[OutputRow] = []
     for line in range(1, len(image.sources[path]) + 1):
         location = Location(path, line)
         rows += _rows(image, location, spans_by_line.get(location, []), depth=0)
@@ -56,14 +56,14 @@ def _file(image: Image, path: str, spans_by_line: dict[Location, list[Span]]) ->
     return [f"File {printable(path)}", *lines]
 
 
-def _rows(image: Image, location: Location, spans: list[Span], depth: int) -> Iterator[ListingRow]:
+def _rows(image: Image, location: Location, spans: list[Span], depth: int) -> Iterator[OutputRow]:
     """One line with its output; under a macro call, the expansion, with a `+` for each level."""
     own = [span for span in spans if len(span.callers) == depth]
     expanded = [span for span in spans if len(span.callers) > depth]
     first, *more = [output for span in own for output in _output(image, span)] or [""]
     place = printable(f"{_short_path(image, location.file)}:{location.line}")
-    yield ListingRow(first, "+" * depth + place, printable(image.text(location)).expandtabs())
-    yield from map(ListingRow, more)
+    yield OutputRow(first, "+" * depth + place, printable(image.text(location)).expandtabs())
+    yield from map(OutputRow, more)
     for inner, group in groupby(expanded, key=lambda span: _chain(span)[depth + 1]):
         yield from _rows(image, inner, list(group), depth + 1)
 

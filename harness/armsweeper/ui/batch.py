@@ -13,7 +13,7 @@ Script = list[tuple[Location | None, str]]  # commands, each with its place if i
 def run(session: Session, scripts: Iterable[Script]) -> bool:
     """Whether every command worked. As in gdb, one that fails ends its script, but not the next."""
     session.console.input_ends = True
-    batch = _Batch(session)
+    batch = _BatchRun(session)
     for notice in session.notices:
         batch.say(notice)
     startup: Script = [(None, line) for line in session.startup]
@@ -21,7 +21,7 @@ def run(session: Session, scripts: Iterable[Script]) -> bool:
     return all(worked)
 
 
-class _Batch:
+class _BatchRun:
     def __init__(self, session: Session) -> None:
         self._session, self._interpreter = session, Interpreter(session)
         self._mid_line = False

@@ -20,7 +20,7 @@ Reveal every square but the mines. A number counts the mines next to it.
 """
 
 
-class _Keyboard(io.RawIOBase):
+class _TypedInput(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
@@ -32,7 +32,7 @@ class _Keyboard(io.RawIOBase):
 
 def typed_lines() -> Iterator[str]:
     """The lines of standard input, typed or from a file. A very long one is cut short."""
-    raw = io.BufferedReader(_Keyboard())
+    raw = io.BufferedReader(_TypedInput())
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
     text = io.TextIOWrapper(raw, encoding_of(start), "backslashreplace")

@@ -110,9 +110,8 @@ class Komodo(Platform):
         pc, cpsr = self._cpu.register(PC), self._cpu.register(CPSR)
         if cpsr & THUMB_BIT or cpsr & _MODE_BITS == _UNDEFINED_MODE:
             return Stop.FAULT  # nothing handled the first one, and Komodo would go round for ever
-        span = self.image.span_at(pc)
         what = "this instruction is undefined"
-        if span is None or not span.is_code:
+        if not self.image.is_code(pc):
             what = "data is run as an undefined instruction (is a branch or SWI 2 missing above?)"
         self.warn("undefined", pc, f"{what}, so Komodo jumps to address 4")
         self._take_exception(_UNDEFINED_MODE, _UNDEFINED_VECTOR, pc + 4)
