@@ -1,71 +1,97 @@
 @ Minesweeper for 32-bit ARM Linux.
 @
-@ Read this file first, and then the others in the order in which it includes them.
+@ Read this file first, and then the others in the order in which it
+@ includes them. The program lies in memory like this:
 @
-@ Every routine keeps the AAPCS, ARM's calling convention: arguments arrive in r0-r3, results
-@ leave in r0 and up, r4-r11 and sp come back as they were, and sp is a multiple of 8 at each call.
-@ Its header says which of r0-r3 and r12 it may change, and `armsweeper difftest` holds it to that.
+@       0x00010000   .text     these instructions      read, execute
+@       next page    .rodata   messages and tables     read only
+@       one page on  .data     the settings            read, write
+@       after it     .bss      the board and buffers,  read, write
+@           ...                all zero at the start
+@       high up      stack     it grows downwards      read, write
+
+@ `bl` calls a routine: it jumps, and leaves the address to return to in
+@ lr. Every routine keeps the AAPCS, ARM's calling convention:
 @
-@       0x00010000   .text     these instructions          read and execute
-@       next page    .rodata   messages and tables         read only
-@       one page on  .data     the settings                read and write
-@       after it     .bss      the board and the buffers   read and write, zero at the start
-@           ...
-@       high up      stack     grows down; the command's arguments lie just above it
+@       r0-r3     the arguments, and then the results
+@       r12       free for any routine to use
+@       r4-r11    a routine that uses them must restore them
+@       sp        restored too, and a multiple of 8 at each call
 
-        .syntax unified
-        .arch   armv7-a
-        .arm
+@ The comment above a routine is its header. It has up to five fields:
+@
+@       in        the registers that bring its arguments
+@       out       the registers that hold its results
+@       clobbers  other registers that it may change
+@       reads     the variables that it, or a routine it calls, may read
+@       writes    and those that they may change
+@
+@ "as flood" in a field stands for that field of flood's header.
+@ Constants, such as messages, and the routine's own stack are not listed.
+@ `armsweeper difftest` checks that a routine changes no other register.
+@
+@ `.type` and `.size` make no code. They tell tools such as gdb that a
+@ label starts a routine, and where the routine ends.
 
-@ The Python side reads a few labels of this program. This says which set of them it will find.
+@ `cmp`, `tst`, and instructions with an added s, such as `subs`, set the
+@ condition flags N, Z, C and V. An instruction that ends in a condition
+@ runs only if that condition holds. A note such as "eq: the list is
+@ empty" says what the condition means at that place.
+@
+@       eq  ne            equal (or zero); not equal
+@       lo  ls  hi  hs    <  <=  >  >=  for numbers without a sign
+@       lt  le  gt  ge    <  <=  >  >=  for numbers with a sign
+@       mi  pl            negative; not negative
+
+        .syntax unified                 @ today's spelling of instructions
+        .arch   armv7-a                 @ the processor
+        .arm                            @ every instruction has 32 bits
+
+@ The Python side reads a few labels of this program. This says which set
+@ of them it will find.
         .equ    CONTRACT_VERSION, 1
 
-@ `name .req r4` calls a register by its role. At the end of the routine, this takes the names back.
-        .macro  forget names:vararg
-        .irp    name, \names
-        .unreq  \name
-        .endr
-        .endm
-
-@ One row of a table that match_word searches: a text, and up to three words that go with it.
-        .equ    ENTRY_TEXT, 12
-        .equ    ENTRY_SIZE, 32
-        .macro  entry text, first=0, second=0, third=0
-        .word   \first, \second, \third
-        .asciz  "\text"
-        .balign ENTRY_SIZE
-        .endm
-
         .text
-        .global _start
+        .global _start                  @ so that the linker can find it
 
 @ _start: where Linux starts the program. It never returns.
-@   in:       sp  the number of arguments, then the address of each, then a zero
+@   in:       sp  the command's arguments, as below
+@   reads:    as read_options, new_game, make_move, read_line, give_hint
+@   writes:   as read_options, new_game, make_move, read_line, give_hint
+@
+@       sp + 12   0                   the end of the list
+@       sp + 8    address of "seed=7"
+@       sp + 4    address of "./armsweeper"
+@       sp        2                   how many addresses there are
+        .type   _start, %function
 _start:
-        add     r0, sp, #8              @ past the count and the program's own name
-        bl      read_options
+        add     r0, sp, #8              @ skip the count and our own name
+        bl      read_options            @ take the settings from the rest
         bl      new_game
         bl      print_board
 
-@ One turn. The table of commands gives the routine that deals with the line.
+@ One turn: ask for a line, and call the routine that deals with it.
 next_turn:
-        ldr     r0, =prompt
+        ldr     r0, =prompt             @ r0 = the address of the text
         bl      put_string
-        bl      read_line
-        ldr     r1, =commands
-        bl      match_word              @ r0: the rest of the line; r1: the routine
-        blx     r1
+        bl      read_line               @ r0 = the line that was typed
+        ldr     r1, =commands           @ a table of words and routines
+        bl      match_word              @ r0 = the rest; r1 = a routine
+        blx     r1                      @ call it: quit, hint or a move
 
-        ldr     r0, =state
-        ldr     r0, [r0]
-        cmp     r0, #STATE_WON
-        blo     next_turn               @ lo: still STATE_PLAYING
-        ldreq   r0, =you_win
-        ldrne   r0, =you_lose
+        ldr     r0, =state              @ first the variable's address,
+        ldr     r0, [r0]                @ and then its value
+        cmp     r0, #STATE_WON          @ is the game over?
+        blo     next_turn               @ lo: no, STATE_PLAYING
+        ldreq   r0, =you_win            @ eq: STATE_WON
+        ldrne   r0, =you_lose           @ ne: STATE_LOST
         bl      put_string
-        bl      exit
+        bl      exit                    @ this never returns
+        .size   _start, . - _start
 
-        .ltorg                          @ the constants of each `ldr =` above are stored here
+@ An address is too wide to fit in an instruction. For each `ldr =` above,
+@ the assembler stores the address here, and loads it from here.
+        .ltorg
 
         .section .rodata
 prompt:         .asciz  "Enter square to reveal: "
