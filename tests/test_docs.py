@@ -18,7 +18,7 @@ import pytest
 from armsweeper.cli.dispatch import parse
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -87,4 +87,4 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
+    assert page == PAGES[0] or f"({page.relative_to(ROOT).as_posix()}" in PAGES[0].read_text()
