@@ -27,10 +27,10 @@ hint_end:       .asciz  ".\n"
         bl      put_string
         .endm
 
-@ Set the flags to `ls` if a spot touches a clue. Seen from the corner of
-@ the clue's 3 x 3 block, it must be at most two columns along and two
-@ rows down. THE_COUNT and NO_CLUE lie too far out in the margins to touch
-@ anything.
+@ Make the condition `ls` hold if a spot touches a clue. Seen from the
+@ corner of the clue's 3 x 3 block, it must be at most two columns along
+@ and two rows down. THE_COUNT and NO_CLUE lie too far out in the margins
+@ to touch anything.
         .macro  test_touch spot, clue
         sub     r0, \spot, \clue        @ how far from the clue,
         add     r0, r0, #32 + 1         @ and from its block's corner

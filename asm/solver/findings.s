@@ -6,13 +6,13 @@
 @ touch only the second are safe. A clue is a number, or nothing, or the
 @ count of mines, which is a number that touches every square.
 @
-@     rule         mine side   safe side   the unknown squares that are
+@     rule         mine side   safe side   unknown squares
 @     one number   the number  -           next to it are mines
 @                  -           the number  next to it are safe
 @     two numbers  one         the other   (see pairs.s)
-@     the count    -           the count   anywhere are safe
-@                  a number    the count   not next to it are safe
-@                  the count   a number    not next to it are mines
+@     the count    -           the count   are all safe
+@                  a number    the count   away from the number are safe
+@                  the count   a number    away from the number are mines
 @
 @ A clue is a set of rows and a set of columns: one bit in each for a
 @ number, none for nothing, and all for the count. So a finding travels in

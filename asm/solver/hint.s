@@ -16,7 +16,8 @@
 @ the top half, and NO_CLUE in the low half.
 @
 @ A clue's spot is 32 * clz(rows) + clz(columns). The count has every bit
-@ set, so that gives 0. No clue has no bit set, and `clz` of 0 is 32.
+@ set, so its spot is 0. A side without a clue has no bit set, and `clz`
+@ of 0 is 32, so that gives NO_CLUE.
         .equ    THE_COUNT, 0
         .equ    NO_CLUE, 32 * 32 + 32
 

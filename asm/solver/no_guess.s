@@ -1,11 +1,11 @@
 @ Dealing a board that needs no guess.
 @
-@ To draw boards until one can be solved works for easy levels, but only
-@ one Expert board in ten can, and hardly any denser one. So we play the
-@ board, and wherever the rules run out we move a mine and play on. A move
-@ changes numbers that earlier steps relied on, so that game proves
-@ nothing. We play again from the first square, until a whole game goes by
-@ with no mine moved.
+@ We could draw boards until one can be solved. That works for easy
+@ levels, but only one Expert board in ten can be solved, and almost no
+@ board with more mines. So we play the board, and wherever the rules run
+@ out we move a mine and play on. A move changes numbers that earlier
+@ steps relied on, so that game proves nothing. We play again from the
+@ first square, until a whole game goes by with no mine moved.
 
 @ The dealer knows where the mines are. The rules see that only through
 @ the numbers.
@@ -35,7 +35,7 @@ list            .req    r5
 old_seed        .req    r6
 patience        .req    r7
 per_draw        .req    r8              @ moves allowed for one layout
-moves_left      .req    r9              @ before we draw afresh
+moves_left      .req    r9              @ before we draw a new one
 moves_before    .req    r10             @ moves_left at the start of this game
         .type   scatter_solvably, %function
 scatter_solvably:
@@ -83,8 +83,8 @@ solvably_finished:
         mov     r0, #MOVE_DONE
         pop     {r4-r10, pc}
 
-@ On a small board the same few moves can go round for ever, so draw
-@ afresh. A long thin board just needs more of them, so allow more each
+@ On a small board the same few moves can go round for ever, so draw a new
+@ layout. A long thin board just needs more of them, so allow more each
 @ time: one for every 16 squares.
 solvably_going_round:
         ldr     r0, =squares

@@ -1,7 +1,7 @@
 @ The solver: the advanced chapter. It gives hints, and deals boards that
 @ need no guess.
 @
-@ The rules look at one byte at a time, which is easy to follow. Dealing
+@ The game gives each square a byte, which is easy to follow. Dealing
 @ solves a whole board several times over, so the solver gives each square
 @ one bit instead. A row of squares then fits a register, and one
 @ instruction does the work of thirty. Bits run from the left, as squares

@@ -3,8 +3,8 @@
 @ The *front* is the unknown squares that touch a number. Each mine taken
 @ from it brings a number closer to needing none, so the game soon goes
 @ on. The best place for that mine is beyond the front, where it changes
-@ no number that has been read. If there is no front, known mines wall the
-@ unknown squares in, and we make a gap in the wall.
+@ no number that has been read. If there is no front, known mines form a
+@ wall round the unknown squares, and we make a gap in the wall.
 @
 @       1 f b b     f  the front; its mines are FRONT_MINES
 @       2 f b b     b  beyond it; its safe squares are ROOM_BEYOND
@@ -25,9 +25,10 @@
 @
 @ Call it only when the rules have run out on an unsolved board.
 @
-@ Neither second choice can fail. Some safe square is unknown, so there is
-@ ROOM; and the unknown squares border on something, which is a mine if it
-@ is not a number.
+@ The two second choices, WALL_MINES and ROOM, are never empty when they
+@ are needed. Some safe square is unknown, so there is ROOM; and the
+@ unknown squares border on something, which is a mine if it is not a
+@ number.
 source          .req    r4
 target          .req    r5
         .type   move_mine, %function
