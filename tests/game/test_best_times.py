@@ -132,5 +132,5 @@ def test_line_mode_imports_nothing_that_it_does_not_need():
     command = [sys.executable, "-X", "importtime", *ARMSWEEPER[1:], "--seed", "7"]
     imports = subprocess.run(command, input="d4\n", capture_output=True, text=True).stderr
     assert "game.session" in imports
-    unneeded = "textual", "records", "best_times", "filelock"
+    unneeded = "textual", "records", "best_times", "filelock", "isa.decoding"
     assert not [name for name in unneeded if name in imports]

@@ -3,6 +3,7 @@
 import keystone
 import pytest
 
+from armsweeper.game.source import game_image
 from armsweeper.isa.decoding import decode
 from armsweeper.isa.edits import edited, encode, neighbours, with_condition
 from armsweeper.isa.flow import Flow, branch_target, flow, is_pop, is_push, link_value
@@ -132,3 +133,10 @@ def test_encoding_undoes_decoding():
             again = encode(instruction, original >> 28)
             # Some constants can be written with several rotations.
             assert again == original or decode(again).operand.value == instruction.operand.value
+
+
+def test_every_instruction_of_the_game_decodes():
+    image = game_image()
+    words = [int.from_bytes(image.read(at, 4), "little") for at in image.instruction_addresses()]
+    assert len(words) > 1000
+    assert [f"{each:08x}" for each in words if not decode(each)] == []

@@ -8,17 +8,15 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.isa.registers import LR, PC, SP
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.interrupts import CtrlCGuard
-from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.machine.linux.platform import Linux
 from armsweeper.machine.memory import Memory, Pages
 from armsweeper.machine.platform import HOST_REGION, HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.probes import Probes
 from armsweeper.machine.streams import StreamPosition, Streams
-from armsweeper.program.image import Dialect, Image
+from armsweeper.program.image import Image
 
 SLICE = 2_000_000  # instructions between checks for Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
-_PLATFORMS: dict[Dialect, Callable[[Image], Platform]] = {"gnu": Linux, "komodo": Komodo}
 _BKPT = bytes.fromhex("700020e1")
 
 
@@ -37,7 +35,14 @@ class GuestError(InputError):
 
 def platform_for(image: Image) -> Platform:
     """A new platform of the kind that the program was written for."""
-    return _PLATFORMS[image.dialect](image)
+    match image.dialect:
+        case "gnu":
+            return Linux(image)
+        case "komodo":
+            # It brings in the whole instruction set, which the game's first prompt can do without.
+            from armsweeper.machine.komodo.platform import Komodo
+
+            return Komodo(image)
 
 
 class Machine:
