@@ -18,11 +18,15 @@ class Plugin:
     keywords: tuple[str, ...] = ()  # what may follow `watch` or `who` in place of an expression
 
     def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
-        """The memory that `square b1` stands for, say. Raises InputError."""
+        """The memory that a keyword and a name stand for. Raises InputError."""
         raise InputError(f"this program has no {keyword}")
 
+    def help_for(self, command: str) -> list[str]:
+        """Lines to add to a command's help."""
+        return []
+
     def name_of(self, machine: Machine, address: int) -> str | None:
-        """A second name for an address, to go after its label: `cells+9 (B2)`."""
+        """A second name for an address, shown in brackets after its label."""
         return None
 
     def check_line(self, machine: Machine, line: str) -> str:

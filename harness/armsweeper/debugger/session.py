@@ -108,7 +108,7 @@ class Session:
         return self.selected_call.address if self.selected else self.pc
 
     def describe(self, address: int) -> str:
-        """`cells+9 (B2)`, `flood+8`, or the bare address."""
+        """`table+8` or the bare address, followed by any name that the plugin has for it."""
         name, symbolic = self.plugin.name_of(self.machine, address), self.image.symbolic(address)
         return f"{symbolic} ({name})" if name else symbolic
 
@@ -152,7 +152,7 @@ class Session:
         return self.evaluate(text).number & MASK
 
     def places(self, text: str) -> list[NamedMemory]:
-        """What the plugin makes of `square b1`, say; nothing if the text is not for it."""
+        """The memory that the text names, if it starts with one of the plugin's keywords."""
         keyword, _, name = " ".join(text.split()).partition(" ")
         if keyword in self.plugin.keywords and name[:1].isalnum():
             return self.plugin.places(self.machine, keyword, name)

@@ -24,6 +24,10 @@ class Squares(Plugin):
     def size(self, machine: Machine) -> tuple[int, int]:
         return 8, 8
 
+    def help_for(self, command: str) -> list[str]:
+        example = f"`{command} square b1` does this for a square of the board."
+        return [example] if command in ("watch", "who") else []
+
     def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         rows, cols = self.size(machine)
         try:

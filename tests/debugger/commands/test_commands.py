@@ -206,3 +206,9 @@ def test_the_game_reads_only_clean_moves():
     run(debugger, "input F  I9; continue")
     assert debugger.session.machine.streams.chunks == [b"flag i9\n"]
     assert run(debugger, "who square i9").startswith("cells+80 (I9) was last written")
+
+
+def test_help_speaks_of_squares_only_where_there_is_a_board(debugger):
+    game = Interpreter(game_session(game_image(), Settings()))
+    assert "`watch square b1`" in game.execute("help watch")
+    assert "square" not in debugger.execute("help watch")

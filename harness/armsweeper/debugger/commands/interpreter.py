@@ -104,6 +104,7 @@ def help_(context: Context, text: str) -> None:
         found = find_command(text.split()[0])
         short = f"  (or {', '.join(found.abbreviations)})" if found.abbreviations else ""
         context.say(found.usage + short, *found.help.split("\n"))
+        context.say(*context.session.plugin.help_for(found.name))
         return
     for module, title in _TOPICS.items():
         context.say(f"{title}:")

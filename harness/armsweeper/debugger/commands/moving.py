@@ -170,7 +170,7 @@ def goto(context: Context, text: str) -> Work[None]:
 def who(context: Context, text: str) -> Work[None]:
     """Go back to the last write of the byte at an address.
 
-    `who *ADDRESS` asks about the whole word, and `who square b1` about a square of the board.
+    `who *ADDRESS` asks about the whole word.
     """
     session = context.session
     places = session.places(text)

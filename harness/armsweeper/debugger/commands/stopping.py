@@ -45,7 +45,7 @@ def tbreak(context: Context, text: str) -> None:
 
 @command("watch EXPR [if EXPR]", "wa")
 def watch(context: Context, text: str) -> None:
-    """Stop when a value changes: `watch *flags`, `watch $r4`, `watch square b1`."""
+    """Stop when a value changes: `watch *flags`, `watch $r4`."""
     point = context.control.breakpoints.add(*_split_condition(text), watch=True)
     context.say(f"Watchpoint {point.number}: {point.text}")
 

@@ -17,7 +17,7 @@ MAX_LINE = 1000  # characters that are highlighted and shown
 _SOURCE_COLUMN = 62  # in a disassembly
 
 
-class ListingRow(NamedTuple):
+class CodeRow(NamedTuple):
     location: Location
     address: int | None = None  # of its first instruction or datum
     label: str = ""  # a row of a disassembly that has nothing else
@@ -36,7 +36,7 @@ def highlighted(line: str, image: Image, aliases: Container[str] = (), width: in
 
 class Listing(ABC):
     title: str
-    rows: list[ListingRow]
+    rows: list[CodeRow]
     margin_width: int
 
     def __init__(self, machine: Machine) -> None:
@@ -46,17 +46,17 @@ class Listing(ABC):
     def row_of(self, address: int) -> int | None: ...
 
     @abstractmethod
-    def margin(self, row: ListingRow) -> str: ...
+    def margin(self, row: CodeRow) -> str: ...
 
     @abstractmethod
-    def text(self, row: ListingRow, width: int) -> Text: ...
+    def text(self, row: CodeRow, width: int) -> Text: ...
 
     @abstractmethod
-    def words(self, row: ListingRow) -> str:
+    def words(self, row: CodeRow) -> str:
         """What a search looks through."""
 
     @abstractmethod
-    def place(self, row: ListingRow) -> str:
+    def place(self, row: CodeRow) -> str:
         """As `break` takes it."""
 
     def address_from(self, index: int) -> int | None:
@@ -80,8 +80,8 @@ class SourceListing(Listing):
             for index, (file, lines) in enumerate(self.image.sources.items())
             for line in range(0 if index else 1, len(lines) + 1)  # line 0 is a rule between files
         )
-        self.rows = [ListingRow(location, addresses.get(location)) for location in locations]
-        self.rows = self.rows or [ListingRow(Location(self.image.path))]  # the cursor needs one
+        self.rows = [CodeRow(location, addresses.get(location)) for location in locations]
+        self.rows = self.rows or [CodeRow(Location(self.image.path))]  # the cursor needs one
         self.indexes = {row.location: index for index, row in enumerate(self.rows)}
         self.margin_width = len(str(max(map(len, self.image.sources.values()))))
         self._aliases = {alias.name for alias in self.image.aliases} - self.image.labels.keys()
@@ -90,18 +90,18 @@ class SourceListing(Listing):
         location = self.image.location_at(address)
         return self.indexes.get(location) if location else None
 
-    def margin(self, row: ListingRow) -> str:
+    def margin(self, row: CodeRow) -> str:
         return f"{row.location.line or '':>{self.margin_width}}"
 
-    def text(self, row: ListingRow, width: int) -> Text:
+    def text(self, row: CodeRow, width: int) -> Text:
         if not row.location.line:
             return Text.assemble(("┄" * width, "rule"))
         return highlighted(self.words(row), self.image, self._aliases, width)
 
-    def words(self, row: ListingRow) -> str:
+    def words(self, row: CodeRow) -> str:
         return self.image.text(row.location)
 
-    def place(self, row: ListingRow) -> str:
+    def place(self, row: CodeRow) -> str:
         return f"{row.location.file}:{row.location.line or 1}"
 
 
@@ -116,10 +116,10 @@ class DisassemblyListing(Listing):
         self.rows, self._indexes = [], {}
         for address in sorted([*self.image.instruction_addresses(), *self._data_among_code()]):
             location = self.image.location_at(address) or Location(self.image.path)
-            self.rows += (ListingRow(location, None, name) for name in labels.get(address, ()))
+            self.rows += (CodeRow(location, None, name) for name in labels.get(address, ()))
             self._indexes[address] = len(self.rows)
-            self.rows.append(ListingRow(location, address))
-        self.rows = self.rows or [ListingRow(Location(self.image.path), self.image.entry or 0)]
+            self.rows.append(CodeRow(location, address))
+        self.rows = self.rows or [CodeRow(Location(self.image.path), self.image.entry or 0)]
         self.margin_width = len(f"{max(self._indexes, default=0):x}")
 
     def _data_among_code(self) -> Iterator[int]:
@@ -132,14 +132,14 @@ class DisassemblyListing(Listing):
         span = self.image.span_at(address)
         return self._indexes.get(address, self._indexes.get(span.address) if span else None)
 
-    def margin(self, row: ListingRow) -> str:
+    def margin(self, row: CodeRow) -> str:
         return (
             " " * self.margin_width
             if row.address is None
             else f"{row.address:0{self.margin_width}x}"
         )
 
-    def text(self, row: ListingRow, width: int) -> Text:
+    def text(self, row: CodeRow, width: int) -> Text:
         if row.address is None:
             return Text.assemble((f"{plain(row.label)}:", "label"))
         encoding, text = self._decode(row.address)
@@ -158,10 +158,10 @@ class DisassemblyListing(Listing):
             return f"{word:08x}", f".word   {self.image.symbolic(word)}"
         return "", f"({span.size:,} byte{'s' * (span.size > 1)} of data)"
 
-    def words(self, row: ListingRow) -> str:
+    def words(self, row: CodeRow) -> str:
         if row.address is None:
             return f"{row.label}:"
         return " ".join([f"{row.address:#x}", *self._decode(row.address)])
 
-    def place(self, row: ListingRow) -> str:
+    def place(self, row: CodeRow) -> str:
         return row.label or f"*{row.address:#x}"
