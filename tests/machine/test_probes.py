@@ -81,3 +81,12 @@ def test_ctrl_c_in_a_probe_waits_for_it_and_the_handler_is_left_alone(handler):
         assert signal.getsignal(signal.SIGINT) is handler
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+def test_a_probe_added_after_a_long_komodo_run_sees_only_the_program():
+    machine = Machine(assemble_text(KOMODO_LOOP, dialect="komodo"))
+    machine.run(5_000_000)
+    seen = set()
+    with machine.probes.blocks(lambda address, _size: seen.add(address)):
+        machine.run(10)
+    assert seen and all(map(machine.image.is_code, seen))

@@ -17,14 +17,14 @@ from armsweeper.files import write_output
 from armsweeper.game.settings import LEVELS
 from armsweeper.shell import shell_line
 from armsweeper.ui.progress import progress_bar
+from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.difftest import mutation, report
-from armsweeper.verify.difftest.blame import judge
 from armsweeper.verify.difftest.campaign import Plan, run_plan
-from armsweeper.verify.difftest.case import Finding
+from armsweeper.verify.difftest.case import Mismatch
 from armsweeper.verify.difftest.coverage import Measured, line_of
-from armsweeper.verify.difftest.mutants import Mutant
 from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
 from armsweeper.verify.difftest.scope import Omissions, uses_solver
+from armsweeper.verify.difftest.verdict import judge
 from armsweeper.verify.workers import cores
 
 EXAMPLE = """\
@@ -68,30 +68,30 @@ def run(options: argparse.Namespace) -> int:
     with progress_bar("Comparing") as progress:
         tally = run_plan(plan, jobs, progress)
     facts: dict[str, Any] = {"version": JSON_VERSION, **tally._asdict()}
-    facts |= {"mismatches": int(facts.pop("finding") is not None), "findings": []}
-    if tally.finding:
-        text = _failure(plan, tally.finding, options, facts)
+    facts |= {"mismatches": int(facts.pop("mismatch") is not None), "findings": []}
+    if tally.mismatch:
+        text = _failure(plan, tally.mismatch, options, facts)
     else:
         text = _measures(plan, jobs, options, facts)
     facts["seconds"] = round(time.perf_counter() - started, 3)
-    if not tally.finding:
+    if not tally.mismatch:
         fixed = f" and {tally.fixed_cases:,} fixed cases" if tally.fixed_cases else ""
         text.append(
             f"No mismatches in {tally.games:,} random games{fixed}: "
             f"{tally.moves:,} moves, {facts['seconds']:.1f} s."
         )
     print(json.dumps(facts) if options.json else "\n".join(text))
-    return 1 if tally.finding else 0
+    return 1 if tally.mismatch else 0
 
 
 def _failure(
-    plan: Plan, finding: Finding, options: argparse.Namespace, facts: dict[str, Any]
+    plan: Plan, mismatch: Mismatch, options: argparse.Namespace, facts: dict[str, Any]
 ) -> list[str]:
     with blaming(plan.reference):
-        verdict = judge(plan.image, load_reference(plan.reference), finding, plan.scope)
+        verdict = judge(plan.image, load_reference(plan.reference), mismatch, plan.scope)
     try:
         record = report.save(plan.image, verdict, options.out)
-    except InputError as error:  # the finding matters more than its record
+    except InputError as error:  # the mismatch matters more than its record
         print(error, file=sys.stderr)
         record = None
     command = report.next_command(verdict, options.asm, record)
@@ -99,7 +99,7 @@ def _failure(
         report.as_json(plan.image, verdict) | {"record": record, "command": command}
     ]
     text = list(report.as_text(verdict))
-    if advice := _advice(verdict.finding, options):
+    if advice := _advice(verdict.mismatch, options):
         text += ["", advice]
     if command:
         saved = f"Saved as {printable(record)}. " if record else ""
@@ -107,10 +107,10 @@ def _failure(
     return text
 
 
-def _advice(finding: Finding, options: argparse.Namespace) -> str | None:
+def _advice(mismatch: Mismatch, options: argparse.Namespace) -> str | None:
     """For someone who has changed a rule on purpose."""
     if options.reference is not None:
-        if uses_solver(finding.case):
+        if uses_solver(mismatch.case):
             return "If the solver need not follow your rule, add --no-solver."
     elif options.asm and (path := edited_reference_in(options.asm)):
         option = shell_line("--reference", path)

@@ -37,7 +37,7 @@ def neighbours(word: int) -> Iterator[int]:
 
 
 def encode(instruction: i.Decoded, condition: int = ALWAYS) -> int | None:
-    """Knows data processing, core loads and stores, movw, movt and branches.
+    """Knows data processing, core loads and stores, movw, movt, mul, mla and branches.
 
     A register that the operation has no use for is dropped, so that `add` can become `mov`.
     """
@@ -51,6 +51,9 @@ def encode(instruction: i.Decoded, condition: int = ALWAYS) -> int | None:
             bits = (
                 0x30 << 20 | (name == "movt") << 22 | value >> 12 << 16 | rd << 12 | value & 0xFFF
             )
+        case i.Multiply("mul" | "mla" as name, rd, rn, rm, ra, sets_flags):
+            bits = (name == "mla") << 21 | sets_flags << 20 | 0x90
+            bits |= rd << 16 | (ra or 0) << 12 | rm << 8 | rn
         case i.Branch(links, distance):
             bits = 0b101 << 25 | links << 24 | distance - 8 >> 2 & 0xFFFFFF
         case _:

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from armsweeper.verify.coursework import blame, generating, printing, runner, whole_game
+from armsweeper.verify.blame import failing_run
+from armsweeper.verify.coursework import generating, printing, whole_game
+from armsweeper.verify.routine import runner
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "coursework" / "minesweeper.s"
 ROUTINES = (
@@ -16,13 +18,20 @@ ROUTINES = (
 
 
 @pytest.fixture(autouse=True)
-def impatience(monkeypatch):
+def lower_limits(monkeypatch, request):
     """Fewer cases than users get, to keep these many files quick."""
+    if "shipped_limits" in request.fixturenames:
+        return
     monkeypatch.setattr(generating, "SEEDS", 30)
     monkeypatch.setattr(printing, "RANDOM_BOARDS", 2)
     monkeypatch.setattr(whole_game, "DEALT_BOARDS", 2)
     monkeypatch.setattr(runner, "MAX_WORK", 1_000_000)
-    monkeypatch.setattr(blame, "MAX_RECORDED", 30_000)
+    monkeypatch.setattr(failing_run, "MAX_RECORDED", 30_000)
+
+
+@pytest.fixture
+def shipped_limits():
+    """A test that asks for this runs with the limits that users get."""
 
 
 @pytest.fixture

@@ -7,9 +7,10 @@ import pytest
 
 from armsweeper.assembler import assemble_text
 from armsweeper.cli import main
-from armsweeper.verify.coursework import checker, generating, runner
+from armsweeper.verify.coursework import generating
 from armsweeper.verify.coursework.checker import MAX_ERRORS, check_file, check_image
 from armsweeper.verify.coursework.report import as_text
+from armsweeper.verify.routine import checking, runner
 from commands import armsweeper
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -27,12 +28,23 @@ winText DEFB "You win", 0
 
 def test_both_examples_pass_whole(monkeypatch, capsys):
     monkeypatch.setattr(runner, "MAX_WORK", 3_000_000)  # for a thousand backspaces
-    monkeypatch.setattr(checker, "ROUTINE_WORK", 10_000_000)
+    monkeypatch.setattr(checking, "ROUTINE_WORK", 10_000_000)
     assert main(["check", "--json", "--jobs", "1", *map(str, SOLUTIONS)]) == 0
     first, second = json.loads(capsys.readouterr().out)["files"]
     assert set(first["routines"].values()) == {"passed"}
     assert second["routines"] == first["routines"] | {"printBoard": "absent"}
     assert first["findings"] == first["warnings"] == second["warnings"] == []
+
+
+@pytest.mark.slow
+def test_both_examples_pass_with_the_shipped_limits(shipped_limits):
+    assert [check_file(str(path)).findings for path in SOLUTIONS] == [[], []]
+
+
+def test_a_fault_is_found_with_the_shipped_limits(shipped_limits):
+    report = check_file(str(FAULTY))
+    assert report.cases["generateBoard"] > generating.SEEDS >= 400
+    assert [finding.kind for finding in report.findings] == ["missed-neighbour"]
 
 
 def test_a_bad_file_does_not_stop_the_others(tmp_path):

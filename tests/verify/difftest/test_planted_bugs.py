@@ -13,9 +13,9 @@ from commands import armsweeper
 WIN_FIRST = """\
         ldr     r1, =squares_left
         ldr     r0, [r1]
-        cmp     r0, #1
+        cmp     r0, #1                  @ planted
         moveq   r0, #STATE_WON
-        streq   r0, [r3]                @ planted
+        streq   r0, [r3]
         bne     open_check_mine
         tst     cell, #CELL_MINE
         bne     open_no_zero
@@ -64,7 +64,7 @@ BUGS = {
     ),
     "wrong generator": (
         ("mines.s", "bhs scatter_next", "bhi scatter_next"),
-        ("state", "scatter_mines", "strb", 6),
+        ("state", "scatter_mines", "bhi scatter_next", 6),
     ),
     "mine on the first move": (
         ("mines.s", "movhi r0, #1", "mov r0, #0"),
@@ -72,7 +72,7 @@ BUGS = {
     ),
     "wrong annotation": (
         ("annotate.s", "addne left, left, #'0'", "addne left, left, #'1'"),
-        ("state", "annotate_text", "strbne", 2),
+        ("state", "annotate_text", "#'1'", 2),
     ),
 }
 

@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from armsweeper.assembler import assemble_text
 from armsweeper.game import reference
 from armsweeper.game.source import game_image
 from armsweeper.verify.difftest import exhaustive
@@ -13,7 +12,6 @@ from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Measured
-from armsweeper.verify.difftest.mutants import NOP, changes
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.traced import TracedComparer
 from commands import armsweeper
@@ -31,7 +29,7 @@ def test_the_game_passes_the_default_run():
 def test_the_scripted_cases_pass_traced(engine):
     traced = TracedComparer(engine.machine.image, reference)
     quick = [case for case in scripted_cases() if not case.settings.no_guess]
-    assert [finding for case in quick if (finding := traced.compare(case))] == []
+    assert [mismatch for case in quick if (mismatch := traced.compare(case))] == []
 
 
 def test_every_instruction_is_reached_both_ways(tmp_path):
@@ -94,25 +92,3 @@ def test_every_square_meets_every_pattern_of_neighbours():
                     around = sorted(reference.neighbours((row, col), 8, 8))
                     seen.add("".join(layout[r][c] for r, c in around))
     assert all(len(s) == 2 ** len(reference.neighbours(at, 8, 8)) for at, s in patterns.items())
-
-
-def encoded(text):
-    return next(assemble_text(text).instructions())[1]
-
-
-@pytest.mark.parametrize(
-    ("original", "mutants"),
-    [
-        (
-            "addne r1, r2, #4",
-            "addeq r1, r2, #4; addne r1, r2, #5; addne r1, r3, #4; subne r1, r2, #4",
-        ),
-        ("ldr r0, [r1, #4]", "ldr r0, [r1, #8]; ldr r1, [r1, #4]; str r0, [r1, #4]"),
-        ("lsl r0, r4, #2", "lsl r0, r4, #3; lsl r0, r5, #2; mvn r0, r4, lsl #2"),
-        ("cmp r0, #0", "cmp r0, #1; cmp r1, #0; tst r0, #0"),
-        ("mul r0, r2, r4", "mul r0, r3, r4; mla r0, r2, r4, r0"),
-        ("bl .", "b ."),
-    ],
-)
-def test_each_kind_of_change(original, mutants):
-    assert list(changes(encoded(original)).values()) == [*map(encoded, mutants.split("; ")), NOP]

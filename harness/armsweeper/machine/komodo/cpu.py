@@ -202,6 +202,7 @@ class KomodoCpu(Cpu):
         self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0
     ) -> int:
         self._reasons_to_watch += 1  # a probe must not see a stretch that is then undone
+        self._set_unwatched(False)  # now, or the probe would see the empty run that this makes
         hook = super().add_hook(kind, callback, first, last)
         if kind in ("write", "access"):
             self._data_hooks[hook] = kind, callback, first, last

@@ -3,13 +3,11 @@
 So it has the stack, the seed and the cleared board that its author meant it to have.
 """
 
-from collections.abc import Mapping
 from contextlib import ExitStack
-from types import MappingProxyType
 from typing import NamedTuple
 
+from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Snapshot, Stop
-from armsweeper.machine.cpu import PC, SP
 from armsweeper.machine.komodo.cpu import RAM
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.verify.coursework.contract import (
@@ -19,37 +17,15 @@ from armsweeper.verify.coursework.contract import (
     PRINT,
     PRINT_MASKED,
     RANDU,
-    Words,
 )
 from armsweeper.verify.coursework.program import Submission
-from armsweeper.verify.coursework.runner import Runner
+from armsweeper.verify.routine.call import Callee, Case
+from armsweeper.verify.routine.runner import Runner, Words
 
 # Memory that no coursework uses. The stack may grow either way from its middle.
 SPARE_BOARD, SPARE_MASK, SPARE_TEXT, SPARE_STACK = 0xD0000, 0xD1000, 0xD2000, 0xE0000
 OPENING_LINES = (b"\n", b"y\n", b"1\n", b"s p\n")  # one of these keys gets past a title screen
-_ONWARD_WORK = 1_000_000
-
-
-class Case(NamedTuple):
-    description: str
-    arguments: tuple[int, ...] = ()
-    memory: Mapping[int, Words] = MappingProxyType({})
-    keys: bytes = b""
-    answer: int | None = None  # in r0
-    registers: Mapping[int, int] = MappingProxyType({})  # where they differ from `main`'s
-    after: "Case | None" = None  # a call that is made first
-
-
-class Outcome(NamedTuple):
-    """The rest is in the machine's memory, until the next call."""
-
-    stop: Stop
-    returned: bool
-    before: tuple[int, ...]  # the registers
-    registers: tuple[int, ...]
-    output: bytes
-    unread: int  # keys
-    work: int
+_WORK_FOR_WARNINGS = 1_000_000
 
 
 class Arrival(NamedTuple):
@@ -71,7 +47,9 @@ class Caller:
         self.machine = self.runner.machine
         self._start = Arrival(None, self.runner.reset, self.machine.cpu.registers(), b"")
         self._arrivals = self._follow_main()
-        with self.runner.limited(_ONWARD_WORK):  # far enough to warn of a stack that is not set
+        with self.runner.limited(
+            _WORK_FOR_WARNINGS
+        ):  # far enough to warn of a stack that is not set
             self.runner.run()
         self.warnings = list(self.machine.warnings)
         boards = self._passed(0, GENERATE, PRINT, PRINT_MASKED)
@@ -94,7 +72,7 @@ class Caller:
 
         with ExitStack() as hooks:
             for address in ahead:
-                hooks.enter_context(self.runner.watching(pause, address))
+                hooks.enter_context(self.machine.probes.instructions(pause, address))
             while ahead:
                 stop = self.runner.run()
                 if stop is Stop.PAUSED and (not arrivals or self._is_code_intact()):
@@ -109,8 +87,9 @@ class Caller:
         return arrivals
 
     def _is_code_intact(self) -> bool:
-        """A routine that has run wild must not fail those that are called after it."""
-        return all(self.machine.memory.word(at) == word for at, word in self.program.code.items())
+        """A routine that overwrites code must not make the later ones fail too."""
+        words = self.program.code.words
+        return all(self.machine.memory.word(at) == word for at, word in words.items())
 
     def arrival(self, routine: str) -> Arrival:
         """For a routine that `main` never calls, any other call shows how it sets things up."""
@@ -123,17 +102,17 @@ class Caller:
         return [self.arrival(r).registers[register] for r in routines if self.is_reached(r)]
 
     def _find_seed(self) -> int | None:
-        """Without a telling label, it is a word that goes from one large number to another."""
+        """If no label says `seed`, it is a word that a call changes to another large number."""
         if named := self.program.data_labels("seed"):
             return named[0]
         routine = next((r for r in (RANDU, GENERATE) if r in self.program.entries), None)
         if routine is None:
             return None
-        labels = set(self.program.image.labels.values()) - self.program.code.keys()
+        labels = set(self.program.image.labels.values()) - self.program.code.words.keys()
         places = [at for at in sorted(labels) if not 0 <= at - self.board < BOARD_BYTES]
         self.runner.restore(self.arrival(routine).snapshot)
         before = {at: self.machine.memory.word(at) for at in places if at <= RAM.end - 4}
-        self.call(routine, Case("", (self.board,)))
+        self.callee(routine).call(Case("", (self.board,)))
         after = {at: self.machine.memory.word(at) for at in before}
         changed = (at for at in before if 0 != before[at] != after[at] > RAM.end)
         return next((at for at in changed if after[at] != HOST_RETURN), None)
@@ -142,29 +121,7 @@ class Caller:
         self.runner.restore(self.arrival(routine).snapshot)
         return self.runner.words(address, count)
 
-    def prepare(self, routine: str, case: Case) -> None:
-        """Stop at the routine's first instruction."""
-        arrival, cpu = self.arrival(routine), self.machine.cpu
-        if case.after:
-            self.call(routine, case.after)
-            cpu.restore(arrival.snapshot.context)
-        else:
-            self.runner.restore(arrival.snapshot)
-        if not arrival.has_stack:
-            cpu.set_register(SP, SPARE_STACK)
-        for address, words in case.memory.items():
-            self.runner.set_words(address, words)
-        for register, value in case.registers.items():
-            cpu.set_register(register, value)
-        self.runner.type(case.keys)
-        self.machine.enter(self.program.labels[routine], *case.arguments)
-
-    def call(self, routine: str, case: Case) -> Outcome:
-        self.prepare(routine, case)
-        runner, cpu = self.runner, self.machine.cpu
-        before, work = cpu.registers(), runner.work
-        stop = runner.run()
-        registers = cpu.registers()
-        returned = stop is Stop.EXITED and registers[PC] == HOST_RETURN
-        work = runner.work - work
-        return Outcome(stop, returned, before, registers, runner.output, runner.unread, work)
+    def callee(self, routine: str) -> Callee:
+        arrival = self.arrival(routine)
+        sp = None if arrival.has_stack else SPARE_STACK
+        return Callee(self.runner, self.program.labels[routine], arrival.snapshot, sp)

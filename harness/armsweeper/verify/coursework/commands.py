@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from armsweeper.debugger.encodings import REGISTER_NAMES
+from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine import Stop
 from armsweeper.shell import not_an_option, shell_line
-from armsweeper.verify.coursework.caller import SPARE_STACK, Caller, Case
+from armsweeper.verify.coursework.caller import SPARE_STACK, Caller
 from armsweeper.verify.coursework.contract import SIDE
-from armsweeper.verify.coursework.conventions import Failure
-from armsweeper.verify.coursework.trial import Trial
+from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.coursework.whole_game import GameFailure
+from armsweeper.verify.routine.call import Case
+from armsweeper.verify.routine.trial import Failure
 
 _ENDLESS_STEPS = 10_000  # shown of a run that has no end
 
 
-def for_routine(trial: Trial, failure: Failure) -> str:
+def for_routine(trial: CourseworkTrial, failure: Failure) -> str:
     return _debug_command(trial.caller, [*_calls(trial, failure.case), *failure.inspection])
 
 
@@ -47,7 +48,7 @@ def _typing(keys: bytes) -> list[str]:
     return [f"input {line}".rstrip() for line in lines]
 
 
-def _calls(trial: Trial, case: Case) -> Iterator[str]:
+def _calls(trial: CourseworkTrial, case: Case) -> Iterator[str]:
     """Keeps the machine in step with the commands, so that only what differs is set."""
     caller, program = trial.caller, trial.program
     if case.after:
@@ -64,12 +65,12 @@ def _calls(trial: Trial, case: Case) -> Iterator[str]:
         yield f"set ${REGISTER_NAMES[register]} = {value:#x}"
     yield from _typing(case.keys)
     yield f"call {program.labels[trial.routine]}({', '.join(map(program.name_of, case.arguments))})"
-    caller.prepare(trial.routine, case)
+    trial.callee.prepare(case)
     first = caller.machine.steps
     yield f"goto {first + _ENDLESS_STEPS}" if caller.runner.run() is Stop.LIMIT else "continue"
 
 
-def _arrival(trial: Trial) -> Iterator[str]:
+def _arrival(trial: CourseworkTrial) -> Iterator[str]:
     arrival = trial.caller.arrival(trial.routine)
     if arrival.routine and arrival.snapshot.steps:
         yield from _typing(arrival.keys)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from armsweeper.game import reference
+from armsweeper.verify.routine.runner import Words
 
 RANDU, GENERATE, INPUT, CLEAR = "randu", "generateBoard", "boardSquareInput", "clearScreen"
 PRINT, PRINT_MASKED = "printBoard", "printMaskedBoard"
@@ -14,7 +15,6 @@ BOARD_BYTES = 4 * SQUARES
 MINE, HIDDEN, SHOWN = 66, -1, 0
 COURSE_SEED, MULTIPLIER, SEED_BITS = 0xC0FFEE, 65539, 0x7FFFFFFF
 
-Words = tuple[int, ...]  # signed
 BLANK_BOARD: Words = (0,) * SQUARES
 Rows = list[str]  # a character a square
 
@@ -38,7 +38,7 @@ def board_with(mines: Iterable[int]) -> Words:
 
 
 def mines_of(board: Words) -> list[int]:
-    """With those that were counted on to."""
+    """Includes mines that a count was wrongly added to (67 to 74)."""
     return [index for index, word in enumerate(board) if MINE <= word <= MINE + MINES]
 
 

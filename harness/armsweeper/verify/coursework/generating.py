@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from armsweeper.debugger.trace.recording import Store, stores_to
+from armsweeper.isa.words import signed
 from armsweeper.machine import Stop
-from armsweeper.verify.coursework import blame, contract
-from armsweeper.verify.coursework.blame import Blame
-from armsweeper.verify.coursework.caller import Caller, Case, Outcome
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import WrongRegister
+from armsweeper.verify.coursework import contract
+from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
     BLANK_BOARD,
     BOARD_BYTES,
@@ -18,14 +21,15 @@ from armsweeper.verify.coursework.contract import (
     SEED_BITS,
     SIDE,
     SQUARES,
-    Words,
     mines_of,
     rows_of,
     square_name,
 )
-from armsweeper.verify.coursework.findings import Boards, Fault, Kind
-from armsweeper.verify.coursework.runner import MAX_WORK
-from armsweeper.verify.coursework.trial import Trial, spread
+from armsweeper.verify.coursework.miscounts import judge_board
+from armsweeper.verify.coursework.trial import CourseworkTrial
+from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.runner import MAX_WORK, Words
+from armsweeper.verify.routine.trial import NEVER_RETURNS, Fault, spread
 
 SEEDS = 400
 _MARGIN = 4 * (SIDE + 1)  # bytes, to the furthest neighbour of a square
@@ -35,7 +39,7 @@ _ENOUGH_LAYOUTS = 12  # different ones, to say that a square is always a mine
 
 
 def odd_seeds(count: int) -> list[int]:
-    """Only these give the generator its full period. Small ones all start with the same draws."""
+    """Only odd seeds give the generator its full period. Small ones all start alike."""
     generator = random.Random(contract.COURSE_SEED)
     return [generator.getrandbits(31) | 1 for _ in range(count)]
 
@@ -46,7 +50,7 @@ class _Laying(NamedTuple):
     overwritten: int
 
 
-class RanduTrial(Trial):
+class RanduTrial(CourseworkTrial):
     routine = contract.RANDU
 
     def cases(self) -> Iterator[Case]:
@@ -65,16 +69,17 @@ class RanduTrial(Trial):
                 "seed-not-kept", "it keeps its number in no word of memory, such as `seed`"
             )
         if outcome.registers[0] != case.answer:
-            return Fault("wrong-number", f"it returns {outcome.registers[0]}, not {case.answer}")
+            message = f"it returns {outcome.registers[0]}, not {case.answer}"
+            return Fault("wrong-number", message, wrong=WrongRegister(0))
         (kept,) = self.runner.words(self.caller.seed, 1)
         if kept & SEED_BITS != case.answer:
             return Fault("seed-not-kept", f"it leaves {kept} in the seed, not {case.answer}")
         return None
 
     def locate(self, case: Case, fault: Fault) -> Blame:
-        if fault.kind == "wrong-number":
-            return self.cure(case, fault) or Blame(self.last_change(case, 0) or self.entry)
-        store = self.caller.seed and self.last_write(case, self.caller.seed)
+        if fault.kind != "seed-not-kept":
+            return super().locate(case, fault)
+        store = self.caller.seed and self.last_store(case, self.caller.seed)
         return Blame(store) if store else Blame(self.entry, "nothing is stored in the seed")
 
     def inspection(self, fault: Fault) -> list[str]:
@@ -82,8 +87,9 @@ class RanduTrial(Trial):
         return [] if seed is None else [f"x/1dw {self.program.name_of(seed)}"]
 
 
-class GenerateTrial(Trial):
+class GenerateTrial(CourseworkTrial):
     routine = contract.GENERATE
+    side_effects = frozenset({"wrong-count", "outside-board"})
 
     def __init__(self, caller: Caller) -> None:
         super().__init__(caller)
@@ -109,6 +115,9 @@ class GenerateTrial(Trial):
             yield first
         yield from (self._case(seed, self._given) for seed in odd_seeds(SEEDS))
 
+    def _board_now(self) -> Words:
+        return self.runner.words(self._board, SQUARES)
+
     def _case(self, seed: int | None, board: Words) -> Case:
         memory = {self._board: board}
         if seed is None or self.caller.seed is None:
@@ -117,7 +126,7 @@ class GenerateTrial(Trial):
         return Case(f"seed {seed & 0xFFFFFFFF:#x}", (self._board,), memory)
 
     def call(self, case: Case) -> Outcome:
-        """Once its pace is known, a cycle is not waited for so long."""
+        """Once some calls have returned, give up on one that takes 100 times as long."""
         with self.runner.limited(100 * self._most_work or MAX_WORK):
             return super().call(case)
 
@@ -131,30 +140,31 @@ class GenerateTrial(Trial):
         seed = self.caller.seed
         if seed is None or case.after or case.registers:
             return False
-        with self.runner.limited(steps=_A_FEW_DRAWS):
-            draws = blame.stores(self.runner, seed, 4)
-        return bool(draws) and len(mines_of(self.runner.words(self._board))) < MINES
+        machine = self.runner.machine
+        with stores_to(machine, seed, 4) as draws:
+            machine.run(_A_FEW_DRAWS)
+        return bool(draws) and len(mines_of(self._board_now())) < MINES
 
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         self._most_work = max(self._most_work, outcome.work)
-        board, mask = self.runner.words(self._board), self.runner.words(self.caller.mask)
+        board, mask = self._board_now(), self.runner.words(self.caller.mask, SQUARES)
         fault = judge_board(board)
         if fault and any(case.memory[self._board]):
             blank = case._replace(memory={**case.memory, self._board: BLANK_BOARD})
             if self.fault_in(blank) is None:
                 message = f"it leaves in place what the board held before, so {fault.message}"
                 return fault._replace(kind="not-cleared", message=message)
-        # Further off, it may be only a constant called `mask`, with a stack after it.
+        # A `mask` far from the board may be only a constant, with a stack after it.
         is_beside = abs(self.caller.mask - self._board) <= BOARD_BYTES + _MARGIN
         if fault is None and is_beside and mask not in (self._mask, (HIDDEN,) * SQUARES):
             changed = [at for at in range(SQUARES) if mask[at] != self._mask[at]]
             if len(changed) <= 2 * (SIDE + 1):
                 message = f"it writes outside the board, into the mask at {square_name(changed[0])}"
-                return Fault("outside-board", message, square=changed[0], size=len(changed))
+                return Fault("outside-board", message, position=changed[0], size=len(changed))
         return fault
 
     def judge_together(self) -> tuple[Case, Fault] | None:
-        cases = [*self.passed, *(case for case, f in self.failed if f.kind != "never-returns")]
+        cases = [*self.passed, *(case for case, f in self.failed if f.kind != NEVER_RETURNS)]
         left_in = set(mines_of(self._given) if self.has_failed("not-cleared") else ())
         layouts = {frozenset(self._mines(case)) - left_in for case in spread(cases, _EXAMINED)}
         if len(layouts) < _ENOUGH_LAYOUTS:
@@ -164,10 +174,10 @@ class GenerateTrial(Trial):
         if count < len(layouts):
             return None
         message = f"{square_name(square)} is a mine on every board, whatever the seed"
-        return cases[0], Fault("fixed-mine", message, square=square)
+        return cases[0], Fault("fixed-mine", message, position=square)
 
     def good_seeds(self) -> list[int]:
-        """Some on which it is right, unless it is right on the file's own."""
+        """Seeds that give a right board. None are needed if the file's own seed does."""
         seed = self.caller.seed
         if seed is None or not self.failed or next(self.cases()) in self.passed:
             return []
@@ -183,40 +193,37 @@ class GenerateTrial(Trial):
         if len(cases) > 1 and all(self._mines(case) == first for case in cases):
             yield Blame(self.entry, "the seed makes no difference, so only one board is checked")
 
-    def cause_of_runaway(self, case: Case) -> Blame | None:
+    def _spoiled_generator(self, case: Case) -> Blame | None:
         """A stray count may land on the multiplier, so that it never draws its eight mines."""
         stray = self._stray_count(case)
-        if stray is None or len(mines_of(self.runner.words(self._board))) >= MINES:
+        if stray is None or len(mines_of(self._board_now())) >= MINES:
             return None
         return Blame(stray, "before that, this stores a count outside the board")
 
     def _stray_count(self, case: Case) -> int | None:
         """An instruction that stores counts in the board, and also just outside it."""
-        self.caller.prepare(self.routine, case)
-        before = min(_MARGIN, self._board)
-        with self.runner.limited(steps=blame.MAX_RECORDED):
-            stores = blame.stores(self.runner, self._board - before, before + BOARD_BYTES + _MARGIN)
-        inside = range(before, before + BOARD_BYTES)
-        counters = {s.address for s in stores if s.offset in inside and 0 < s.value <= MINES}
+        run, start = self.run_of(case), max(self._board - _MARGIN, 0)
+        inside = range(self._board, self._board + BOARD_BYTES)
+        stores = run.stores(start, inside.stop + _MARGIN - start, run.window)
+        counters = {s.pc for s in stores if s.address in inside and 0 < s.value <= MINES}
         # A helper that stores in any array may also fill the mask.
-        outside = (s for s in stores if s.offset not in inside and (s.value - HIDDEN) % 2**32)
-        return next((s.address for s in outside if s.address in counters), None)
+        outside = (s for s in stores if s.address not in inside and signed(s.value) != HIDDEN)
+        return next((s.pc for s in outside if s.pc in counters), None)
 
     def _mines(self, case: Case) -> list[int]:
         self.call(case)
-        return mines_of(self.runner.words(self._board))
+        return mines_of(self._board_now())
 
-    def _stores(self, case: Case) -> list[blame.Store]:
-        self.caller.prepare(self.routine, case)
-        return blame.stores(self.runner, self._board, BOARD_BYTES)
+    def _stores(self, case: Case) -> list[Store]:
+        return self.run_of(case).stores(self._board, BOARD_BYTES)
 
     def _layings(self, case: Case) -> list[_Laying]:
-        """Not the stores of code that, in counting, writes a mine back as it was."""
+        """The stores that lay a mine. Counting code that only writes one back is left out."""
         held, layings = list(case.memory[self._board]), []
         for store in self._stores(case):
-            square = store.offset // 4
+            square = (store.address - self._board) // 4
             if store.value == MINE:
-                layings.append(_Laying(square, store.address, held[square]))
+                layings.append(_Laying(square, store.pc, held[square]))
             held[square] = store.value
         layers = {laying.address for laying in layings if laying.overwritten != MINE}
         return [laying for laying in layings if laying.address in layers]
@@ -238,67 +245,72 @@ class GenerateTrial(Trial):
             return False
         return all(laying.overwritten > MINE for *_, laying in self._duplicates())
 
-    def shrink(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
+    def refine(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
         if fault.kind == "mine-count" and self._laid_again(case):
             case, fault, (square, *_) = min(self._duplicates(), key=lambda d: d[2].overwritten)
             message = f"{fault.message}: {square_name(square)} is drawn twice, and not redrawn"
-            return case, fault._replace(kind="duplicate-mine", message=message, square=square)
+            return case, fault._replace(kind="duplicate-mine", message=message, position=square)
         if fault.kind == "mine-count" and self._drops_a_draw(case):
             message = f"{fault.message}: a square that is drawn twice is skipped, and not redrawn"
             return case, fault._replace(kind="duplicate-mine", message=message)
         return case, fault
 
     def _drops_a_draw(self, case: Case) -> bool:
-        """It lays too few after just as many draws as give eight on a lucky seed."""
+        """Whether it draws the same number of times, however many mines that lays."""
         seed = self.caller.seed
         if seed is None or not self.passed or len(self._layings(case)) >= MINES:
             return False
-        draws = set()
-        for each in (case, *spread(self.passed, _ENOUGH_LAYOUTS)):
-            self.caller.prepare(self.routine, each)
-            draws.add(len(blame.stores(self.runner, seed, 4)))
-        return len(draws) == 1
+        cases = (case, *spread(self.passed, _ENOUGH_LAYOUTS))
+        return len({len(self.run_of(each).stores(seed, 4)) for each in cases}) == 1
 
-    def is_cured(self, case: Case, fault: Fault) -> bool:
-        """A change that only deals another board has cured nothing."""
-        if not super().is_cured(case, fault):
+    def is_mended(self, case: Case, fault: Fault) -> bool:
+        """A change that only deals another board has mended nothing."""
+        if not super().is_mended(case, fault):
             return False
-        now = rows_of(contract.board_with(mines_of(self.runner.words(self._board))))
-        return fault.kind == "mine-count" or fault.boards is None or now == fault.boards.expected
+        now = rows_of(contract.board_with(mines_of(self._board_now())))
+        return (
+            fault.kind == "mine-count"
+            or fault.difference is None
+            or now == fault.difference.expected
+        )
 
     def locate(self, case: Case, fault: Fault) -> Blame:
+        if fault.kind == NEVER_RETURNS:
+            return self._spoiled_generator(case) or super().locate(case, fault)
         if fault.kind == "not-cleared":
             return Blame(self.entry, "start by storing 0 in all 64 words")
         if fault.kind in ("duplicate-mine", "fixed-mine"):
-            stores = [at for square, at, _ in self._layings(case) if fault.square in (square, None)]
+            stores = [
+                at for square, at, _ in self._layings(case) if fault.position in (square, None)
+            ]
             note = "look at the square before this, and draw again if it is a mine"
             if fault.kind == "fixed-mine":
                 note = "this lays it: was the square drawn before its first use?"
             return Blame(stores[-1], note) if stores else Blame(self.entry)
-        if fault.square is None:
-            return self.cure(case, fault) or self._lost_mine(case)
+        if fault.position is None:
+            return self.find_blame(case, fault) or self._lost_mine(case)
         array = self.caller.mask if fault.kind == "outside-board" else self._board
-        store = self.last_write(case, array + 4 * fault.square)
+        store = self.last_store(case, array + 4 * fault.position)
         if fault.kind == "count-on-mine" and store:
             return Blame(store, "this adds to a square without first looking for a mine there")
-        cured = self.cure(case, fault)
-        # Other changes keep it off the mask only by moving the mines from the edge.
-        is_test = cured and blame.is_comparison(self.program.code[cured.address])
-        if cured and (is_test or fault.kind != "outside-board"):
-            return cured
+        repaired = self.find_blame(case, fault)
+        # Any other change may spare the mask only because it moves the mines off the edge.
+        is_test = repaired and self.code.is_comparison(repaired.address)
+        if repaired and (is_test or fault.kind != "outside-board"):
+            return repaired
         if fault.kind == "missed-neighbour":
             return self._last_count(case)
-        return Blame(store or self.entry, f"this wrote {square_name(fault.square)} last")
+        return Blame(store or self.entry, f"this wrote {square_name(fault.position)} last")
 
     def _lost_mine(self, case: Case) -> Blame:
         mines, stores = self._mines(case), self._layings(case)
         for square, *_ in stores:
-            if square not in mines and (store := self.last_write(case, self._board + 4 * square)):
+            if square not in mines and (store := self.last_store(case, self._board + 4 * square)):
                 return Blame(store, f"this overwrote the mine at {square_name(square)}")
         return Blame(stores[-1].address, "the mines are laid here") if stores else Blame(self.entry)
 
     def _last_count(self, case: Case) -> Blame:
-        counts = [store.address for store in self._stores(case) if 0 < store.value <= MINES]
+        counts = [store.pc for store in self._stores(case) if 0 < store.value <= MINES]
         if not counts:
             return Blame(self.entry, "no count is ever stored")
         return Blame(counts[-1], "counts are stored here: check the tests of the edges before it")
@@ -306,56 +318,6 @@ class GenerateTrial(Trial):
     def inspection(self, fault: Fault) -> list[str]:
         array = self.caller.mask if fault.kind == "outside-board" else self._board
         name = self.program.name_of(array)
-        if fault.square is None:
+        if fault.position is None:
             return [f"x/{SQUARES}dw {name}"]
-        return [f"x/1dw {name}+4*{fault.square}"]
-
-
-def judge_board(board: Words) -> Fault | None:
-    mines = mines_of(board)
-    expected = contract.board_with(mines)
-    wrong = [at for at in range(SQUARES) if board[at] != expected[at]]
-    if len(mines) == MINES and not wrong:
-        return None
-    boards = Boards(rows_of(board), rows_of(expected))
-    if len(mines) != MINES:
-        message = f"it lays {len(mines)} mine{'s' * (len(mines) != 1)}, not {MINES}"
-        return Fault("mine-count", message, boards, size=abs(len(mines) - MINES))
-    kind, square = min((_kind_of_miscount(board, expected, at) for at in wrong), key=_rank)
-    message = f"{square_name(square)} holds {board[square]}, " + _reason(kind, expected, square)
-    return Fault(kind, message, boards, square, len(wrong))
-
-
-def _rank(miscount: tuple[Kind, int]) -> int:
-    return ("count-on-mine", "wrapped-count", "missed-neighbour", "wrong-count").index(miscount[0])
-
-
-def _across_the_edge(board: Words, square: int) -> list[int]:
-    """The mines that lie beside a square in memory, or a row from there, but not on the board."""
-    step = {0: -1, SIDE - 1: 1}.get(square % SIDE)
-    near = [square + step + rows * SIDE for rows in (-1, 0, 1)] if step else []
-    return [at for at in near if at in mines_of(board)]
-
-
-def _kind_of_miscount(board: Words, expected: Words, square: int) -> tuple[Kind, int]:
-    if expected[square] == MINE:
-        return "count-on-mine", square
-    if 0 <= board[square] < expected[square]:
-        return "missed-neighbour", square
-    if 0 < board[square] - expected[square] <= len(_across_the_edge(board, square)):
-        return "wrapped-count", square
-    return "wrong-count", square
-
-
-def _reason(kind: Kind, expected: Words, square: int) -> str:
-    if kind == "count-on-mine":
-        return f"not {MINE}: a count was added on to the mine"
-    if kind == "wrapped-count":
-        mine = square_name(_across_the_edge(expected, square)[0])
-        return f"not {expected[square]}: the mine at {mine} is counted across the edge"
-    beside = [at for at in mines_of(expected) if contract.board_with([at])[square]]
-    if kind == "missed-neighbour" and len(beside) == 1:
-        return f"not 1: the mine at {square_name(beside[0])} is not counted"
-    names = contract.square_names(beside)
-    touches = f"the mine{'s' * (len(beside) > 1)} at {names}" if beside else "no mine"
-    return f"not {expected[square]}: it touches {touches}"
+        return [f"x/1dw {name}+4*{fault.position}"]

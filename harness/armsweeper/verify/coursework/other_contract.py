@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from armsweeper.verify.coursework.caller import Caller, Case
+from armsweeper.isa.instructions import DataProcessing, Immediate
+from armsweeper.verify.blame.code import Code
+from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
     BLANK_BOARD,
     GENERATE,
@@ -13,14 +15,14 @@ from armsweeper.verify.coursework.contract import (
 )
 from armsweeper.verify.coursework.printing import PrintTrial
 from armsweeper.verify.coursework.reading import InputTrial
-from armsweeper.verify.coursework.trial import Trial
+from armsweeper.verify.coursework.trial import CourseworkTrial
+from armsweeper.verify.routine.call import Case
 
 _OTHER_MINE = -1
-_CMP_IMMEDIATE, _CMP_COMMA = 0x0FF00FFF, 0x03500000 | ord(",")
 
 
-def signs(caller: Caller, trials: Mapping[str, Trial]) -> list[str]:
-    """One slip is a fault. So a file that has mines of 66 needs two signs."""
+def signs(caller: Caller, trials: Mapping[str, CourseworkTrial]) -> list[str]:
+    """One sign may be only a mistake, so a file whose mines are 66 needs two."""
     board = _own_board(caller)
     found = [sign for trial in trials.values() for sign in _signs_in(trial)]
     if MINE not in board and 0 < board.count(_OTHER_MINE) <= 2 * MINES:
@@ -31,13 +33,13 @@ def signs(caller: Caller, trials: Mapping[str, Trial]) -> list[str]:
 
 def _own_board(caller: Caller) -> tuple[int, ...]:
     if GENERATE in caller.program.entries:
-        caller.call(GENERATE, Case("", (caller.board,), {caller.board: BLANK_BOARD}))
+        caller.callee(GENERATE).call(Case("", (caller.board,), {caller.board: BLANK_BOARD}))
     else:
         caller.runner.restore(caller.runner.reset)
-    return caller.runner.words(caller.board)
+    return caller.runner.words(caller.board, SQUARES)
 
 
-def _signs_in(trial: Trial) -> Iterator[str]:
+def _signs_in(trial: CourseworkTrial) -> Iterator[str]:
     if isinstance(trial, PrintTrial):
         if trial.glyph(MINE) == str(MINE) and (trial.glyph(_OTHER_MINE) or "").isalpha():
             yield "a mine is -1"
@@ -48,11 +50,17 @@ def _signs_in(trial: Trial) -> Iterator[str]:
             yield "a hidden square is `#`"
     if isinstance(trial, InputTrial) and trial.fault_in(trial.case("B3\n", 10)):
         outcomes = (trial.call(trial.case(keys)) for keys in ("2,3\n", "2\n3\n"))
-        wants_comma = any(
-            word & _CMP_IMMEDIATE == _CMP_COMMA for word in trial.program.code.values()
-        )
+        wants_comma = _compares_with(trial.code, ",")
         if wants_comma or any(o.returned and _reads_numbers(o.registers) for o in outcomes):
             yield "a square is typed as `row,col`"
+
+
+def _compares_with(code: Code, character: str) -> bool:
+    return any(
+        isinstance(each, DataProcessing)
+        and (each.name, each.operand) == ("cmp", Immediate(ord(character)))
+        for each in map(code.at, code.words)
+    )
 
 
 def _reads_numbers(registers: tuple[int, ...]) -> bool:

@@ -6,32 +6,33 @@ from contextlib import ExitStack, contextmanager
 from enum import Enum, auto
 from typing import NamedTuple
 
+from armsweeper.isa.flow import BRANCH_TO_ITSELF
+from armsweeper.isa.registers import PC
 from armsweeper.machine import Snapshot, Stop
-from armsweeper.machine.cpu import PC
+from armsweeper.verify.blame.failing_run import Run
 from armsweeper.verify.coursework.caller import OPENING_LINES, Caller
 from armsweeper.verify.coursework.contract import (
     GENERATE,
     HIDDEN,
     INPUT,
     SQUARES,
-    Words,
     mines_of,
     square_name,
 )
+from armsweeper.verify.routine.runner import Words
 
-_BRANCH_TO_ITSELF = 0xEAFFFFFE  # a way to halt
 _PAUSES = 2  # "press Enter", after one move
 _WORD = re.compile(r"\b(?![a-h]?(\w)\1*\b)[a-z]{3,}")  # and not a run of mines
 
 
-class State(Enum):
+class GameState(Enum):
     ASKS = auto()  # for a square
     OVER = auto()  # it has halted, started again, or asks something else
     STUCK = auto()
 
 
-class Reply(NamedTuple):
-    state: State
+class GameReply(NamedTuple):
+    state: GameState
     output: bytes
 
     @property
@@ -42,7 +43,7 @@ class Reply(NamedTuple):
         return frozenset(found) - {""}
 
 
-class Position(NamedTuple):
+class SavedGame(NamedTuple):
     snapshot: Snapshot
     keys: bytes = b""
     moves: tuple[int, ...] = ()
@@ -62,13 +63,16 @@ class Player:
         self.moves: tuple[int, ...] = ()
 
     @contextmanager
-    def seated(self) -> Iterator[None]:
-        program, watching = self._program, self._runner.watching
+    def watching(self) -> Iterator[None]:
+        """Notice calls of the routines, and a branch to itself, which is a way to halt."""
+        program, watching = self._program, self._caller.machine.probes.instructions
         with ExitStack() as hooks:
             entries = [program.entries[r] for r in (INPUT, GENERATE) if r in program.entries]
             for address in (*entries, *self._returns):
                 hooks.enter_context(watching(self._visit, address))
-            for address in (at for at, word in program.code.items() if word == _BRANCH_TO_ITSELF):
+            for address in (
+                at for at, word in program.code.words.items() if word == BRANCH_TO_ITSELF
+            ):
                 hooks.enter_context(watching(lambda _: self._cpu.pause(), address))
             yield
 
@@ -79,17 +83,17 @@ class Player:
 
     @property
     def board(self) -> Words:
-        return self._runner.words(self._caller.board)
+        return self._runner.words(self._caller.board, SQUARES)
 
     @property
     def mask(self) -> Words:
         own = self._caller.own_mask
-        return (HIDDEN,) * SQUARES if own is None else self._runner.words(own)
+        return (HIDDEN,) * SQUARES if own is None else self._runner.words(own, SQUARES)
 
-    def save(self) -> Position:
-        return Position(self._caller.machine.snapshot(), self.keys, self.moves)
+    def save(self) -> SavedGame:
+        return SavedGame(self._caller.machine.snapshot(), self.keys, self.moves)
 
-    def restore(self, position: Position) -> None:
+    def restore(self, position: SavedGame) -> None:
         self._runner.restore(position.snapshot)
         _, self.keys, self.moves = position
 
@@ -110,24 +114,36 @@ class Player:
             self._prompt = self._cpu.register(PC)
         return self._cpu.register(PC) == self._prompt
 
-    def _reply(self, stop: Stop, lines: tuple[bytes, ...]) -> Reply:
+    def _reply(self, stop: Stop, lines: tuple[bytes, ...]) -> GameReply:
         """These lines answer any question that is not for a square."""
         for line in lines:
             if stop is Stop.WAITING and not self._asks_for_square():
                 stop = self._type(line)
         if stop in (Stop.LIMIT, Stop.FAULT):
-            return Reply(State.STUCK, self._output)
+            return GameReply(GameState.STUCK, self._output)
         asks = stop is Stop.WAITING and self._asks_for_square()
-        return Reply(State.ASKS if asks else State.OVER, self._output)
+        return GameReply(GameState.ASKS if asks else GameState.OVER, self._output)
 
-    def start(self) -> Reply:
-        self.restore(Position(self._runner.reset))
+    def _reset(self) -> None:
+        self.restore(SavedGame(self._runner.reset))
         if self.seed is not None and self._caller.seed is not None:
             self._runner.set_words(self._caller.seed, [self.seed])
+
+    def retype(self, since: SavedGame | None, keys: bytes, run: Run) -> None:
+        """Go back, or to the very start, and run on with the rest of these keys."""
+        if since:
+            self.restore(since)
+        else:
+            self._reset()
+        self._runner.type(keys.removeprefix(self.keys))
+        self._runner.run(run)
+
+    def start(self) -> GameReply:
+        self._reset()
         self._is_reading, self._output = False, b""
         return self._reply(self._type(b""), OPENING_LINES)
 
-    def move(self, square: int) -> Reply:
+    def move(self, square: int) -> GameReply:
         had_mines, hidden = bool(mines_of(self.board)), self.mask.count(HIDDEN)
         self._entered.clear()
         self._is_reading, self._output = True, b""
@@ -138,6 +154,6 @@ class Player:
                 break  # it did not wait for Enter
         reply = self._reply(stop, (b"\n",) * _PAUSES)
         dealt_again = had_mines and self._has_entered(GENERATE)
-        if reply.state is State.ASKS and (dealt_again or self.mask.count(HIDDEN) > hidden):
-            return reply._replace(state=State.OVER)
+        if reply.state is GameState.ASKS and (dealt_again or self.mask.count(HIDDEN) > hidden):
+            return reply._replace(state=GameState.OVER)
         return reply

@@ -5,9 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from armsweeper.verify.coursework import blame, contract
-from armsweeper.verify.coursework.blame import Blame
-from armsweeper.verify.coursework.caller import SPARE_BOARD, SPARE_MASK, Case, Outcome
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import WrongRegister
+from armsweeper.verify.blame.search import find_blame
+from armsweeper.verify.coursework import contract
+from armsweeper.verify.coursework.caller import SPARE_BOARD, SPARE_MASK
 from armsweeper.verify.coursework.contract import (
     BLANK_BOARD,
     HIDDEN,
@@ -16,12 +18,10 @@ from armsweeper.verify.coursework.contract import (
     SHOWN,
     SIDE,
     SQUARES,
-    Words,
     in_rows,
     square_name,
     with_square,
 )
-from armsweeper.verify.coursework.findings import Boards, Fault
 from armsweeper.verify.coursework.printouts import (
     Lines,
     PrintedBoard,
@@ -30,7 +30,10 @@ from armsweeper.verify.coursework.printouts import (
     is_whole_board,
     lines_of,
 )
-from armsweeper.verify.coursework.trial import Trial
+from armsweeper.verify.coursework.trial import CourseworkTrial
+from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.runner import Words
+from armsweeper.verify.routine.trial import Difference, Fault
 
 RANDOM_BOARDS = 40
 MIN_NEWLINES, MIN_BACKSPACES = 20, 100
@@ -40,7 +43,7 @@ _MIDDLE = 27
 _AFTER_SPARE_BOARD = SPARE_BOARD + contract.BOARD_BYTES
 
 
-class PrintTrial(Trial):
+class PrintTrial(CourseworkTrial):
     routine = contract.PRINT
     masked = False
 
@@ -110,7 +113,7 @@ class PrintTrial(Trial):
 
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         board, mask = self._contents(case)
-        changed = any(self.runner.words(at) != case.memory[at] for at in case.arguments)
+        changed = any(self.runner.words(at, SQUARES) != case.memory[at] for at in case.arguments)
         if self.layout is None:
             return Fault("wrong-shape", _shape(self._rows(_ALL_SHOWN), outcome.output))
         lines = lines_of(outcome.output)
@@ -130,7 +133,9 @@ class PrintTrial(Trial):
             f"it prints {_in_words(printed[square])} at {square_name(square)}, "
             f"where {_in_words(wanted[square])} belongs"
         )
-        return Fault("wrong-cell", message, Boards(in_rows(printed), in_rows(wanted)), square, size)
+        return Fault(
+            "wrong-cell", message, Difference(in_rows(printed), in_rows(wanted)), square, size
+        )
 
     def judge_together(self) -> tuple[Case, Fault] | None:
         """A ninth row is the same on every board, and so looks like decoration."""
@@ -147,16 +152,13 @@ class PrintTrial(Trial):
     def _overruns(self) -> bool:
         return self.call(self._followed_by(1)).output != self.call(self._followed_by(2)).output
 
-    def shrink(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
-        contents = list(self._contents(case))
-        for which in (0, 1) if self.layout else ():
-            for square in (at for at in range(SQUARES) if contents[which][at]):
-                smaller = contents.copy()
-                smaller[which] = with_square(contents[which], square, 0)
-                found = self.fault_in(self.case(*smaller))
-                if found and found.kind == fault.kind:
-                    contents, case, fault = smaller, self.case(*smaller), found
-        return case, fault
+    def smaller(self, case: Case) -> Iterator[Case]:
+        """With one more square blank, or one more shown."""
+        board, mask = self._contents(case)
+        if self.layout and _AFTER_SPARE_BOARD not in case.memory:
+            squares = range(SQUARES)
+            yield from (self.case(with_square(board, at, 0), mask) for at in squares if board[at])
+            yield from (self.case(board, with_square(mask, at, 0)) for at in squares if mask[at])
 
     def simplified(self, case: Case) -> Case:
         """Blank memory takes fewer commands to set up than the file's own sample board."""
@@ -175,37 +177,39 @@ class PrintTrial(Trial):
     def locate(self, case: Case, fault: Fault) -> Blame:
         if fault.kind == "changes-board":
             for array in case.arguments:
-                self.caller.prepare(self.routine, case)
-                if stores := blame.stores(self.runner, array, contract.BOARD_BYTES):
-                    return Blame(stores[0].address)
-        if self.layout is None or _AFTER_SPARE_BOARD in case.memory:
+                if stores := self.run_of(case).stores(array, contract.BOARD_BYTES):
+                    return Blame(stores[0].pc, is_cause=True)
+        if fault.wrong is None and (self.layout is None or _AFTER_SPARE_BOARD in case.memory):
             return self._wrong_loop(case)
-        if fault.square is None:
+        if self.layout is None or fault.position is None:
             return super().locate(case, fault)
-        return self.cure(case, fault) or self._printer(case, *self.layout.place(fault.square))
+        return self.find_blame(case, fault) or self._printer(
+            case, *self.layout.place(fault.position)
+        )
 
     def _wrong_loop(self, case: Case) -> Blame:
-        addresses, work = self.addresses(case), self.call(case).work
-
-        def score() -> int:
+        def has_right_shape() -> bool:
             return is_whole_board(self._rows(_ALL_SHOWN)) and not self._overruns()
 
-        cured = blame.cure(self.program, self.runner, addresses, 8 * work, score, enough=1)
-        return cured or Blame(blame.last_decision(self.program, addresses) or self.entry)
+        run, retest = (
+            self.run_of(case),
+            self.runner.retest(has_right_shape, 8 * self.call(case).work),
+        )
+        repaired = find_blame(run._replace(retest=retest))
+        return repaired or Blame(self.code.last_comparison(run.addresses()) or self.entry)
 
     def _printer(self, case: Case, line: int, column: int) -> Blame:
-        """The SWI that filled a place on the screen."""
-        output, steps = self.call(case).output, self.steps(case)
+        """The instruction that chose the character at a place on the screen."""
+        output, run = self.call(case).output, self.run_of(case)
 
         def is_filled(count: int) -> bool:
             lines = lines_of(output[:count])
             return (len(lines) - 1, len(lines[-1])) > (line, column)
 
-        count = bisect_left(range(len(output)), True, key=is_filled)
-        step = bisect_left(steps, count, key=lambda step: step.printed) - 1
-        swi = steps[max(step, 0)].address
-        source = self.last_change(case, 0, step)
-        return Blame(source, "it is printed here", swi) if source else Blame(swi)
+        count, executed = bisect_left(range(len(output)), True, key=is_filled), run.instructions()
+        swi = executed[max(bisect_left(executed, count, key=lambda each: each.printed) - 1, 0)]
+        source = find_blame(run, WrongRegister(0, swi.step))
+        return Blame(source.address, "it is printed here", swi.pc) if source else Blame(swi.pc)
 
 
 class MaskedPrintTrial(PrintTrial):
@@ -237,7 +241,7 @@ def _shape(rows: list[PrintedRow], output: bytes) -> str:
     return f"it prints {shape} squares, not {SIDE} rows of {SIDE}"
 
 
-class ClearTrial(Trial):
+class ClearTrial(CourseworkTrial):
     routine = contract.CLEAR
 
     def cases(self) -> Iterator[Case]:
@@ -253,5 +257,5 @@ class ClearTrial(Trial):
         return Fault("screen-not-cleared", f"{message}{backspaces})")
 
     def locate(self, case: Case, fault: Fault) -> Blame:
-        decision = blame.last_decision(self.program, self.addresses(case))
-        return self.cure(case, fault) or Blame(decision or self.entry)
+        decision = self.code.last_comparison(self.run_of(case).addresses())
+        return self.find_blame(case, fault) or Blame(decision or self.entry)

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterable
 
 from armsweeper.assembler import Image
-from armsweeper.debugger.encodings import Flow, flow, is_conditional
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.instructions import SupervisorCall
 from armsweeper.machine.komodo.cpu import RAM
 from armsweeper.machine.komodo.platform import HALT, READ_KEY
-from armsweeper.program.routines import branch_target
+from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.coursework.contract import BOARD_BYTES, ROUTINES
 
 _BYTES = re.compile(r"[^;]*?\b(?:defb|dcb)\b", re.IGNORECASE)
-
-
-def is_swi(word: int, number: int) -> bool:
-    return word & 0x0FFFFFFF == 0x0F000000 | number
 
 
 def plain(name: str) -> str:
@@ -25,18 +23,14 @@ class Submission:
     def __init__(self, image: Image, needs_dialect: bool) -> None:
         self.image = image
         self.needs_dialect = needs_dialect  # it is not recognised as Komodo's unless that is said
-        self.code = dict(image.instructions())
-        self.calls = self._jumps(Flow.CALL)
-        self.branches = self._jumps(Flow.BRANCH)
-        self.key_reads = {at for at, word in self.code.items() if is_swi(word, READ_KEY)}
+        self.code = code_of(image)
+        self.calls, self.branches = self.code.calls, self.code.branches
+        self.key_reads = {
+            at for at in self.code.words if self.code.at(at) == SupervisorCall(READ_KEY)
+        }
         found = {routine: self._label_of(routine) for routine in ROUTINES}
         self.labels = {routine: label for routine, label in found.items() if label}
         self.entries = {routine: image.labels[label] for routine, label in self.labels.items()}
-
-    def _jumps(self, kind: Flow) -> dict[int, int]:
-        """The target of each B, or of each BL."""
-        direct = ((at, word) for at, word in self.code.items() if word >> 25 & 7 == 0b101)
-        return {at: branch_target(at, word) for at, word in direct if flow(word) is kind}
 
     def _label_of(self, routine: str) -> str | None:
         """A label that is called comes first: `printboard` may be a loop inside `PrintBoard`."""
@@ -49,8 +43,11 @@ class Submission:
 
     def _is_inline(self, address: int) -> bool:
         """Whether other code runs on into this, which is then a part of it."""
-        above = self.code.get(address - 4)
-        if above is None or (is_swi(above, HALT) and not is_conditional(above)):
+        above, halts = (
+            self.code.words.get(address - 4),
+            self.code.at(address - 4) == SupervisorCall(HALT),
+        )
+        if above is None or (halts and not is_conditional(above)):
             return address == 0
         return flow(above) in (Flow.NEXT, Flow.CALL) or is_conditional(above)
 
@@ -92,7 +89,7 @@ class Submission:
         span, end = self.image.span_at(address), address + BOARD_BYTES
         if span and _BYTES.match(self.image.text(span.location)):
             return False
-        return end <= RAM.end and not any(address <= at < end for at in self.code)
+        return end <= RAM.end and not any(address <= at < end for at in self.code.words)
 
     def name_of(self, address: int) -> str:
         """For the debugger: a label that it cannot take for a register, or else the number."""

@@ -1,15 +1,18 @@
 """`boardSquareInput`. It may echo or not, and drop a bad line at once or at Enter."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from armsweeper.isa.words import signed
 from armsweeper.machine import Stop
-from armsweeper.verify.coursework import blame, contract
-from armsweeper.verify.coursework.blame import Blame
-from armsweeper.verify.coursework.caller import SPARE_TEXT, Case, Outcome
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import WrongRegister
+from armsweeper.verify.coursework import contract
+from armsweeper.verify.coursework.caller import SPARE_TEXT
 from armsweeper.verify.coursework.contract import SQUARES, square_name
-from armsweeper.verify.coursework.findings import Fault
-from armsweeper.verify.coursework.trial import Trial
+from armsweeper.verify.coursework.trial import CourseworkTrial
+from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.trial import Fault
 
 # A routine that starts afresh after a bad key would rightly take `ZA1`, but none of these.
 BAD_LINES = (
@@ -28,7 +31,7 @@ def _quoted(keys: bytes) -> str:
     return ", then ".join(f"`{line}`" if line else "an empty line" for line in lines)
 
 
-class InputTrial(Trial):
+class InputTrial(CourseworkTrial):
     routine = contract.INPUT
 
     def case(self, typed: str, answer: int | None = None) -> Case:
@@ -53,15 +56,15 @@ class InputTrial(Trial):
         fault = self.fault_in(case)
         if fault is None or fault.kind != "no-recovery":
             return case
-        watchful = self.case(self._typed_watchfully(case, line), _GOOD_SQUARE)
-        return case if self.fault_in(watchful) else watchful
+        shortened = self.case(self._typed_until_prompted(case, line), _GOOD_SQUARE)
+        return case if self.fault_in(shortened) else shortened
 
-    def _typed_watchfully(self, case: Case, bad_line: str) -> str:
-        """What someone types who gives up a line when asked again.
+    def _typed_until_prompted(self, case: Case, bad_line: str) -> str:
+        """The keys of a player who stops typing a line as soon as a new prompt appears.
 
-        A routine that reads three keys at a time falls out of step with anyone else.
+        A routine that always reads three keys works only for such a player.
         """
-        self.caller.prepare(self.routine, case._replace(keys=b""))
+        self.callee.prepare(case._replace(keys=b""))
         self.runner.run()
         typed = ""
         for line in (f"{bad_line}\n", *[_GOOD_LINE] * _RETRIES):
@@ -89,7 +92,7 @@ class InputTrial(Trial):
         message = f"`{first}` gives {signed(result)}, not {case.answer}"
         if self._takes_capitals(case):
             return Fault("lower-case-refused", f"lower case is not understood: {message}")
-        return Fault("wrong-index", message)
+        return Fault("wrong-index", message, wrong=WrongRegister(0))
 
     def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
         if outcome.stop is not Stop.WAITING:
@@ -108,15 +111,15 @@ class InputTrial(Trial):
         return fault.kind == "no-recovery" and accepts
 
     def locate(self, case: Case, fault: Fault) -> Blame:
-        if fault.kind != "long-line-accepted" and (cured := self.cure(case, fault)):
-            return cured
-        if fault.kind == "wrong-index":
-            return Blame(self.last_change(case, 0) or self.entry, "the result is made here")
-        addresses = self.addresses(case)
+        if fault.kind != "long-line-accepted" and (found := self.find_blame(case, fault)):
+            is_result = fault.kind == "wrong-index" and not found.is_cause
+            return found._replace(advice="the result is made here") if is_result else found
+        addresses = self.run_of(case).addresses()
         if fault.kind in ("lower-case-refused", "square-refused"):
             good = case.keys.upper() if case.keys.islower() else _GOOD_LINE.encode()
-            parting = blame.parting(addresses, self.addresses(case._replace(keys=good)))
-            if decision := blame.last_decision(self.program, parting):
+            pairs = zip(addresses, self.run_of(case._replace(keys=good)).addresses(), strict=False)
+            shared = [at for at, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+            if decision := self.code.last_comparison(shared):
                 return Blame(decision, "this test sends it the wrong way")
         reads = [at for at in addresses if at in self.program.key_reads]
         if not reads:

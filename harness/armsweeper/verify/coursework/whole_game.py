@@ -1,6 +1,6 @@
 """The whole game: a win, a loss on each mine, a loss on the last move, and a square typed twice.
 
-Its wording is its own. What it says on a loss is whatever it does not say after a safe square.
+A game may use any words. Its message for a loss is the text that no safe square makes it print.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,13 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from armsweeper.machine.cpu import PC
-from armsweeper.verify.coursework import blame
-from armsweeper.verify.coursework.blame import Blame
+from armsweeper.debugger.trace.recording import Executed
+from armsweeper.isa.instructions import DataProcessing, Immediate
+from armsweeper.isa.registers import PC
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import MAX_TRACED, FailingRun
+from armsweeper.verify.blame.search import find_blame
+from armsweeper.verify.blame.unfinished import endless_loop
 from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
     GENERATE,
@@ -23,15 +27,15 @@ from armsweeper.verify.coursework.contract import (
     mines_of,
     square_name,
 )
-from armsweeper.verify.coursework.findings import Fault, Kind
-from armsweeper.verify.coursework.generating import judge_board, odd_seeds
-from armsweeper.verify.coursework.player import Player, Position, Reply, State
+from armsweeper.verify.coursework.generating import odd_seeds
+from armsweeper.verify.coursework.miscounts import judge_board
+from armsweeper.verify.coursework.player import GameReply, GameState, Player, SavedGame
 from armsweeper.verify.coursework.purpose import LOSES, WINS, endings, uses_endings
+from armsweeper.verify.routine.trial import Fault
 
 _SAFE = SQUARES - MINES
 _OTHER_SEEDS = 8
 DEALT_BOARDS = 40
-_BY_ONE, _ADD_ONE, _SUBTRACT_ONE = 0x0FE00FFF, 0x02800001, 0x02400001
 
 Sentences = frozenset[str]
 
@@ -53,14 +57,14 @@ class GameTrial:
         self._seeds = [*good_seeds[:_OTHER_SEEDS], None, *odd_seeds(_OTHER_SEEDS)]
         self._must_show_stars = prints_stars and caller.own_mask is not None
         self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
-        self._before: Position | None = None  # the last move, or None for the start
+        self._before: SavedGame | None = None  # the last move, or None for the start
         self._usual: set[str] = set()
         self._trusts_mask = True
         self._floods = False
         self.games = 0
 
     def failures(self) -> Iterator[GameFailure]:
-        with self._player.seated():
+        with self._player.watching():
             if failure := self._begin():
                 yield failure
                 return
@@ -73,7 +77,7 @@ class GameTrial:
         player = self._player
         for seed in (None, *odd_seeds(DEALT_BOARDS)):
             player.seed = seed
-            asks = player.start().state is State.ASKS and bool(mines_of(player.board))
+            asks = player.start().state is GameState.ASKS and bool(mines_of(player.board))
             if asks and (fault := judge_board(player.board)):
                 yield self._failure(fault.kind, fault.message)._replace(fault=fault)
 
@@ -81,9 +85,9 @@ class GameTrial:
         player, self.games = self._player, 1
         player.seed = self._seeds[0]
         reply = player.start()
-        if reply.state is State.STUCK:
+        if reply.state is GameState.STUCK:
             return self._stuck("it never asks for a square")
-        if reply.state is State.OVER:
+        if reply.state is GameState.OVER:
             return self._halts_at_once()
         shown = SQUARES - player.mask.count(HIDDEN)
         if shown and reply.output.count(b"*") < SQUARES:
@@ -91,7 +95,7 @@ class GameTrial:
         self._trusts_mask = not shown
         for seed in self._seeds:
             player.seed, self._before = seed, None
-            if player.start().state is State.ASKS and self._has_fair_board():
+            if player.start().state is GameState.ASKS and self._has_fair_board():
                 return None
         player.seed, self._before = None, None
         player.start()
@@ -99,7 +103,7 @@ class GameTrial:
         return self._failure("mine-count", message)
 
     def _halts_at_once(self) -> GameFailure:
-        culprit = self._cure(lambda reply: reply.state is State.ASKS) or self._last_line()
+        culprit = self._repair(lambda reply: reply.state is GameState.ASKS) or self._last_line()
         image = self._program.image
         if not uses_endings(image) and (texts := endings(image)):
             note = "the game is not written yet: nothing prints this text"
@@ -108,15 +112,15 @@ class GameTrial:
 
     def _has_fair_board(self) -> bool:
         player = self._player
-        if not mines_of(player.board) and player.move(0).state is not State.ASKS:
+        if not mines_of(player.board) and player.move(0).state is not GameState.ASKS:
             return False  # some lay the mines after the first move
         return player.board.count(MINE) == len(mines_of(player.board)) == MINES
 
-    def _move(self, square: int) -> Reply:
+    def _move(self, square: int) -> GameReply:
         self._before = self._player.save()
         return self._player.move(square)
 
-    def _said(self, reply: Reply) -> Sentences:
+    def _said(self, reply: GameReply) -> Sentences:
         return reply.sentences - self._usual
 
     def _left(self) -> list[int]:
@@ -148,31 +152,32 @@ class GameTrial:
     def _unmasked_board(self) -> Iterator[GameFailure]:
         reply = self._move(self._left()[0])
         stars, hidden = reply.output.count(b"*"), self._player.mask.count(HIDDEN)
-        if self._must_show_stars and reply.state is State.ASKS and stars < hidden:
+        if self._must_show_stars and reply.state is GameState.ASKS and stars < hidden:
             calls = self._program.calls_to(PRINT_MASKED)
             call = next((address for address in self._trace() if address in calls), None)
             culprit = Blame(call, "R0 must be the board here, and R1 the mask") if call else None
             message = f"after a move it shows {stars} hidden squares, not {hidden}"
             yield self._failure("board-not-shown", message, culprit)
 
-    def _uncover_all(self) -> tuple[Reply, GameFailure | None]:
+    def _uncover_all(self) -> tuple[GameReply, GameFailure | None]:
         stars, left = None, self._left()
         while True:
             square, is_blank = left[0], self._player.board[left[0]] == 0
             reply = self._move(square)
             count, name = _SAFE - len(left) + 1, square_name(square)
-            if reply.state is State.STUCK:
+            if reply.state is GameState.STUCK:
                 return reply, self._stuck(f"it neither goes on nor halts after {name}")
-            if reply.state is State.OVER:
+            if reply.state is GameState.OVER:
                 if self._is_won(left[1:]) or (self._floods and is_blank):
                     return reply, None
-                culprit = self._cure(lambda r: r.state is State.ASKS) or self._last_line()
+                culprit = self._repair(lambda r: r.state is GameState.ASKS) or self._last_line()
                 message = f"it ends at {name}, safe square {count} of {_SAFE}"
                 return reply, self._failure("ends-early", message, culprit)
             self._floods |= len(self._left()) < len(left) - 1
             if not (left := self._left()):
                 return reply, self._not_won(reply)
-            if stars == (stars := reply.output.count(b"*")) and stars and self._is_hidden(square):
+            previous_stars, stars = stars, reply.output.count(b"*")
+            if stars and stars == previous_stars and self._is_hidden(square):
                 return reply, self._failure("square-not-shown", f"{name} stays hidden once typed")
             self._usual |= reply.sentences
 
@@ -184,33 +189,33 @@ class GameTrial:
         only_mines_hidden = self._trusts_mask and sum(map(bool, mask)) == MINES
         return not other_squares or (only_mines_hidden and not any(mask[s] for s in other_squares))
 
-    def _not_won(self, last: Reply) -> GameFailure:
-        def wins(reply: Reply) -> bool:
-            return reply.state is State.OVER and not LOSES.search(" ".join(self._said(reply)))
+    def _not_won(self, last: GameReply) -> GameFailure:
+        def wins(reply: GameReply) -> bool:
+            return reply.state is GameState.OVER and not LOSES.search(" ".join(self._said(reply)))
 
         message = f"it cannot be won: it asks for another square when all {_SAFE} are uncovered"
         if WINS.search(" ".join(self._said(last))):
             message = "it says that the player has won, but asks for another square: halt there"
-        return self._failure("cannot-win", message, self._cure(wins))
+        return self._failure("cannot-win", message, self._repair(wins))
 
     def _lose(
-        self, start: Position, mines: list[int], win: Sentences | None
+        self, start: SavedGame, mines: list[int], win: Sentences | None
     ) -> tuple[Sentences, GameFailure | None]:
         for mine in reversed(mines):
             self._player.restore(start)
             self.games += 1
             reply = self._move(mine)
             loss, name = self._said(reply), square_name(mine)
-            if reply.state is State.STUCK:
+            if reply.state is GameState.STUCK:
                 return loss, self._stuck(f"it does not halt after the mine at {name}")
-            if reply.state is State.ASKS:
-                culprit = self._cure(lambda r: r.state is State.OVER and self._said(r) != win)
+            if reply.state is GameState.ASKS:
+                culprit = self._repair(lambda r: r.state is GameState.OVER and self._said(r) != win)
                 message = f"it goes on after the mine at {name}"
                 return loss, self._failure("cannot-lose", message, culprit)
         return loss, None
 
     def _compare_endings(
-        self, start: Position, last: Position, mine: int, win: Sentences, loss: Sentences
+        self, start: SavedGame, last: SavedGame, mine: int, win: Sentences, loss: Sentences
     ) -> Iterator[GameFailure]:
         player = self._player
         if wrong := _wrong_ending(win, loss):
@@ -223,28 +228,28 @@ class GameTrial:
         self.games += 1
         reply = self._move(mine)
         late = f"the mine at {square_name(mine)}, with one safe square left"
-        if reply.state is State.STUCK:
+        if reply.state is GameState.STUCK:
             yield self._stuck(f"it does not halt after {late}")
-        elif reply.state is State.ASKS:
+        elif reply.state is GameState.ASKS:
             yield self._failure("cannot-lose", f"it goes on after {late}")
         elif win - loss and win - loss <= self._said(reply):
-            culprit = self._cure(lambda r: r.state is State.OVER and self._said(r) == loss)
+            culprit = self._repair(lambda r: r.state is GameState.OVER and self._said(r) == loss)
             message = f"the win is tested before the mine: the player wins on {late}"
             if culprit:
                 culprit = Blame(culprit.address, "look for a mine before this test")
             yield self._failure("win-before-mine", message, culprit)
 
-    def _repeat_a_square(self, start: Position) -> Iterator[GameFailure]:
+    def _repeat_a_square(self, start: SavedGame) -> Iterator[GameFailure]:
         player = self._player
         player.restore(start)
         self.games += 1
         square = self._left()[0]
         self._move(square)
         reply, name = self._move(square), square_name(square)
-        if reply.state is State.STUCK:
+        if reply.state is GameState.STUCK:
             yield self._stuck(f"it neither goes on nor halts when {name} is typed again")
             return
-        if reply.state is State.OVER:
+        if reply.state is GameState.OVER:
             yield self._failure("ends-early", f"it ends when {name} is typed again")
             return
         counter = next(filter(self._counts, self._trace()), None)
@@ -258,47 +263,53 @@ class GameTrial:
             yield silence
 
     def _counts(self, address: int) -> bool:
-        return self._program.code[address] & _BY_ONE in (_ADD_ONE, _SUBTRACT_ONE)
+        match self._program.code.at(address):
+            case DataProcessing("add" | "sub", operand=Immediate(1)):
+                return True
+        return False
 
     # Blame. Each of these plays the last move again.
 
-    def _replay(self, moves: tuple[int, ...]) -> Reply:
+    def _replay(self, moves: tuple[int, ...]) -> GameReply:
         if self._before is None:
             return self._player.start()
         self._player.restore(self._before)
         return self._player.move(moves[-1])
 
-    def _trace(self, *, with_routines: bool = False) -> list[int]:
-        """The game's own instructions: the routines have been judged already."""
-        addresses: list[int] = []
+    def _last_move(self) -> FailingRun:
+        retype = partial(self._player.retype, self._before, self._player.keys)
+        return FailingRun(self._runner.machine, retype)
+
+    def _executed(self) -> list[Executed]:
         now = self._player.save()
-        with (
-            self._runner.limited(steps=blame.MAX_RECORDED),
-            self._runner.watching(addresses.append),
-        ):
-            self._replay(now.moves)
+        executed = self._last_move().instructions()
         self._player.restore(now)
-        entries = () if with_routines else self._program.entries.values()
+        return [each for each in executed if each.pc in self._program.code]
+
+    def _trace(self) -> list[int]:
+        """The game's own instructions: the routines have been judged already."""
+        addresses, entries = [each.pc for each in self._executed()], self._program.entries.values()
         own, resume = [0], None
-        if self._before and not with_routines:  # a move starts inside the routine that reads it
+        if self._before:  # a move starts inside the routine that reads it
             returns = {call + 4 for call in self._program.calls_to(INPUT)}
             resume = next((address for address in addresses if address in returns), None)
         for address in addresses:
             if resume is None and address in entries and own[-1] in self._program.calls:
                 resume = own[-1] + 4
-            elif resume in (None, address) and address in self._program.code:
+            elif resume in (None, address):
                 own.append(address)
                 resume = None
-        return own[1:] or [min(self._program.code)]
+        return own[1:] or [min(self._program.code.words)]
 
-    def _cure(self, is_right: Callable[[Reply], bool]) -> Blame | None:
+    def _repair(self, is_right: Callable[[GameReply], bool]) -> Blame | None:
         now, work = self._player.save(), self._runner.work
         replay = partial(self._replay, now.moves)
         replay()
-        work = self._runner.work - work + blame.MAX_TRACED // 2
-        culprit = blame.cure(
-            self._program, self._runner, self._trace(), work, lambda: is_right(replay()), enough=1
-        )
+        work = self._runner.work - work + MAX_TRACED // 2
+        retest = self._runner.retest(lambda: is_right(replay()), work)
+        self._player.restore(now)
+        retest = retest._replace(suspects=self._trace())
+        culprit = find_blame(self._last_move()._replace(retest=retest))
         self._player.restore(now)
         return culprit
 
@@ -307,15 +318,15 @@ class GameTrial:
 
     def _stuck(self, message: str) -> GameFailure:
         ran_off = self._runner.machine.cpu.register(PC) not in self._program.code
-        addresses = self._trace(with_routines=True)
-        loop = blame.endless_loop(self._program, addresses)
-        culprit = Blame(loop, "it goes round this loop") if loop else Blame(addresses[-1])
+        executed = self._executed()
+        last = executed[-1].pc if executed else min(self._program.code.words)
+        culprit = endless_loop(self._program.code, executed) or Blame(last)
         if ran_off:
-            culprit = Blame(addresses[-1], "from here it runs into memory with no instructions")
+            culprit = Blame(last, "from here it runs into memory with no instructions")
         steps = self._before.snapshot.steps if self._before else 0
         return self._failure("game-stuck", message, culprit)._replace(endless_from=steps)
 
-    def _failure(self, kind: Kind, message: str, culprit: Blame | None = None) -> GameFailure:
+    def _failure(self, kind: str, message: str, culprit: Blame | None = None) -> GameFailure:
         """With no better line, the one that asks for a square."""
         program, player = self._program, self._player
         culprit = culprit or Blame(min(program.calls_to(INPUT) or program.key_reads))

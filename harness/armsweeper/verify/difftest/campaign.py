@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler import Image
 from armsweeper.verify.difftest import exhaustive
-from armsweeper.verify.difftest.case import Finding, GameCase
+from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
@@ -42,11 +42,11 @@ class Tally(NamedTuple):
     fixed_cases: int = 0  # scripted and exhaustive ones
     traced: int = 0
     moves: int = 0
-    finding: Finding | None = None
+    mismatch: Mismatch | None = None
 
     def plus(self, other: "Tally") -> "Tally":
         games, fixed, traced, moves = (a + b for a, b in zip(self[:4], other[:4], strict=True))
-        return Tally(games, fixed, traced, moves, other.finding)
+        return Tally(games, fixed, traced, moves, other.mismatch)
 
 
 def _split(count: int, size: int) -> Iterator[range]:
@@ -81,7 +81,7 @@ def run_plan(plan: Plan, jobs: int, progress: Callable[[int, int], None]) -> Tal
         for done, result in enumerate(results, 1):
             tally = tally.plus(result)
             progress(done, total)
-            if tally.finding:
+            if tally.mismatch:
                 break
     return tally
 
@@ -114,12 +114,12 @@ class _Worker:
             outcome = self.bare.random_game(
                 self.plan.seed, number, self.plan.level, self.plan.scope
             )
-            if isinstance(outcome, Finding):
-                return Tally(games, finding=outcome)
+            if isinstance(outcome, Mismatch):
+                return Tally(games, mismatch=outcome)
             if number % TRACED_EVERY == 0:
                 start = outcome._replace(lines=outcome.lines[:TRACED_LINES])
                 if found := self._compare(start, trace=True):
-                    return Tally(games, finding=found)
+                    return Tally(games, mismatch=found)
         return Tally(games)
 
     def _fixed(self, cases: Iterable[GameCase], *, trace: bool) -> Tally:
@@ -128,9 +128,9 @@ class _Worker:
             count += 1
             if found := self._compare(case, trace=trace):
                 break
-        return Tally(fixed_cases=count, finding=found)
+        return Tally(fixed_cases=count, mismatch=found)
 
-    def _compare(self, case: GameCase, *, trace: bool) -> Finding | None:
+    def _compare(self, case: GameCase, *, trace: bool) -> Mismatch | None:
         found = self.bare.compare(case, resume=not trace)
         if found or not trace or self.bare.machine.steps > TRACED_STEPS:
             return found

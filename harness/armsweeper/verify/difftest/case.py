@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from armsweeper.game.board import Board
 from armsweeper.game.settings import Settings
+from armsweeper.verify.blame.failing_run import WrongBits
 
 
 class GameCase(NamedTuple):
@@ -21,19 +22,13 @@ def on_layout(rows: str, *lines: str, rules: str = "modern") -> GameCase:
     return GameCase(Settings(rules=rules).with_layout(tuple(rows.split("/"))), lines)
 
 
-class Wrong(NamedTuple):
-    """Bits of the guest's memory that should be otherwise."""
+class Mismatch(NamedTuple):
+    """How the two engines differ in one case."""
 
-    address: int
-    bits: int  # of the little-endian word or byte there
-    name: str
-
-
-class Finding(NamedTuple):
     kind: str  # state, output, exit, fault, endless loop, stray write, or a check of the tracer
     message: str
     case: GameCase  # its lines end with the one that went wrong
-    wrong: tuple[Wrong, ...] = ()
+    wrong: tuple[WrongBits, ...] = ()
     boards: tuple[Board, Board] | None = None  # the ARM's, then the reference's
     texts: tuple[str, str] | None = None  # what each printed
     traced: bool = False  # only a traced run sees it

@@ -14,30 +14,31 @@ from armsweeper.game.engine import MOVE_LIMIT
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Snapshot, Stop, Streams
-from armsweeper.verify.difftest.case import Finding, GameCase, Wrong
+from armsweeper.verify.blame.failing_run import Run, WrongBits
+from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 
 _SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
-_ROOMY = 256  # bytes: less than this is a message in pieces, not a buffer
+_LEAST_BUFFER = 256  # bytes; anything smaller is a message, which may be written in pieces
 STATES = ("playing", "won", "lost")
 _WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
 
 
-class FoundError(Exception):
-    """Ends a case. The comparer adds the case to the finding."""
+class MismatchError(Exception):
+    """Ends a case. The comparer adds the case to the mismatch."""
 
     def __init__(self, kind: str, message: str, **details: Any) -> None:
-        self.finding = Finding(kind, message, GameCase(Settings()), **details)
+        self.mismatch = Mismatch(kind, message, GameCase(Settings()), **details)
 
 
-class Write(NamedTuple):
+class OutputWrite(NamedTuple):
     step: int
     addresses: range
 
 
 class _Host(Streams):
-    """The shims, with the failures that no real game meets on request."""
+    """Streams that can be told to fail, in ways that a real game seldom meets."""
 
     case = GameCase(Settings())
     on_output: Callable[[int], object] | None = None  # is told how many bytes a write took
@@ -55,6 +56,14 @@ class _Host(Streams):
         return (self.case.settings.seed or 0).to_bytes(4, "little")
 
 
+def as_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
 def arguments_of(case: GameCase) -> list[str]:
     return case.settings.arguments() if case.arguments is None else list(case.arguments)
 
@@ -69,8 +78,9 @@ class Comparer:
         self.host = _Host()
         self.machine = Machine(image, streams=self.host)
         self.host.on_output = self._note_write
+        self.run: Run = self.machine.run  # a tracer may take its place
         self.rules = rules
-        self.written: list[Write] = []  # since the latest line came
+        self.written: list[OutputWrite] = []  # since the latest line came
         self._read_board = board_reader(self.machine)
         self.ceiling = MOVE_LIMIT  # no line may take more steps
         self.moves = self.steps = 0  # in all cases so far
@@ -83,13 +93,13 @@ class Comparer:
         end = image.sections[-1].end
         self._unowned = range(end, end + self.machine.memory.extent(end))
 
-    def compare(self, case: GameCase, *, resume: bool = False) -> Finding | None:
+    def compare(self, case: GameCase, *, resume: bool = False) -> Mismatch | None:
         """With `resume`, a case on the last one's settings skips the start that they share."""
-        return self._finding(case, lambda game: case.lines, resume)
+        return self._mismatch(case, lambda game: case.lines, resume)
 
     def random_game(
         self, seed: int, number: int, level: str | None, scope: Omissions = EVERYTHING
-    ) -> GameCase | Finding:
+    ) -> GameCase | Mismatch:
         """Make up a game while playing it. The seed and number alone decide it."""
         draw = Random(f"{seed} {number}")
         case = GameCase(random_settings(draw, level))
@@ -100,12 +110,12 @@ class Comparer:
             wanted = (line for line in random_lines(game, draw) if scope.solver or line != "hint")
             return islice(wanted, MAX_LINES)
 
-        found = self._finding(case, lines, False)
+        found = self._mismatch(case, lines, False)
         return found or case._replace(lines=tuple(self._sent))
 
-    def _finding(
+    def _mismatch(
         self, case: GameCase, lines: Callable[[reference.Game], Iterable[str]], resume: bool
-    ) -> Finding | None:
+    ) -> Mismatch | None:
         self._sent, self.host.case, self.line_began = [], case, 0
         try:
             if case.annotate:
@@ -115,9 +125,9 @@ class Comparer:
             else:
                 self._game(case, lines, resume)
             self._check_zero(self._unowned, "past the last variable")
-        except FoundError as found:
+        except MismatchError as found:
             self._started = None
-            return found.finding._replace(case=case._replace(lines=tuple(self._sent)))
+            return found.mismatch._replace(case=case._replace(lines=tuple(self._sent)))
         finally:
             self.steps += self.machine.steps
         return None
@@ -141,7 +151,7 @@ class Comparer:
         for line in lines(game):
             self._sent.append(line)
             self.moves += 1
-            self.host.feed(line.encode("utf-8", "surrogateescape") + b"\n")
+            self.host.feed(as_bytes(line) + b"\n")
             searching = settings.no_guess and not game.mines_laid
             printed = self._advance(_SEARCH_FACTOR * limit if searching else limit)
             board = self._read_board()
@@ -152,7 +162,7 @@ class Comparer:
     def _piped(self, game: reference.Game, case: GameCase, limit: int) -> None:
         self._sent = list(case.lines)
         if text := "\n".join(case.lines):
-            self.host.feed(text.encode("utf-8", "surrogateescape"))
+            self.host.feed(as_bytes(text))
         self.host.feed(b"")
         self.host.feed(b"")  # a last line with no newline uses up the first
         expected = ""
@@ -168,12 +178,12 @@ class Comparer:
         printed, status = self._advance(step_limit(case.settings)), 2 if case.refused else 1
         if printed or self.machine.status != status or len(self.written) > 1:
             cause = "these arguments" if case.refused else "a write that fails"
-            raise FoundError("exit", f"{cause} should end the program with status {status}")
+            raise MismatchError("exit", f"{cause} should end the program with status {status}")
         usage = bytes(self.host.errors)
         if case.refused and not (
             usage[:1].isupper() and usage.endswith(b"\n") and b"\0" not in usage
         ):
-            raise FoundError("exit", "these arguments should get a message on standard error")
+            raise MismatchError("exit", "these arguments should get a message on standard error")
 
     def _annotation(self, case: GameCase) -> None:
         rows = list(case.settings.layout or ())
@@ -188,34 +198,31 @@ class Comparer:
         theirs = band_text(self.rules.annotate(rows), 0, len(rows))
         if ours != theirs:
             wrong = tuple(_wrong_bytes(start, ours, theirs, lambda index: "the text"))
-            texts = ours[stride:-stride].decode("latin-1"), theirs[stride:-stride].decode()
-            raise FoundError("state", "the annotated boards differ", wrong=wrong, texts=texts)
+            texts = as_text(ours[stride:-stride]), as_text(theirs[stride:-stride])
+            raise MismatchError("state", "the annotated boards differ", wrong=wrong, texts=texts)
 
     def _note_write(self, size: int) -> None:
         address = self.machine.cpu.register(1)
-        self.written.append(Write(self.machine.steps, range(address, address + size)))
-
-    def _run(self, limit: int) -> Stop:
-        return self.machine.run(limit)
+        self.written.append(OutputWrite(self.machine.steps, range(address, address + size)))
 
     def _advance(self, limit: int) -> str:
         self.line_began, limit = self.machine.steps, min(limit, self.ceiling)
         self.written.clear()
-        stop = self._run(limit)
+        stop = self.run(limit)
         if stop is Stop.FAULT:
-            raise FoundError("fault", "the program faulted")
+            raise MismatchError("fault", "the program faulted")
         if stop is Stop.LIMIT:
-            raise FoundError("endless loop", f"it is still running after {limit:,} instructions")
+            raise MismatchError("endless loop", f"it is still running after {limit:,} instructions")
         for _, addresses in self.written:
-            buffer = len(addresses) > _ROOMY and self.machine.image.span_at(addresses[0])
+            buffer = len(addresses) > _LEAST_BUFFER and self.machine.image.span_at(addresses[0])
             if (
                 buffer
-                and buffer.size > _ROOMY
+                and buffer.size > _LEAST_BUFFER
                 and (end := buffer.address + buffer.size) in addresses
             ):
-                wrong = (Wrong(end, 0xFF, "the byte after it"),)
-                raise FoundError("stray write", "the output overran its buffer", wrong=wrong)
-        return self.host.take_output().decode("latin-1")
+                wrong = (WrongBits(end, 0xFF, "the byte after it"),)
+                raise MismatchError("stray write", "the output overran its buffer", wrong=wrong)
+        return as_text(self.host.take_output())
 
     def _check(self, game: reference.Game, printed: str, expected: str, board: Board) -> None:
         ours = board._replace(cells=board.cells.translate(_WITHOUT_MINES_COUNTS))
@@ -225,28 +232,28 @@ class Comparer:
             *(len(game.flags), game.squares_left, game.cells().translate(_WITHOUT_MINES_COUNTS)),
         )
         status = 0 if state or game.has_quit else None
-        same_text = printed == expected or printed == expected.encode().decode("latin-1")
+        same_text = printed == expected
         if ours == theirs and same_text and self.machine.status == status and not self.host.errors:
             self._check_zero(self._cells[len(ours.cells) :], "in `cells`, past the last square")
             return
         details: dict[str, Any] = {"boards": (ours, theirs), "texts": (printed, expected)}
         if ours != theirs:
             wrong = tuple(self._differences(ours, theirs))
-            raise FoundError(
+            raise MismatchError(
                 "state", "the two games are not in the same state", wrong=wrong, **details
             )
         if not same_text:
-            raise FoundError("output", "the state is right, but not what is printed", **details)
+            raise MismatchError("output", "the state is right, but not what is printed", **details)
         if self.host.errors:
-            raise FoundError("exit", "the program should write nothing on standard error")
+            raise MismatchError("exit", "the program should write nothing on standard error")
         should = "wait for the next move" if status is None else "end with status 0"
-        raise FoundError("exit", f"the program should {should} here", **details)
+        raise MismatchError("exit", f"the program should {should} here", **details)
 
-    def _differences(self, ours: Board, theirs: Board) -> Iterator[Wrong]:
+    def _differences(self, ours: Board, theirs: Board) -> Iterator[WrongBits]:
         labels = self.machine.image.labels
         for name in VARIABLES:
             if bits := (getattr(ours, name) ^ getattr(theirs, name)) & 0xFFFFFFFF:
-                yield Wrong(labels[name], bits, f"`{name}`")
+                yield WrongBits(labels[name], bits, f"`{name}`")
         if ours[:2] == theirs[:2]:
             yield from _wrong_bytes(
                 labels["cells"], ours.cells, theirs.cells, lambda i: square_name(i, ours.cols)
@@ -259,12 +266,12 @@ class Comparer:
         )
         if data != zeros:
             wrong = tuple(_wrong_bytes(addresses.start, data, zeros, lambda i: "that byte"))
-            raise FoundError("stray write", f"a byte {where} was written", wrong=wrong)
+            raise MismatchError("stray write", f"a byte {where} was written", wrong=wrong)
 
 
 def _wrong_bytes(
     start: int, ours: bytes, theirs: bytes, name: Callable[[int], str]
-) -> Iterator[Wrong]:
+) -> Iterator[WrongBits]:
     for index, (our, their) in enumerate(zip(ours, theirs, strict=False)):
         if our != their:
-            yield Wrong(start + index, our ^ their, name(index))
+            yield WrongBits(start + index, our ^ their, name(index))

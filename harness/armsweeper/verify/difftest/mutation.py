@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
 from armsweeper.assembler import Image
+from armsweeper.verify.blame.mutator import Mutant, one_of_each_kind, patched
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Reach, line_of
-from armsweeper.verify.difftest.mutants import Mutant, mutants
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
@@ -37,10 +36,11 @@ def score(
     plan: Plan, reaches: list[Reach], jobs: int, progress: Callable[[int, int], None]
 ) -> tuple[Score, Score]:
     """For the game, and for the solver, where many a change only finds another right answer."""
-    everyone = mutants(plan.image)
-    groups = [list(group) for _, group in groupby(everyone, lambda mutant: mutant.address)]
+    groups = [one_of_each_kind(address, word) for address, word in plan.image.instructions()]
+    groups = [group for group in groups if group]
+    everyone = [mutant for group in groups for mutant in group]
     survivors = []
-    for done, alive in enumerate(in_order(partial(_Hunter, plan, reaches), groups, jobs), 1):
+    for done, alive in enumerate(in_order(partial(_MutantTester, plan, reaches), groups, jobs), 1):
         survivors += alive
         progress(done, len(groups))
 
@@ -51,11 +51,10 @@ def score(
     return part(False), part(True)
 
 
-class _Hunter:
+class _MutantTester:
     def __init__(self, plan: Plan, reaches: list[Reach]) -> None:
         self.plan, self.rules = plan, load_reference(plan.reference)
         self.reaches = sorted(reaches, key=lambda reach: reach.steps)
-        self.words = dict(plan.image.instructions())
         self.bare = Comparer(plan.image, self.rules)
 
     def __call__(self, group: list[Mutant]) -> list[Mutant]:
@@ -66,7 +65,6 @@ class _Hunter:
             reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
         with blaming(self.plan.reference):
             alive = [mutant for mutant in group if self._survives(self.bare, mutant, reaches)]
-            self.bare.machine.cpu.patch(address, self.words[address].to_bytes(4, "little"))
             # A mutant that plays correctly may still break a routine's header.
             sample = reaches[:1] + reaches[len(reaches) // 4 :][:1]
             return [
@@ -77,9 +75,9 @@ class _Hunter:
 
     @staticmethod
     def _survives(comparer: Comparer, mutant: Mutant, reaches: list[Reach]) -> bool:
-        comparer.machine.cpu.patch(mutant.address, mutant.word.to_bytes(4, "little"))
-        for reach in reaches:
-            comparer.ceiling = 100_000 + 10 * reach.steps  # endless loops are common here
-            if comparer.compare(reach.case):
-                return False
+        with patched(comparer.machine, mutant):
+            for reach in reaches:
+                comparer.ceiling = 100_000 + 10 * reach.steps  # endless loops are common here
+                if comparer.compare(reach.case):
+                    return False
         return True

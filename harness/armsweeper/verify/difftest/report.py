@@ -13,16 +13,16 @@ from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
-from armsweeper.verify.difftest.blame import Verdict
 from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import STATES, arguments_of
+from armsweeper.verify.difftest.verdict import Verdict
 
 _LINE = re.compile(".*\n|.+")
 
 
 def save(image: Image, verdict: Verdict, folder: str) -> str | None:
-    """The record's path. Its name comes from its text, so it replaces nothing but its twin."""
-    case = verdict.finding.case
+    """The record's path. Its name comes from its text, so it replaces only an equal record."""
+    case = verdict.mismatch.case
     if case.annotate:
         return None
     settings = (
@@ -33,7 +33,7 @@ def save(image: Image, verdict: Verdict, folder: str) -> str | None:
     record = Record(
         settings,
         case.lines,
-        note=f"{verdict.finding.message}; {verdict.diagnostic.message}",
+        note=f"{verdict.mismatch.message}; {verdict.finding.diagnostic.message}",
         stop=None if verdict.step is None else (verdict.step, fingerprint(image)),
         arguments=case.arguments,
     )
@@ -49,8 +49,8 @@ def save(image: Image, verdict: Verdict, folder: str) -> str | None:
 
 def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str | None:
     copy = [] if asm is None else ["--asm", not_an_option(asm)]
-    if verdict.finding.case.annotate:
-        words = ["annotate", *copy, *(verdict.finding.case.settings.layout or ())]
+    if verdict.mismatch.case.annotate:
+        words = ["annotate", *copy, *(verdict.mismatch.case.settings.layout or ())]
     elif record:
         words = ["debug", *copy, "--replay", not_an_option(record)]
     else:
@@ -59,13 +59,13 @@ def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str |
 
 
 def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
-    case, address = verdict.finding.case, verdict.address
+    case, address = verdict.mismatch.case, verdict.place.address
     location = None if address is None else image.location_at(address)
     routine = None if address is None else image.routines.at(address)
     return {
-        "kind": verdict.finding.kind,
-        "message": verdict.finding.message,
-        "cause": verdict.diagnostic.message,
+        "kind": verdict.mismatch.kind,
+        "message": verdict.mismatch.message,
+        "cause": verdict.finding.diagnostic.message,
         "routine": routine and routine.name,
         "file": location and location.file,
         "line": location and location.line,
@@ -79,21 +79,21 @@ def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
 
 
 def as_text(verdict: Verdict) -> Iterator[str]:
-    finding = verdict.finding
-    yield f"MISMATCH ({finding.kind}): {finding.message}"
+    mismatch = verdict.mismatch
+    yield f"MISMATCH ({mismatch.kind}): {mismatch.message}"
     yield ""
-    yield from _case(finding.case)
-    if finding.boards:
-        yield from _boards(*finding.boards, show_same=finding.kind != "output")
-    if finding.texts and finding.case.annotate:
-        ours, theirs = (text.split("\n")[:-1] for text in finding.texts)
+    yield from _case(mismatch.case)
+    if mismatch.boards:
+        yield from _boards(*mismatch.boards, show_same=mismatch.kind != "output")
+    if mismatch.texts and mismatch.case.annotate:
+        ours, theirs = (text.split("\n")[:-1] for text in mismatch.texts)
         yield from ("", *side_by_side("ARM", ours, "reference", theirs))
-    elif finding.texts:
-        both_are_boards = all(text.count("\n") > 1 for text in finding.texts)
-        if finding.kind == "output" or not both_are_boards:
-            yield from _texts(*finding.texts)
+    elif mismatch.texts:
+        both_are_boards = all(text.count("\n") > 1 for text in mismatch.texts)
+        if mismatch.kind == "output" or not both_are_boards:
+            yield from _texts(*mismatch.texts)
     yield ""
-    yield str(verdict.diagnostic)
+    yield str(verdict.finding.diagnostic)
 
 
 def _case(case: GameCase) -> Iterator[str]:

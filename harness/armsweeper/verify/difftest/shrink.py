@@ -1,34 +1,33 @@
-"""Making a failing case as small as it can be while it still fails in the same way."""
+"""The ways in which a game can be made smaller: fewer moves, rows, columns and mines."""
 
 from collections.abc import Callable, Iterator
 
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import Layout
-from armsweeper.verify.difftest.case import Finding, GameCase
+from armsweeper.verify.difftest.case import GameCase, Mismatch
+from armsweeper.verify.difftest.comparer import Comparer
+from armsweeper.verify.difftest.scope import Omissions
+from armsweeper.verify.routine.shrinking import shrink
 
 Place = Callable[[int, int], tuple[int, int] | None]
 
 
-def shrink(
-    finding: Finding, attempt: Callable[[GameCase], Finding | None], spent: Callable[[], bool]
-) -> Finding:
-    """Take any smaller case that fails, and start again from it, until none does."""
-    tried = {finding.case}
-    while True:
-        for case in _smaller(finding):
-            if spent():
-                return finding
-            if case not in tried and not case.settings.problem():
-                tried.add(case)
-                if (found := attempt(case)) and found.kind == finding.kind:
-                    finding = found
-                    break
-        else:
-            return finding
+def smallest(mismatch: Mismatch, comparer: Comparer, scope: Omissions, steps: int) -> Mismatch:
+    """It gives up once the comparer has run this many steps."""
+    tried = {mismatch.case}
+
+    def attempt(case: GameCase) -> Mismatch | None:
+        if case in tried or case.settings.problem() or not scope.admits(case):
+            return None
+        tried.add(case)
+        found = comparer.compare(case) if comparer.steps <= steps else None
+        return found if found and found.kind == mismatch.kind else None
+
+    return shrink(mismatch, _smaller, attempt)
 
 
-def _smaller(finding: Finding) -> Iterator[GameCase]:
-    case, settings = finding.case, finding.case.settings
+def _smaller(mismatch: Mismatch) -> Iterator[GameCase]:
+    case, settings = mismatch.case, mismatch.case.settings
     if case.refused:
         return
     if not case.annotate:
@@ -39,9 +38,9 @@ def _smaller(finding: Finding) -> Iterator[GameCase]:
     if settings.layout:
         yield from _smaller_layouts(case, settings.layout)
     else:
-        if finding.boards and finding.boards[1].mines_laid:  # then squares can go one by one
+        if mismatch.boards and mismatch.boards[1].mines_laid:  # then squares can go one by one
             fixed = settings._replace(seed=None, no_guess=False)
-            yield case._replace(settings=fixed.with_layout(finding.boards[1].layout()))
+            yield case._replace(settings=fixed.with_layout(mismatch.boards[1].layout()))
         yield from _smaller_seeded(case)
     yield _moved(case, case, lambda row, col: (row, col))  # in plain spelling
 

@@ -7,7 +7,7 @@ from armsweeper.assembler import Image
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.machine import Stop
-from armsweeper.verify.difftest.comparer import Comparer, FoundError
+from armsweeper.verify.difftest.comparer import Comparer, MismatchError
 
 ALL_CHECKS = (*CHECKS, HEADER)
 
@@ -23,11 +23,12 @@ class TracedComparer(Comparer):
     ) -> None:
         super().__init__(image, rules)
         self.tracer = Tracer(self.machine, checks, coverage=coverage)
+        self.run = self._run_traced
 
-    def _run(self, limit: int) -> Stop:
+    def _run_traced(self, limit: int) -> Stop:
         if self.machine.steps == 0:
             self.tracer.begin()
         stop = self.tracer.run(limit)
         if violation := self.tracer.violation:
-            raise FoundError(violation.kind, "a check of the traced run failed", traced=True)
+            raise MismatchError(violation.kind, "a check of the traced run failed", traced=True)
         return stop

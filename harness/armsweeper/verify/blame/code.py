@@ -1,0 +1,35 @@
+"""A program's instructions, and where its calls and branches go."""
+
+from functools import lru_cache
+
+from armsweeper.isa.decoding import decode_loosely
+from armsweeper.isa.flow import Flow, branch_target, flow
+from armsweeper.isa.instructions import COMPARISONS, DataProcessing, Decoded
+from armsweeper.program.image import Image
+
+
+class Code:
+    def __init__(self, image: Image) -> None:
+        self.words = dict(image.instructions())
+        self.calls = self._targets(Flow.CALL)  # the target of each `bl`, by its address
+        self.branches = self._targets(Flow.BRANCH)  # and of each `b`
+
+    def _targets(self, kind: Flow) -> dict[int, int]:
+        targets = ((at, branch_target(w, at)) for at, w in self.words.items() if flow(w) is kind)
+        return {at: target for at, target in targets if target is not None}
+
+    def __contains__(self, address: int) -> bool:
+        return address in self.words
+
+    def at(self, address: int) -> Decoded | None:
+        return decode_loosely(self.words[address]) if address in self.words else None
+
+    def is_comparison(self, address: int) -> bool:
+        instruction = self.at(address)
+        return isinstance(instruction, DataProcessing) and instruction.name in COMPARISONS
+
+    def last_comparison(self, addresses: list[int]) -> int | None:
+        return next(filter(self.is_comparison, reversed(addresses)), None)
+
+
+code_of = lru_cache(maxsize=4)(Code)

@@ -1,0 +1,126 @@
+"""What a test hands to blame: a run that can be made again, and what is wrong with it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from armsweeper.debugger.trace.recording import Executed, Store, instructions_run, stores_to
+from armsweeper.debugger.trace.tracer import Tracer
+from armsweeper.isa.words import MASK
+from armsweeper.machine import Machine, Stop
+from armsweeper.verify.blame.code import Code, code_of
+from armsweeper.verify.blame.mutator import Mutant
+
+MAX_RECORDED = 100_000  # instructions
+MAX_TRACED = 5_000_000
+
+Run: TypeAlias = Callable[[int], Stop]  # like `Machine.run`
+Watcher = TypeVar("Watcher")
+Watch: TypeAlias = Callable[[], AbstractContextManager[Watcher]]
+
+
+class WrongRegister(NamedTuple):
+    number: int
+    before: int | None = None  # the step at which it is wrong; None for the end of the run
+
+
+class WrongBits(NamedTuple):
+    address: int
+    bits: int = MASK  # of the little-endian word or byte there
+    name: str = ""
+
+
+class WrongMemory(NamedTuple):
+    places: Sequence[WrongBits]
+    since: int = 0  # a step at which they were all still right
+    before: int | None = None
+
+
+class NotKept(NamedTuple):
+    """The routine returns with this register changed."""
+
+    register: int
+
+
+class Unfinished(NamedTuple):
+    """The run loops, faults, exits or waits, where it should have gone on."""
+
+    stop: Stop
+
+
+Wrong: TypeAlias = WrongRegister | WrongMemory | NotKept | Unfinished
+
+
+class Retest(NamedTuple):
+    """A way to judge the cases again, with one instruction changed."""
+
+    score: Callable[[Mutant], float]  # the share of the failures that it mends; 0 if it breaks any
+    work: Callable[[], int]  # a running total of instructions, so that a search can give up
+    suspects: Sequence[int] | None = None  # where to try changes; None for all that the run reaches
+
+
+class FailingRun(NamedTuple):
+    """`replay(run)` sets the machine up again, and then runs it only by calling `run(limit)`.
+
+    So our hooks see none of the setting up. Each call of `run` may be cut short, with LIMIT.
+    """
+
+    machine: Machine
+    replay: Callable[[Run], object]
+    retest: Retest | None = None
+    max_recorded: int | None = None  # in place of MAX_RECORDED
+    max_traced: int = MAX_TRACED
+
+    @property
+    def code(self) -> Code:
+        return code_of(self.machine.image)
+
+    @property
+    def window(self) -> int:
+        return self.max_recorded or MAX_RECORDED
+
+    def instructions(self) -> list[Executed]:
+        return self._recorded(lambda: instructions_run(self.machine), self.window)
+
+    def addresses(self) -> list[int]:
+        return [executed.pc for executed in self.instructions()]
+
+    def stores(self, start: int, size: int, limit: int | None = None) -> list[Store]:
+        stores = self._recorded(lambda: stores_to(self.machine, start, size), limit)
+        return [store for store in stores if store.address >= start]
+
+    def _recorded(self, recorder: Watch[Watcher], limit: int | None) -> Watcher:
+        with self.watched(recorder, limit) as recording:
+            return recording
+
+    @contextmanager
+    def watched(
+        self,
+        watch: Watch[Watcher],
+        limit: int | None,
+        run_with: Callable[[Watcher, int], Stop] | None = None,
+    ) -> Iterator[Watcher]:
+        """Make the run again, and start `watch` just before its first instruction."""
+        entered: list[Watcher] = []
+        with ExitStack() as stack:
+
+            def run(steps: int) -> Stop:
+                if not entered:
+                    entered.append(stack.enter_context(watch()))
+                steps = min(steps, limit or steps)
+                return run_with(entered[0], steps) if run_with else self.machine.run(steps)
+
+            self.replay(run)
+            yield entered[0]
+
+    def traced(
+        self, checks: Iterable[str] = (), limit: int | None = None
+    ) -> AbstractContextManager[Tracer]:
+        """Make the run again under the tracer, up to the first check that fails."""
+
+        def run(tracer: Tracer, steps: int) -> Stop:
+            return Stop.LIMIT if tracer.violation else tracer.run(steps)
+
+        return self.watched(
+            lambda: closing(Tracer(self.machine, checks)), limit or self.max_traced, run
+        )

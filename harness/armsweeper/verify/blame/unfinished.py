@@ -1,0 +1,48 @@
+"""Why a run never gets to its end: a wrong return, an endless loop, or a fault."""
+
+from collections import Counter
+from itertools import pairwise
+
+from armsweeper.debugger.trace.recording import Executed
+from armsweeper.isa.registers import PC
+from armsweeper.machine import Stop
+from armsweeper.verify.blame.code import Code
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import FailingRun
+
+
+def why_unfinished(run: FailingRun, stop: Stop) -> Blame | None:
+    with run.traced(["return", "data"], run.window) as tracer:
+        if finding := tracer.finding():
+            return Blame.of(finding)
+    if stop is Stop.FAULT:  # it may come long after all that we can record
+        with run.traced() as tracer:
+            pc, step = run.machine.cpu.register(PC), run.machine.steps
+            moment = tracer.moment(step if pc in run.code else max(step - 1, 0))
+        if moment.pc in run.code:
+            return Blame(moment.pc, step=moment.step)
+    executed = [each for each in run.instructions() if each.pc in run.code]
+    if stop is Stop.LIMIT and (loop := endless_loop(run.code, executed)):
+        return loop
+    return Blame(executed[-1].pc, step=executed[-1].step) if executed else None
+
+
+def endless_loop(code: Code, executed: list[Executed]) -> Blame | None:
+    """The branch that closes the outermost loop, in the outermost call that is still looping."""
+    returns: list[int] = []  # where each open call will come back to
+    turns: list[tuple[int, Executed]] = []  # each backward branch, with its depth of calls
+    for index, (this, following) in enumerate(pairwise(executed)):
+        if code.calls.get(this.pc) == following.pc:
+            returns.append(this.pc + 4)
+        elif returns and following.pc == returns[-1]:
+            returns.pop()
+        elif 2 * index >= len(executed) and code.branches.get(this.pc) == following.pc <= this.pc:
+            turns.append((len(returns), this))
+    if not turns:
+        return None
+    least = min(depth for depth, _ in turns)
+    outermost = [turn for depth, turn in turns if depth == least]
+    counts = Counter(turn.pc for turn in outermost)
+    # An outer loop turns less often than a loop inside it, and is longer.
+    turn = min(outermost, key=lambda t: (counts[t.pc], code.branches[t.pc] - t.pc))
+    return Blame(turn.pc, "this loop never ends: check what should end it", step=turn.step)

@@ -1,0 +1,220 @@
+"""From a mismatch to a finding: shrink its case, and tell blame what is wrong in the game."""
+
+from types import ModuleType
+from typing import NamedTuple
+
+from armsweeper.debugger.trace.calls import Frame
+from armsweeper.debugger.trace.findings import Evidence, Finding
+from armsweeper.diagnostics import Diagnostic, Location
+from armsweeper.game.board import FLAG, MINE, OPEN, Board
+from armsweeper.game.engine import MOVE_LIMIT
+from armsweeper.game.moves import square_name
+from armsweeper.machine import Stop
+from armsweeper.program.image import Image
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import (
+    FailingRun,
+    Retest,
+    Run,
+    Unfinished,
+    WrongBits,
+    WrongMemory,
+)
+from armsweeper.verify.blame.mutator import Mutant, patched
+from armsweeper.verify.blame.search import find_blame
+from armsweeper.verify.difftest.case import GameCase, Mismatch
+from armsweeper.verify.difftest.comparer import Comparer, as_bytes
+from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
+from armsweeper.verify.difftest.scripted import scripted_cases
+from armsweeper.verify.difftest.shrink import smallest
+from armsweeper.verify.difftest.traced import TracedComparer
+
+_SHRINK_STEPS, _TRACED_SHRINK_STEPS = 400_000_000, 2_000_000  # each some seconds
+_TRACED_LOOP_STEPS = 300_000  # enough of an endless loop to see where it turns
+_MOST_TRACED_BYTES = 12  # of those that are wrong
+_CALLERS_SHOWN = 4
+
+
+class Verdict(NamedTuple):
+    mismatch: Mismatch  # shrunk
+    finding: Finding
+
+    @property
+    def place(self) -> Evidence:
+        """The cause if that was found, and otherwise the symptom."""
+        return self.finding.cause or self.finding.symptom
+
+    @property
+    def step(self) -> int | None:
+        """Where the debugger should open."""
+        return self.finding.symptom.step if self.place.step is None else self.place.step
+
+
+def judge(
+    image: Image, rules: ModuleType, first: Mismatch, scope: Omissions = EVERYTHING
+) -> Verdict:
+    bare, traced = Comparer(image, rules), TracedComparer(image, rules)
+    if first.traced:
+        mismatch = smallest(first, traced, scope, _TRACED_SHRINK_STEPS)
+    else:
+        mismatch = smallest(first, bare, scope, _SHRINK_STEPS)
+    if mismatch.kind == "endless loop":
+        traced.ceiling = bare.ceiling = _TRACED_LOOP_STEPS
+    traced.compare(mismatch.case)
+    if broken := traced.tracer.finding():  # it comes before the mismatch, and so is its cause
+        message = broken.symptom.message if mismatch.traced else mismatch.message
+        return Verdict(mismatch._replace(message=message), broken)
+    others = [first.case, *filter(scope.admits, scripted_cases())]
+    return Verdict(mismatch, _Inquiry(bare, traced, mismatch, others).finding())
+
+
+def _uncounted(board: Board) -> tuple[int, int]:
+    """How far `squares_left` and `flags` are from what the board's own squares add up to."""
+    safe_and_covered = sum(not cell & (MINE | OPEN) for cell in board.cells)
+    flagged = sum(bool(cell & FLAG) for cell in board.cells)
+    return board.squares_left - safe_and_covered, board.flags - flagged
+
+
+class _Inquiry:
+    """`traced` has just run the case, and answers for its past. Blame runs it again on `bare`."""
+
+    def __init__(
+        self, bare: Comparer, traced: TracedComparer, mismatch: Mismatch, others: list[GameCase]
+    ) -> None:
+        self.bare, self.traced, self.mismatch, self.others = bare, traced, mismatch, others
+        self.tracer, self.machine, self.image = traced.tracer, traced.machine, traced.machine.image
+        self.run = FailingRun(bare.machine, self._replay, None, _TRACED_LOOP_STEPS, MOVE_LIMIT)
+
+    def _replay(self, run: Run) -> None:
+        self.bare.run = run
+        self.bare.compare(self.mismatch.case)
+        self.bare.run = self.bare.machine.run
+
+    def _passes_with(self, mutant: Mutant) -> bool:
+        with patched(self.bare.machine, mutant):
+            self.bare.ceiling = 100_000 + 10 * self.machine.steps  # a change often makes a loop
+            still_fails = self.bare.compare(self.mismatch.case)
+            self.bare.ceiling = MOVE_LIMIT
+            return not still_fails and not any(map(self.bare.compare, self.others))
+
+    def finding(self) -> Finding:
+        kind = self.mismatch.kind
+        if kind == "fault":
+            blame = find_blame(self.run, Unfinished(Stop.FAULT))
+            return self._at(blame, self.machine.diagnose().message)
+        if kind == "endless loop":
+            return self._at(find_blame(self.run, Unfinished(Stop.LIMIT)))
+        if self.mismatch.wrong:
+            return self._wrong_state()
+        return self._wrong_output() if kind == "output" else self._at(self._blame(None))
+
+    def _blame(self, wrong: WrongMemory | None) -> Blame | None:
+        retest = Retest(self._passes_with, lambda: self.bare.steps)
+        return find_blame(self.run._replace(retest=retest), wrong)
+
+    def _name(self, address: int) -> str:
+        routine = self.image.routines.at(address)
+        return routine.name if routine else self.image.symbolic(address)
+
+    def _at_step(self, step: int, advice: str) -> Blame:
+        return Blame(self.tracer.moment(step).pc, advice, step=step)
+
+    def _at(self, blame: Blame | None, message: str = "") -> Finding:
+        """An error at the line, with the calls that led there as its notes."""
+        blame = blame or self._at_step(max(self.machine.steps - 1, 0), "")
+        name, message = self._name(blame.address), message or blame.advice or "it stopped here"
+        error = self.image.diagnostic(blame.address, f"{name}: {message}")
+        frames = () if blame.step is None else self.tracer.moment(blame.step).frame
+        sites = [frame.call_site for frame in frames if frame.call_site is not None]
+        calls = (
+            self.image.diagnostic(site, f"called from {self._name(site)}", "note")
+            for site in sites[:_CALLERS_SHOWN]
+        )
+        finding = blame.finding(self.image, self.mismatch.kind, self.mismatch.message, name)
+        return finding._replace(diagnostic=error._replace(notes=(*error.notes, *calls)))
+
+    def _wrong_state(self) -> Finding:
+        suspects = self._suspects()
+        wrong = WrongMemory(suspects[:_MOST_TRACED_BYTES], self.traced.line_began)
+        if blame := self._blame(wrong):
+            finding = self._at(blame)
+        else:
+            names = ", ".join(each.name for each in wrong.places)
+            names += " and more" * (wrong.places != suspects)
+            when = "in this move" if self.mismatch.case.lines else "at all"
+            message = f"nothing wrote {names} {when}: look for a store that is missing or skipped"
+            symptom = Evidence(self.mismatch.message, None, wrong.since)
+            error = Diagnostic(message, Location(self.image.path))
+            finding = Finding(self.mismatch.kind, symptom, None, message, error)
+        if finding.cause or not (earlier := self._wrong_neighbours()):
+            return finding
+        note = finding.diagnostic._replace(severity="note", notes=())
+        finding = self._at(earlier)
+        notes = (*finding.diagnostic.notes, note)
+        return finding._replace(diagnostic=finding.diagnostic._replace(notes=notes))
+
+    def _suspects(self) -> list[WrongBits]:
+        """The wrong values, without those that only follow from a wrong mine or a wrong square."""
+        wrong, labels = self.mismatch.wrong, self.image.labels
+        if self.mismatch.boards is None:
+            return list(wrong)
+        ours, theirs = self.mismatch.boards
+        cells = range(labels["cells"], labels["cells"] + len(ours.cells))
+        squares = [each for each in wrong if each.address in cells]
+        if mines := [each._replace(bits=MINE) for each in squares if each.bits & MINE]:
+            return sorted(mines, key=lambda each: not ours.cells[each.address - cells.start] & MINE)
+        counters = zip(("squares_left", "flags"), _uncounted(ours), _uncounted(theirs), strict=True)
+        consistent = {labels[name] for name, our, their in counters if squares and our == their}
+        return [each for each in wrong if each.address not in consistent]
+
+    def _wrong_output(self) -> Finding:
+        if repaired := self._blame(None):
+            return self._at(repaired)
+        printed, expected = map(as_bytes, self.mismatch.texts or ("", ""))
+        differing = (i for i in range(len(printed)) if printed[i : i + 1] != expected[i : i + 1])
+        offset = next(differing, len(printed) - 1)
+        for step, addresses in self.traced.written:
+            if 0 <= offset < len(addresses):
+                store = self.tracer.last_write(addresses[offset], 1, step)
+                moment = store or self.tracer.moment(step - 1)
+                # Every character goes through put_char, so the line that asked for it says more.
+                while self._name(moment.pc).startswith("put_") and moment.frame.parent:
+                    moment = self.tracer.moment(moment.frame.step - 1)
+                advice = "this printed the first character that differs"
+                return self._at(Blame(moment.pc, advice, step=moment.step))
+            offset -= len(addresses)
+        return self._at(None)
+
+    def _wrong_neighbours(self) -> Blame | None:
+        """A wrong list of neighbours shows only later, when a correct routine uses it."""
+        if "list_neighbours" not in self.image.labels or self.mismatch.case.annotate:
+            return None
+        rows, cols = self.mismatch.case.settings[:2]
+        game, entry = self.traced.rules.Game(rows, cols, 0), self.image.labels["list_neighbours"]
+        faults: list[tuple[int, int | None, str]] = []
+
+        def on_return(frame: Frame, _address: int, registers: tuple[int, ...]) -> None:
+            square, start = frame.registers[:2]
+            size = min(4 * registers[0], 256, self.machine.memory.extent(start))
+            if frame.entry != entry or faults or square >= rows * cols:
+                return
+            listed = [self.machine.memory.word(start + 4 * index) for index in range(size // 4)]
+            due = {row * cols + col for row, col in game.around(divmod(square, cols))}
+            step, of = self.machine.cpu.steps_begun, f"a neighbour of {square_name(square, cols)}"
+            for index, each in enumerate(listed):
+                if each not in due or each in listed[:index]:
+                    name = (
+                        square_name(each, cols) if each < rows * cols else "a square off the board"
+                    )
+                    twice = " twice" * (each in due)
+                    faults.append((step, start + 4 * index, f"this listed {name}{twice} as {of}"))
+            for each in sorted(due - set(listed)):
+                faults.append((step, None, f"it returns without {square_name(each, cols)}, {of}"))
+
+        self.tracer.calls.on_return.append(on_return)
+        self.traced.compare(self.mismatch.case)
+        if not faults:
+            return None
+        step, address, message = faults[0]
+        store = None if address is None else self.tracer.last_write(address, 4, step)
+        return self._at_step(store.step if store else step - 1, message)

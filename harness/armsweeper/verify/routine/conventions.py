@@ -1,0 +1,212 @@
+"""What every routine owes its caller: to come back, with its registers, on every call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise, product
+
+from armsweeper.debugger.trace.checks import CALLEE_SAVED
+from armsweeper.isa.flow import is_push, load_or_store
+from armsweeper.isa.registers import LR, REGISTER_NAMES, SP
+from armsweeper.isa.semantics import meaning
+from armsweeper.isa.words import signed
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import NotKept, WrongBits, WrongMemory
+from armsweeper.verify.blame.search import find_blame
+from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial, spread
+
+_SAMPLE = 24
+_LARGEST_FRAME = 0x8000
+
+
+def _mark(register: int) -> int:
+    """Wider than a byte, and nothing that a routine would compute."""
+    return 0x5A5A5A00 + 0x11 * register
+
+
+def _marked(case: Case, registers: Iterable[int]) -> Case:
+    return case._replace(registers={number: _mark(number) for number in registers})
+
+
+def _free_registers(case: Case) -> list[int]:
+    """Those that carry nothing into the call."""
+    return list(range(min(len(case.arguments), 4), SP))
+
+
+def _changed(outcome: Outcome) -> list[int]:
+    kept = CALLEE_SAVED if outcome.returned else ()
+    return [number for number in kept if outcome.registers[number] != outcome.before[number]]
+
+
+def breaches(trial: Trial) -> Iterator[Failure]:
+    """Once the trial's own cases have been tried."""
+    returning = trial.passed + [case for case, f in trial.failed if f.kind != NEVER_RETURNS]
+    if not returning:
+        return
+    work = max(trial.call(case).work for case in spread(returning, 4))
+    with trial.runner.limited(20 * work + 1_000_000):
+        second_call = _second_call(trial)
+        marked = _with_marked_registers(trial, spread(returning, _SAMPLE))
+        if all(failure.fault.kind != "saved-as-byte" for failure in marked):
+            far = trial.with_far_addresses(returning[0])
+            found = (_saved_as_byte(trial, case, register) for register, case in far)
+            marked += islice(filter(None, found), 1)
+    if second_call:  # a register that was never set is the same fault, told less plainly
+        marked = [failure for failure in marked if failure.fault.kind != "unset-register"]
+    yield from filter(None, [second_call, *marked])
+
+
+def _second_call(trial: Trial) -> Failure | None:
+    ends = trial.passed[:2] + trial.passed[-1:]
+    for first, second in product(ends, ends):
+        outcome = trial.call(first)
+        left = {n: outcome.registers[n] for n in _free_registers(second)}
+        left = {n: value for n, value in left.items() if value != outcome.before[n]}
+        second = second._replace(description=f"{second.description}, on a second call", after=first)
+        if trial.fault_in(second._replace(registers=left)):
+            fewest = ({}, *({n: value} for n, value in left.items()), left)
+            cases = (second._replace(registers=registers) for registers in fewest)
+            case, fault = next((c, found) for c in cases if (found := trial.fault_in(c)))
+            message = f"it works only on its first call; on the second, {fault.message}"
+            fault = fault._replace(kind="first-call-only", message=message)
+            return Failure(case, fault, _leftover(trial, case), trial.inspection(fault))
+    return None
+
+
+def _leftover(trial: Trial, case: Case) -> Blame:
+    """The register or variable that the first call changes, and the second relies on."""
+    assert case.after
+    if case.registers:
+        return _first_read(trial, case, next(iter(case.registers)))
+    image, runner = trial.image, trial.runner
+    variables = [at for at in image.labels.values() if at not in trial.code]
+    variables = [at for at in variables if runner.machine.memory.extent(at) >= 4]
+    trial.callee.prepare(case.after)
+    before = {at: runner.words(at, 1) for at in variables}
+    runner.run()
+    for address in [at for at in variables if runner.words(at, 1) != before[at]]:
+        reset = case._replace(memory={address: before[address], **case.memory})
+        wrong = WrongMemory([WrongBits(address)])
+        if not trial.fault_in(reset) and (store := find_blame(trial.run_of(case.after), wrong)):
+            name = image.symbolic(address)
+            advice = f"`{name}` keeps this value for the next call: set it on entry"
+            return store._replace(advice=advice, is_cause=True)
+    return Blame(trial.entry)
+
+
+def _first_read(trial: Trial, case: Case, register: int) -> Blame:
+    """The first instruction that reads a register, other than to save it."""
+    advice = f"r{register} still holds whatever it held before the call: set it first"
+    for address in filter(trial.code.__contains__, dict.fromkeys(trial.run_of(case).addresses())):
+        word = trial.code.words[address]
+        if not is_push(word) and (effect := meaning(word)) and register in effect.reads:
+            return Blame(address, advice, is_cause=True)
+    return Blame(trial.entry, advice)
+
+
+def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]:
+    """The usual values, mostly zeros, hide both a register that is lost and one that is read."""
+    failures: dict[str, Failure] = {}
+    free, usual = _free_registers(cases[0]), trial.call(cases[0]).before
+    for case in cases:
+        outcome, fault = trial.attempt(_marked(case, free))
+        lost = _changed(outcome)
+        if not lost and (fault is None or trial.fault_in(case)):
+            continue
+        if fault or "register" not in failures:
+            for register in _relied_on(trial, case, free):
+                free.remove(register)
+                if not usual[register]:
+                    failures.setdefault("unset", _unset(trial, case, register))
+            lost = _changed(trial.call(_marked(case, free)))
+        if SP in lost and "stack" not in failures:
+            failures["stack"] = _unbalanced(trial, case)
+        elif lost and SP not in lost and "register" not in failures:
+            failures["register"] = _not_kept(trial, case, lost)
+    # A routine that sets sp as `main` does seems to keep it, until it is called from elsewhere.
+    moved = cases[0]._replace(registers={SP: trial.spare_stack or usual[SP] - 2 * _LARGEST_FRAME})
+    if "stack" not in failures and SP in _changed(trial.call(moved)):
+        failures["stack"] = _unbalanced(trial, moved)
+    return list(failures.values())
+
+
+def _relied_on(trial: Trial, case: Case, registers: list[int]) -> list[int]:
+    """One that `main` has set is the file's own convention, such as a stack pointer in r12."""
+    outcome, fault = trial.attempt(case)
+    needed = []
+    for register in registers:
+        marked, marked_fault = trial.attempt(_marked(case, [register]))
+        disturbed = set(_changed(marked)) - {register, *_changed(outcome)}
+        if (marked_fault and not fault) or (disturbed and outcome.before[register]):
+            needed.append(register)
+    return needed
+
+
+def _unset(trial: Trial, case: Case, register: int) -> Failure:
+    case = _marked(case, [register])
+    case = case._replace(description=f"{case.description}, with r{register} not zero")
+    fault = trial.fault_in(case)
+    assert fault
+    message = f"it works only if r{register} happens to be 0; otherwise, {fault.message}"
+    fault = fault._replace(kind="unset-register", message=message)
+    return Failure(case, fault, _first_read(trial, case, register), trial.inspection(fault))
+
+
+def _loss_of(trial: Trial, case: Case, register: int) -> Blame:
+    return find_blame(trial.run_of(case), NotKept(register)) or Blame(trial.entry)
+
+
+def _unbalanced(trial: Trial, case: Case) -> Failure:
+    outcome = trial.call(case)
+    moved = signed(outcome.registers[SP] - outcome.before[SP])
+    side = "lower" if moved < 0 else "higher"
+    message = f"it returns with SP {abs(moved)} bytes {side} than it was"
+    blame = _loss_of(trial, case, SP)
+    if abs(moved) > _LARGEST_FRAME:
+        message = f"it returns with SP at {outcome.registers[SP]:#x}, and not where it was"
+        blame = blame._replace(advice="only `main` should set SP")
+    return Failure(case, Fault("stack-changed", message), blame, ["print/x $sp"])
+
+
+def _not_kept(trial: Trial, case: Case, lost: list[int]) -> Failure:
+    for register in lost:
+        if failure := _saved_as_byte(trial, _marked(case, [register]), register):
+            return failure
+    alone = _marked(case, lost[:1])
+    case = alone if lost[0] in _changed(trial.call(alone)) else _marked(case, lost)
+    names = ", ".join(REGISTER_NAMES[number] for number in lost)
+    fault = Fault("register-changed", f"it returns with {names} changed; r4-r11 must be kept")
+    return Failure(case, fault, _loss_of(trial, case, lost[0]), [f"print/x $r{lost[0]}"])
+
+
+def _saved_as_byte(trial: Trial, case: Case, register: int) -> Failure | None:
+    """A `strb` of the value that the register had on entry."""
+    run, stores = trial.run_of(case), list[int]()
+    trial.callee.prepare(case)
+    cpu, name = run.machine.cpu, REGISTER_NAMES[register]
+    original = cpu.register(register)
+
+    def visit(address: int) -> None:
+        store = load_or_store(trial.code.words.get(address, 0))
+        is_byte = store and (store.loads, store.size, store.registers) == (False, 1, (register,))
+        if is_byte and cpu.register(register) == original:
+            stores.append(address)
+
+    with run.watched(lambda: run.machine.probes.instructions(visit), run.window):
+        if not stores:
+            return None
+    fault = Fault("saved-as-byte", f"{name} is saved with STRB, which keeps only its lowest byte")
+    blame = Blame(stores[0], "use STR and LDR", is_cause=True)
+    return Failure(case, fault, blame, [f"print/x ${name}"])
+
+
+def lost_way_back(trial: Trial, case: Case, fault: Fault) -> Failure | None:
+    """For a routine that never returns: it spoils lr, or it goes back to its caller by `b`."""
+    if failure := _saved_as_byte(trial, case, LR):
+        return failure
+    callers = {at + 4 for at, target in trial.code.calls.items() if target == trial.entry}
+    callers.add(trial.image.labels.get("main", -1))
+    for address, target in pairwise(trial.run_of(case).addresses()):
+        if target in callers and trial.code.branches.get(address) == target:
+            advice = "this jumps into the caller: leave only by returning to LR"
+            return Failure(case, fault, Blame(address, advice, is_cause=True))
+    return None

@@ -1,0 +1,90 @@
+"""A machine that gives up on a runaway, after the same amount of work on every computer."""
+
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from armsweeper.machine import Machine, Snapshot, Stop
+from armsweeper.machine.streams import StreamPosition
+from armsweeper.program.image import Image
+from armsweeper.verify.blame.failing_run import Retest, Run
+from armsweeper.verify.blame.mutator import Mutant, patched
+
+Words = tuple[int, ...]  # signed
+
+# Work is counted in instructions. A system call takes as long as this many.
+CALL_WORK = 1000
+MAX_WORK = 30_000_000  # for one run; a remainder by repeated subtraction needs a tenth of it
+MAX_PRINTED = 1 << 18  # bytes
+
+
+class Runner:
+    def __init__(self, image: Image) -> None:
+        self.machine = Machine(image)
+        self.machine.stop_when = self._has_run_away
+        self.reset = self.machine.snapshot()
+        self.work = 0  # in all runs so far
+        self._max_work = MAX_WORK
+        self._patch: Mutant | None = None
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, with nothing typed and nothing printed."""
+        self.machine.restore(snapshot)
+        self.type(b"")
+        if self._patch:
+            self.machine.memory.set_word(self._patch.address, self._patch.word)
+
+    def type(self, keys: bytes) -> None:
+        """These keys replace any that are unread, and the output so far is forgotten."""
+        self.machine.streams.chunks[:] = [keys] if keys else []
+        self.machine.streams.rewind(StreamPosition())
+
+    @property
+    def unread(self) -> int:
+        streams = self.machine.streams
+        return sum(map(len, streams.chunks[streams.position.chunk :])) - streams.position.offset
+
+    @property
+    def output(self) -> bytes:
+        return bytes(self.machine.streams.output)
+
+    def run(self, run: Run | None = None) -> Stop:
+        """`run` stands in for the machine's own, as a tracer's does."""
+        machine = self.machine
+        steps, machine.served = machine.steps, 0
+        stop = (run or machine.run)(self._max_work)
+        self.work += machine.steps - steps + CALL_WORK * machine.served
+        return stop
+
+    def _has_run_away(self) -> bool:
+        machine = self.machine
+        too_many_calls = CALL_WORK * machine.served > self._max_work
+        return too_many_calls or len(machine.streams.output) > MAX_PRINTED
+
+    @contextmanager
+    def limited(self, work: int) -> Iterator[None]:
+        """Give up sooner, on each run inside this block."""
+        before, self._max_work = self._max_work, min(work, self._max_work)
+        try:
+            yield
+        finally:
+            self._max_work = before
+
+    def retest(self, share_mended: Callable[[], float], usual_work: int) -> Retest:
+        """For blame. A change often makes an endless loop, so it gets little more than usual."""
+
+        def score(mutant: Mutant) -> float:
+            self._patch = mutant  # where code is writable, `restore` would undo it
+            try:
+                with self.limited(3 * usual_work + 100_000), patched(self.machine, mutant):
+                    return share_mended()
+            finally:
+                self._patch = None
+
+        return Retest(score, lambda: self.work)
+
+    def words(self, address: int, count: int) -> Words:
+        return struct.unpack(f"<{count}i", self.machine.memory.read(address, 4 * count))
+
+    def set_words(self, address: int, words: Sequence[int]) -> None:
+        self.machine.memory.write(address, struct.pack(f"<{len(words)}i", *words))
