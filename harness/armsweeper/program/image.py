@@ -111,6 +111,7 @@ class Image:
         aliases: list[Alias],
         sources: Sources,
         warnings: list[Diagnostic],
+        imports: dict[str, int] | None = None,
     ) -> None:
         self.dialect = dialect
         self.sections = sections  # by address; none is empty
@@ -123,6 +124,7 @@ class Image:
         self.aliases = aliases
         self.sources = sources
         self.warnings = warnings
+        self.imports = imports or {}  # the names that it takes from the C library
 
     @property
     def path(self) -> str:
@@ -226,8 +228,10 @@ class Image:
     def label_before(self, address: int) -> tuple[str, int] | None:
         """The nearest label at or below `address` in its section, and the distance from it."""
         section = self.section_at(address)
+        if section is None:
+            return next(((name, 0) for name, at in self.imports.items() if at == address), None)
         index = bisect_right(self._labels_by_address, address, key=lambda entry: entry[0]) - 1
-        if section is None or index < 0 or self._labels_by_address[index][0] < section.address:
+        if index < 0 or self._labels_by_address[index][0] < section.address:
             return None
         start, name = self._labels_by_address[index]
         return name, address - start

@@ -7,14 +7,10 @@ from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quo
 from armsweeper.assembler.gnu.syntax import Statement
 from armsweeper.assembler.mnemonics import SIGNATURES, find_mnemonic, spellings
 from armsweeper.assembler.operands import REGISTERS
+from armsweeper.program import c_library
 
 THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
 
-_C_LIBRARY = re.compile(
-    r"(__isoc\d\d_)?(f|s|sn)?(printf|scanf)|f?(puts|gets|putc|getc|open|close|read|write|flush)"
-    r"|(put|get)char|(m|c|re)alloc|free|_?exit|abort|ato[if]|s?rand|time|u?sleep|to(upper|lower)"
-    r"|str(len|n?cpy|n?cmp|n?cat|chr|tol)|mem(cpy|set|move|cmp)|std(in|out|err)|__aeabi_\w+"
-)
 _KEIL = {"area", "preserve8", "export", "import", "entry", "endp"}
 _OTHER_ASSEMBLERS = {
     "dcd": ".word",
@@ -54,11 +50,8 @@ def undefined_name(name: str, known: Iterable[str]) -> str:
     if name[0].isdigit():
         side = "after" if name[-1] == "f" else "before"
         return f"{quoted(name)} needs a label {quoted(name[:-1] + ':')} {side} it"
-    if _C_LIBRARY.fullmatch(name):
-        return (
-            f"`{name}` is not defined: there is no C library here. Write the routine yourself; "
-            "Linux's read, write and exit calls (`svc #0`) are there for input and output"
-        )
+    if message := c_library.why_missing(name):
+        return message
     if name.lower() in REGISTERS:
         return f"`{name}` is a register, where a number is needed; `NAME .req {name}` names one"
     if re.fullmatch(r"[rR]\d+", name):

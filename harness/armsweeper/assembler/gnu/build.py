@@ -46,6 +46,7 @@ def build(reader: SourceReader) -> Image:
         aliases=program.aliases.ranges([item.place for item in program.items if item.is_code]),
         sources=reader.sources,
         warnings=program.problems.warnings,
+        imports=program.symbols.imports,
     )
 
 

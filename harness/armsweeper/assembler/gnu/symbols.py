@@ -15,8 +15,10 @@ from armsweeper.assembler.expressions import Binary, Expression, Unary
 from armsweeper.assembler.gnu.advice import undefined_name
 from armsweeper.assembler.gnu.sections import Part
 from armsweeper.isa.words import signed
+from armsweeper.program import c_library
 
 BITS = 64  # GNU as computes in this many, with a sign
+_LIBRARY = Part("library", "the C library", 0)
 
 
 class SymbolValue(NamedTuple):
@@ -63,6 +65,7 @@ class Symbols:
     def __init__(self) -> None:
         self.definitions: dict[str, list[Definition]] = {}
         self.complete = False  # all the source is read, and the parts have their addresses
+        self.imports: dict[str, int] = {}
         self._undefined: dict[str, str] = {}
 
     def define_label(self, name: str, place: StatementPlace) -> None:
@@ -171,6 +174,9 @@ class Symbols:
             return value
         if not self.complete:
             raise UnknownYet(f"{quoted(name)} must be defined above this line, which needs it")
+        if (address := c_library.address_of(name)) is not None:
+            self.imports[name] = address
+            return SymbolValue(address, _LIBRARY)
         if name not in self._undefined:
             self._undefined[name] = undefined_name(name, self.definitions)
         raise LineError(self._undefined[name])
