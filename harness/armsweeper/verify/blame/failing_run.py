@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.recording import Executed, Store, instructions_run, stores_to
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.isa.words import MASK
@@ -36,6 +37,10 @@ class WrongMemory(NamedTuple):
     before: int | None = None
 
 
+class WrongOutput(NamedTuple):
+    offset: int  # of the first byte that is wrong or missing
+
+
 class NotKept(NamedTuple):
     """The routine returns with this register changed."""
 
@@ -48,7 +53,13 @@ class Unfinished(NamedTuple):
     stop: Stop
 
 
-Wrong: TypeAlias = WrongRegister | WrongMemory | NotKept | Unfinished
+class FailedCheck(NamedTuple):
+    """One of the tracer's checks stopped the run."""
+
+    finding: Finding
+
+
+Wrong: TypeAlias = WrongRegister | WrongMemory | WrongOutput | NotKept | Unfinished | FailedCheck
 
 
 class Retest(NamedTuple):

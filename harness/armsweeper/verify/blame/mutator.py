@@ -35,19 +35,26 @@ class Mutant(NamedTuple):
     address: int
     change: str  # condition, immediate, register, operation or removal
     word: int
+    others: tuple[tuple[int, int], ...] = ()  # further addresses and words, for a line that moves
+
+    @property
+    def words(self) -> tuple[tuple[int, int], ...]:
+        return (self.address, self.word), *self.others
 
 
 @contextmanager
 def patched(machine: Machine, mutant: Mutant) -> Iterator[None]:
-    original = machine.memory.read(mutant.address, 4)
-    region = machine.memory.region_at(mutant.address)
-    if region and region.writable:
-        machine.memory.write(mutant.address, original)  # so that snapshots keep the old page
-    machine.cpu.patch(mutant.address, mutant.word.to_bytes(4, "little"))
+    originals = {address: machine.memory.read(address, 4) for address, _ in mutant.words}
+    for address, word in mutant.words:
+        region = machine.memory.region_at(address)
+        if region and region.writable:  # so that snapshots keep the old page
+            machine.memory.write(address, originals[address])
+        machine.cpu.patch(address, word.to_bytes(4, "little"))
     try:
         yield
     finally:
-        machine.cpu.patch(mutant.address, original)
+        for address, original in originals.items():
+            machine.cpu.patch(address, original)
 
 
 def mutants_of(address: int, word: int) -> Iterator[Mutant]:

@@ -2,6 +2,7 @@
 
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import (
+    FailedCheck,
     FailingRun,
     NotKept,
     Unfinished,
@@ -22,6 +23,8 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
     match wrong:
         case Unfinished():
             return why_unfinished(run, wrong.stop)
+        case FailedCheck():
+            return Blame.of(wrong.finding)
         case NotKept():
             return why_not_kept(run, wrong.register)
         case WrongRegister():

@@ -32,7 +32,8 @@ class Runner:
         self.machine.restore(snapshot)
         self.type(b"")
         if self._patch:
-            self.machine.memory.set_word(self._patch.address, self._patch.word)
+            for address, word in self._patch.words:
+                self.machine.memory.set_word(address, word)
 
     def type(self, keys: bytes) -> None:
         """These keys replace any that are unread, and the output so far is forgotten."""
@@ -70,16 +71,21 @@ class Runner:
         finally:
             self._max_work = before
 
+    @contextmanager
+    def patched(self, mutant: Mutant) -> Iterator[None]:
+        self._patch = mutant  # where code is writable, `restore` would undo it
+        try:
+            with patched(self.machine, mutant):
+                yield
+        finally:
+            self._patch = None
+
     def retest(self, share_mended: Callable[[], float], usual_work: int) -> Retest:
         """For blame. A change often makes an endless loop, so it gets little more than usual."""
 
         def score(mutant: Mutant) -> float:
-            self._patch = mutant  # where code is writable, `restore` would undo it
-            try:
-                with self.limited(3 * usual_work + 100_000), patched(self.machine, mutant):
-                    return share_mended()
-            finally:
-                self._patch = None
+            with self.limited(3 * usual_work + 100_000), self.patched(mutant):
+                return share_mended()
 
         return Retest(score, lambda: self.work)
 

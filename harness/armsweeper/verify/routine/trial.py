@@ -13,6 +13,7 @@ from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import FailingRun, Unfinished, Wrong
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Callee, Case, Outcome
+from armsweeper.verify.routine.retest import retest_for
 
 Item = TypeVar("Item")
 
@@ -23,7 +24,6 @@ _NOT_RETURNING = {
     Stop.WAITING: "it never returns: it waits for a key",
     Stop.FAULT: "it never returns: it runs off into memory that holds no instructions",
 }
-_FAILURES_RETESTED, _PASSES_RETESTED = 8, 40  # for each repair that is tried
 
 
 class Difference(NamedTuple):
@@ -66,6 +66,8 @@ class Trial(ABC):
 
     spare_stack: int | None = None  # a second place for sp; None for some way below the first
     side_effects: frozenset[str] = frozenset()  # kinds left out if their line has another fault
+    suggests_repairs = True  # if not, a finding names the line but does not say how to mend it
+    suspects: Sequence[int] | None = None  # where to try repairs; None for all the code that runs
 
     def __init__(self, callee: Callee) -> None:
         self.callee, self.runner, self.entry = callee, callee.runner, callee.entry
@@ -84,6 +86,10 @@ class Trial(ABC):
 
     def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
         return Fault(NEVER_RETURNS, _NOT_RETURNING[outcome.stop], wrong=Unfinished(outcome.stop))
+
+    def checked(self, case: Case) -> Finding | None:
+        """What the tracer's checks find in this case, if the trial has any."""
+        return None
 
     def judge_together(self) -> tuple[Case, Fault] | None:
         """A fault that no single case shows."""
@@ -134,16 +140,5 @@ class Trial(ABC):
         return FailingRun(self.runner.machine, partial(self.callee.call, case))
 
     def find_blame(self, case: Case, fault: Fault) -> Blame | None:
-        """A repair must mend this case, and is better the more others of its kind it mends."""
-        alike = [pair for pair in self.failed if pair[1].kind == fault.kind]
-        failures = [(case, fault), *spread(alike, _FAILURES_RETESTED)]
-
-        def share_mended() -> float:
-            passes = spread(self.passed, _PASSES_RETESTED)
-            if not self.is_mended(case, fault) or any(map(self.fault_in, passes)):
-                return 0
-            return sum(self.is_mended(*failure) for failure in failures) / len(failures)
-
-        usual_work = self.call(self.passed[-1] if self.passed else case).work
-        retest = self.runner.retest(share_mended, usual_work)
-        return find_blame(self.run_of(case)._replace(retest=retest), fault.wrong)
+        run = self.run_of(case)._replace(retest=retest_for(self, case, fault))
+        return find_blame(run, fault.wrong)
