@@ -66,11 +66,10 @@ def test_an_include_with_an_accent_is_found_in_the_c_locale(tmp_path):
     assert armsweeper("run", "main.s", env=os.environ | locale).returncode == 7
 
 
-@pytest.mark.parametrize(("board", "warned"), [("*. \n.. \n", True), ("*  \n   \n", False)])
-def test_stray_spaces_that_widen_a_board_get_a_warning(board, warned, tmp_path):
-    (tmp_path / "board").write_text(board)
-    result = armsweeper("deal", "--board", "board")
-    assert (result.stdout, "one more column" in result.stderr) == ("*..\n...\n", warned)
+def test_annotate_reads_a_dash_as_standard_input_and_warns_of_a_column_of_spaces():
+    result = armsweeper("annotate", "-", input="* .\n. .\n")
+    assert result.stdout == "*1.\n11.\n"
+    assert "space in column 2" in result.stderr
 
 
 def test_a_mistyped_row_is_not_just_a_missing_file():

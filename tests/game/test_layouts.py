@@ -27,6 +27,45 @@ def test_a_layout_reads_the_same_in_every_form_however_saved(tmp_path, save):
         assert read_layout(str(tmp_path / "board")) == ("*..", "...")
 
 
+def read(tmp_path, text):
+    (tmp_path / "board").write_text(text)
+    warnings = []
+    return read_layout(str(tmp_path / "board"), warnings.append), [*map(str, warnings)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "* . .\n. . .\n",
+        "*\t.\t.\n.\t.\t.\n",
+        "    *..\n    ...\n",
+        "*..\n\t...\n",
+        "\n  *  .  . \n  .  .  .\n",
+        "*.. \n... \n",
+        "  2 3\n  * . .\n  . . .\n  0 0\n",
+        "  +---+\n  |*  |\n  |   |\n  +---+\n",
+        "      1 2 3\n    A M 1\n    B 1 1\n",
+        "1 2 3\nA M 1\nB 1 1\n",
+        "  1 2 3\nA M\nB\n",
+        "*. \n ..\n",
+    ],
+)
+def test_spaces_that_only_lay_a_board_out_are_not_squares(tmp_path, text):
+    assert read(tmp_path, text) == (("*..", "..."), [])
+
+
+def test_a_column_of_spaces_that_may_be_meant_gets_a_warning(tmp_path):
+    layout, (warning,) = read(tmp_path, "*. ..\n.. ..\n")
+    assert layout == ("*....", ".....")
+    assert "space in column 3" in warning
+
+
+def test_a_number_that_contradicts_the_mines_gets_a_warning(tmp_path):
+    layout, (warning,) = read(tmp_path, "  1 2 3\nA M 1\nB 1 2\n")
+    assert layout == ("*..", "...")
+    assert "board:3: warning: B2 shows 2, but the number of mines next to it is 1" in warning
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -34,6 +73,8 @@ def test_a_layout_reads_the_same_in_every_form_however_saved(tmp_path, save):
         ("**\n**", "one square must be safe"),
         ("." * 31, "1 to 30 columns"),
         (".\n" * 27, "1 to 26 rows"),
+        (" 1 2 3\nA 1 M\nB 1 1", "squeezed"),
+        (" 1 2 3\nA M\nB\n", "squeezed"),
         ("  1 2\nA * 1", "fully revealed"),
         ("  1 2\nA M 1\nC 1 1", "should be row B"),
     ],

@@ -13,20 +13,20 @@ from armsweeper.cli.options import add_asm_option, load_game
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.game.annotate import Annotator
-from armsweeper.game.grids import MAX_FILE_BYTES, board_lines, read_grids
+from armsweeper.game.grids import MAX_FILE_BYTES, board_lines, padding_warning, read_grids
 
 EXAMPLE = "armsweeper annotate '.*.' '...' '*..'\narmsweeper annotate board.txt"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "rows", nargs="*", metavar="ROW... | FILE", help="default: read standard input"
+        "rows", nargs="*", metavar="ROW... | FILE", help="with none, or -, read standard input"
     )
     add_asm_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    if not options.rows:
+    if options.rows in ([], ["-"]):
         name = "<stdin>"
         lines = board_lines(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name)
     elif len(options.rows) == 1 and not re.fullmatch(r"[*. +|-]*", options.rows[0]):
@@ -38,5 +38,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         name, lines = "<arguments>", options.rows
     grids = read_grids(lines, name)
+    if len(grids.boards) == 1 and (warning := padding_warning(grids.boards[0], name)):
+        print(warning, file=sys.stderr)
     sys.stdout.writelines(f"{line}\n" for line in Annotator(load_game(options)).answer(grids))
     return 0

@@ -39,6 +39,20 @@ def read_grids(lines: Sequence[str], name: str) -> Grids:
     return Grids("plain", [reader.plain()])
 
 
+def padding_warning(rows: Sequence[str], name: str) -> Diagnostic | None:
+    """On a board of dots, a whole column of spaces was probably not meant as squares."""
+    if not any("." in row for row in rows):
+        return None
+    for space in re.finditer(" ", rows[0]):
+        if all(row[space.start()] == " " for row in rows):
+            message = (
+                f"every row has a space in column {space.end()}, and a space is a safe square: "
+                f"this board is {len(rows[0])} squares wide"
+            )
+            return Diagnostic(message, Location(name), severity="warning")
+    return None
+
+
 class _Reader:
     def __init__(self, lines: Sequence[str], name: str) -> None:
         self.lines, self.name = lines, name
@@ -77,12 +91,14 @@ class _Reader:
 
     def plain(self) -> list[str]:
         rows = self.lines[: self.end] if self.end else self.lines  # rows may all be of no columns
+        start = next((index for index, row in enumerate(rows) if row), 0)
+        rows = rows[start:]
         if rows and "." in rows[0]:  # drop last lines of spaces, unless they are as long as a row
             end = len(rows)
             while not rows[end - 1].strip() and len(rows[end - 1]) != len(rows[0]):
                 end -= 1
             rows = rows[:end]
-        return self.checked(rows, 0, len(rows[0]) if rows else 0, "row 1 has")
+        return self.checked(rows, start, len(rows[0]) if rows else 0, "row 1 has")
 
     def framed(self) -> list[str]:
         start = next(index for index, line in enumerate(self.lines) if line)
