@@ -16,6 +16,7 @@ from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
 
 from armsweeper.isa.conditions import ALWAYS
 from armsweeper.isa.registers import CPSR as CPSR
+from armsweeper.isa.registers import FPSCR, S0
 from armsweeper.isa.registers import LR as LR
 from armsweeper.isa.registers import PC as PC
 from armsweeper.isa.registers import SP as SP
@@ -27,8 +28,9 @@ from armsweeper.program.image import PAGE
 # doing those would take three times as long as the call.
 _quick = ctypes.PyDLL(uclib._name, handle=uclib._handle)
 
-_REGISTER_IDS = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(16)]
-_REGISTER_IDS.append(arm_const.UC_ARM_REG_CPSR)
+_REGISTER_IDS = {number: getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(16)}
+_REGISTER_IDS |= {CPSR: arm_const.UC_ARM_REG_CPSR, FPSCR: arm_const.UC_ARM_REG_FPSCR}
+_REGISTER_IDS |= {S0 + number: arm_const.UC_ARM_REG_S0 + number for number in range(32)}
 
 # Unicorn wants an address at which to stop. A mapped one leaks memory at every start, and old
 # translations ignore a new one. Each start looks it up, so the TLB hook leaves its page out.
@@ -194,15 +196,24 @@ class Cpu:
         self.pause()
 
     def register(self, number: int) -> int:
+        """One of r0 to pc, cpsr, fpscr and s0 to s31, as `isa.registers` numbers them."""
         _quick.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
         return self._value.value
+
+    def float_register(self, number: int) -> int:
+        """As `register`, and also the words of d16 to d31, which have no s register."""
+        if number in _REGISTER_IDS:
+            return self.register(number)
+        index, half = divmod(number - S0, 2)
+        double: int = self._uc.reg_read(arm_const.UC_ARM_REG_D0 + index)
+        return double >> 32 * half & 0xFFFFFFFF
 
     def set_register(self, number: int, value: int) -> None:
         self._value.value = value
         _quick.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
 
     def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
-        """A function that reads these registers (0-15, CPSR) in one call to Unicorn."""
+        """A function that reads these registers in one call to Unicorn."""
         count, handle, read = len(numbers), self._handle, _quick.uc_reg_read_batch
         values = (c_uint32 * count)()
         ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))

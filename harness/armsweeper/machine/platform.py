@@ -85,6 +85,14 @@ class Platform(ABC):
         """What the call at pc is about to do, in words."""
 
     @abstractmethod
+    def call_arguments(self, number: int, r7: int) -> Sequence[int]:
+        """The registers that `svc #number` reads."""
+
+    @abstractmethod
+    def call_results(self, number: int) -> Sequence[int]:
+        """The registers that `svc #number` sets."""
+
+    @abstractmethod
     def encode_input(self, typed: bytes) -> bytes:
         """What the program reads when this is typed."""
 

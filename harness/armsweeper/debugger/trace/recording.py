@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
-from armsweeper.isa.registers import PC
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import Flow, flow
+from armsweeper.isa.registers import CPSR, PC
 from armsweeper.machine import Machine
 
 
@@ -20,6 +23,47 @@ class Store(NamedTuple):
     address: int
     size: int
     value: int
+
+
+class Trail(NamedTuple):
+    """All that data flow needs to know of a run, besides the code. Each part is keyed by step."""
+
+    pcs: dict[int, int]
+    flags: dict[int, int]  # cpsr, before each conditional instruction that is no plain branch
+    addresses: dict[int, int]  # the lowest that the instruction loads or stores
+    served: dict[int, list[range]]  # what the platform stored, as in a system call
+
+
+@contextmanager
+def trail_of(machine: Machine) -> Iterator[Trail]:
+    cpu, memory, earlier_listener = machine.cpu, machine.memory, machine.memory.on_write
+    pcs, flags, addresses, served = trail = Trail({}, {}, {}, {})
+    step = 0
+
+    @cache
+    def may_be_skipped(pc: int) -> bool:
+        word = memory.word_or_zero(pc)
+        return is_conditional(word) and flow(word) is not Flow.BRANCH
+
+    def on_instruction(pc: int) -> None:
+        nonlocal step
+        step = cpu.steps_begun - 1
+        pcs[step] = pc
+        if may_be_skipped(pc):
+            flags[step] = cpu.register(CPSR)
+
+    def on_access(address: int, _size: int, _is_write: bool) -> None:
+        addresses.setdefault(step, address)
+
+    def by_platform(address: int, size: int) -> None:
+        served.setdefault(step, []).append(range(address, address + size))
+
+    memory.on_write = by_platform
+    try:
+        with machine.probes.instructions(on_instruction), machine.probes.accesses(on_access):
+            yield trail
+    finally:
+        memory.on_write = earlier_listener
 
 
 @contextmanager

@@ -69,6 +69,12 @@ class Komodo(Platform):
 
         return preview(cpu, names)
 
+    def call_arguments(self, number: int, r7: int) -> Sequence[int]:
+        return (0,) if number in (PRINT_CHARACTER, PRINT_STRING, PRINT_NUMBER) else ()
+
+    def call_results(self, number: int) -> Sequence[int]:
+        return (0,) if number == READ_KEY else ()
+
     def encode_input(self, typed: bytes) -> bytes:
         return as_keys(typed)
 

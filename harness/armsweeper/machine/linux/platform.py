@@ -101,6 +101,13 @@ class Linux(Platform):
 
         return preview(cpu, names)
 
+    def call_arguments(self, number: int, r7: int) -> Sequence[int]:
+        counts = {EXIT: 1, EXIT_GROUP: 1, READ: 3, WRITE: 3, GETRANDOM: 3}
+        return (*range(counts.get(r7, 0)), 7) if number == 0 else ()
+
+    def call_results(self, number: int) -> Sequence[int]:
+        return (0,)
+
     def encode_input(self, typed: bytes) -> bytes:
         return typed
 

@@ -1,0 +1,72 @@
+"""Where each instruction takes its values from and puts them, as `isa/` says.
+
+A set of registers and flags is one integer here, with a bit for each number in `isa.registers`.
+Searches look at millions of instructions, and a Python set would be several times slower.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.decoding import CACHED_WORDS
+from armsweeper.isa.flow import literal_address
+from armsweeper.isa.registers import FLAGS, PC
+from armsweeper.isa.semantics import meaning
+
+
+def bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in set(numbers))
+
+
+def numbers(mask: int) -> list[int]:
+    return [number for number in range(mask.bit_length()) if mask >> number & 1]
+
+
+ALL_FLAGS = bits(FLAGS)
+
+
+class Result(NamedTuple):
+    """One register, or one piece of memory, that an instruction sets."""
+
+    register: int  # its bit, or 0 for memory
+    sources: int
+    memory: range = range(0)  # what is loaded or stored, counted from the lowest address used
+
+
+class DataFlow(NamedTuple):
+    results: tuple[Result, ...]
+    stores: tuple[Result, ...]
+    writes: int
+    reads: int  # for any purpose but the condition
+    address: int  # the registers that give an access its address
+    condition: int  # the flags that decide whether it runs
+
+
+@lru_cache(CACHED_WORDS)
+def data_flow(word: int) -> DataFlow | None:
+    """A value from a literal pool is a constant, and so has no source."""
+    terms = meaning(word)
+    if terms is None:
+        return None
+
+    def piece(index: int, size: int) -> range:
+        return range(index * size, (index + 1) * size)
+
+    loaded = {load.value: piece(index, load.size) for index, load in enumerate(terms.loads)}
+    if literal_address(word, 0) is not None:
+        loaded = {}
+    results = []
+    for number, term in terms.assignments.items():
+        memory = next((loaded[load] for load in term.loads if load in loaded), range(0))
+        results.append(Result(1 << number, bits(term.registers), memory))
+    stores = [
+        Result(0, bits(store.value.registers), piece(index, store.size))
+        for index, store in enumerate(terms.stores)
+    ]
+    reads = address = bits(terms.address_registers)
+    for result in results + stores:
+        reads |= result.sources
+    condition = bits(terms.condition.registers) if is_conditional(word) else 0
+    writes = bits(terms.writes - {PC})
+    return DataFlow(tuple(results), tuple(stores), writes, reads, address, condition)
