@@ -8,6 +8,7 @@ from hypothesis import settings
 from armsweeper.game.best_times import times_path
 from armsweeper.game.engine import Engine
 from armsweeper.game.source import builtin_folder
+from armsweeper.system import WINDOWS
 from game_edits import replace_code
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -16,11 +17,21 @@ settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: is about POSIX itself, so Windows skips it")
+
+
+def pytest_runtest_setup(item):
+    if WINDOWS and item.get_closest_marker("posix"):
+        pytest.skip("it is about POSIX")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
     """Keep the tests out of the user's cache and best times."""
     for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
         os.environ[name] = str(tmp_path_factory.mktemp(name.lower()))
+    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = os.environ["XDG_DATA_HOME"]
 
 
 @pytest.fixture(scope="session")
@@ -52,6 +63,7 @@ def samples():
 def times_file(tmp_path, monkeypatch):
     """Where this test's best times go."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
     monkeypatch.setattr(
         "platformdirs.user_data_dir", lambda *_, **__: f"{tmp_path}/data/armsweeper"
     )

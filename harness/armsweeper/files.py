@@ -1,8 +1,6 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
 import os
-import select
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,7 +12,6 @@ import webencodings
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 
 MEBIBYTE = 1 << 20
-_LONGEST_WAIT = 0.2  # seconds
 
 
 def file_error(path: str, action: str, error: OSError | ValueError) -> InputError:
@@ -68,14 +65,6 @@ def user_folder(kind: Literal["cache", "data"]) -> Path | None:
     except (KeyError, RuntimeError):
         return None
     return folder if folder.is_absolute() else None
-
-
-def read_input(size: int) -> bytes:
-    """What standard input has, once it has any; nothing at its end."""
-    # A signal that comes just before a wait is handled only after it, so no wait is long.
-    while not select.select([sys.stdin], [], [], _LONGEST_WAIT)[0]:
-        pass
-    return os.read(sys.stdin.fileno(), size)
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:

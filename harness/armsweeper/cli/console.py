@@ -2,19 +2,14 @@
 
 import contextlib
 import os
-import signal
 import sys
-import termios
-from types import FrameType
-from typing import Any, Self
+from typing import Self
 
+from armsweeper import system
 from armsweeper.diagnostics import Diagnostic
-from armsweeper.files import read_input
 from armsweeper.machine.komodo.terminal import Window, as_keys, without_escapes
 
 _END_OF_INPUT = b"\x04"
-_LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6
-_LEAVING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
 
 
 class StandardConsole:
@@ -28,7 +23,7 @@ class StandardConsole:
 
     def read(self) -> bytes | None:
         """None if the program would wait for ever."""
-        return read_input(1 << 16)
+        return system.read_input(1 << 16)
 
     def write(self, descriptor: int, data: bytes) -> None:
         stream = sys.stdout if descriptor == 1 else sys.stderr
@@ -48,53 +43,28 @@ class KomodoConsole(StandardConsole):
     def __init__(self) -> None:
         self._window = Window() if sys.stdout.isatty() else None
         self._unshown = bytearray()
-        self._settings: list[Any] | None = None  # the keyboard's own, if input is one
-        self._handlers: dict[signal.Signals, Any] = {}
+        self._is_keyboard = sys.stdin.isatty()
+        self._on_exit = contextlib.ExitStack()
         self._ended = self._after_return = False
 
     def __enter__(self) -> Self:
-        if sys.stdin.isatty():
-            self._settings = termios.tcgetattr(sys.stdin)
-            for number in _LEAVING_SIGNALS:
-                if signal.getsignal(number) is signal.SIG_DFL:
-                    self._handlers[number] = signal.signal(number, self._on_signal)
-            self._take_keyboard()
+        if self._is_keyboard:
+            self._on_exit.enter_context(system.single_keys())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._return_keyboard()
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
+        self._on_exit.close()
         self.flush()
         self._end_line()
-
-    def _take_keyboard(self) -> None:
-        settings = termios.tcgetattr(sys.stdin)
-        settings[_LOCAL_FLAGS] &= ~(termios.ICANON | termios.ECHO)
-        settings[_CONTROL_CHARACTERS][termios.VMIN] = 1
-        settings[_CONTROL_CHARACTERS][termios.VTIME] = 0
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, settings)
-
-    def _return_keyboard(self) -> None:
-        if self._settings is not None:
-            with contextlib.suppress(termios.error):  # the terminal has gone
-                termios.tcsetattr(sys.stdin, termios.TCSANOW, self._settings)
-
-    def _on_signal(self, number: int, _frame: FrameType | None) -> None:
-        self._return_keyboard()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-        signal.signal(number, self._on_signal)  # continued after Ctrl-Z
-        self._take_keyboard()
 
     def read(self) -> bytes | None:
         keys = b""
         while not keys and not self._ended:
-            typed = super().read() or b""
+            typed = system.read_keys() if self._is_keyboard else super().read() or b""
             self._ended = not typed
             keys = typed.removeprefix(b"\n") if self._after_return else typed  # a CRLF in two reads
             self._after_return = typed.endswith(b"\r")
-            if self._settings is not None:
+            if self._is_keyboard:
                 keys, end, _ = without_escapes(keys).partition(_END_OF_INPUT)
                 self._ended |= bool(end)
         return as_keys(keys) or None

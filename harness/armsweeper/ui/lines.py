@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from armsweeper.files import encoding_of, read_input
+from armsweeper.files import encoding_of
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
+from armsweeper.system import read_input
 
 MAX_LINE = 1000
 HELP = """\

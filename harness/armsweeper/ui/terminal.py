@@ -9,16 +9,14 @@ import signal
 from collections.abc import Iterator
 
 from textual.app import App
-from textual.drivers import linux_driver
 
-_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+from armsweeper import system
 
 
 def run_on_terminal(app: App[None]) -> int:
     """The exit status: the app's own, or 128 and the number of the signal that ended it."""
-    # Textual decodes keys strictly, and one byte from a Latin-1 terminal would crash it.
-    lenient = functools.partial(codecs.getincrementaldecoder("utf-8"), "replace")
-    vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
+    if not system.WINDOWS:  # where keys arrive as text
+        _decode_keys_leniently()
     for name in ("COLUMNS", "LINES"):  # Textual would believe them, and miss every resize
         os.environ.pop(name, None)
     with _drawing_on_standard_output():
@@ -26,8 +24,16 @@ def run_on_terminal(app: App[None]) -> int:
     return app.return_code or 0
 
 
+def _decode_keys_leniently() -> None:
+    """Textual decodes them strictly, and one byte from a Latin-1 terminal would crash it."""
+    from textual.drivers import linux_driver
+
+    lenient = functools.partial(codecs.getincrementaldecoder("utf-8"), "replace")
+    vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
+
+
 async def _run(app: App[None]) -> None:
-    for number in _ENDINGS:
+    for number in system.ENDING_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, _end, app, number)
     await app.run_async()
 

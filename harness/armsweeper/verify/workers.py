@@ -5,13 +5,13 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from armsweeper.diagnostics import InputError
+from armsweeper.system import LONGEST_WAIT, MAX_WORKERS, interrupts_held
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,33 +31,31 @@ def in_order(
     if processes <= 1:
         yield from map(make_worker(), jobs)
         return
+    processes = min(processes, MAX_WORKERS)
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(make_worker,))
     waiting: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            with _interrupts_held():  # a process that starts here cannot ignore them yet
+            with interrupts_held():  # a process that starts here cannot ignore them yet
                 waiting.append(pool.submit(_work, job))
             if len(waiting) > 8 * processes:  # so memory does not grow with the run
-                yield waiting.popleft().result()
+                yield _result(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(waiting.popleft())
     except BrokenProcessPool:
         raise InputError("a worker process was killed: is memory short? Try --jobs 1") from None
     finally:
-        with _interrupts_held():
+        with interrupts_held():
             for process in set(multiprocessing.active_children()) - others:
                 process.terminate()  # the pool itself would wait for jobs that are under way
         pool.shutdown()
 
 
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _result(future: Future[Result]) -> Result:
+    while not wait([future], LONGEST_WAIT).done:
+        pass
+    return future.result()
 
 
 def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:

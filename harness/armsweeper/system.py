@@ -1,0 +1,185 @@
+"""All that differs between Windows and POSIX systems. The rest of the package is the same on both.
+
+Each function is written twice. What holds for both is said on the POSIX one.
+"""
+
+import contextlib
+import errno
+import io
+import os
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterable, Iterator
+
+WINDOWS = sys.platform == "win32"
+LONGEST_WAIT = 0.2  # seconds. Ctrl-C may be noticed only after a wait, so no wait is long.
+
+if sys.platform != "win32":
+    import select
+
+    ENDING_SIGNALS: tuple[int, ...] = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+    MAX_WORKERS = 256
+
+    def is_terminal(descriptor: int) -> bool:
+        return os.isatty(descriptor)
+
+    def prepare_output(descriptor: int, encoding: str) -> str:
+        """Make a terminal obey escape sequences. Gives the encoding to write text in."""
+        return encoding
+
+    def write_some(file: io.RawIOBase, data: memoryview) -> int:
+        """How many bytes were taken, once there was room for any."""
+        while (count := file.write(data)) is None:  # it is full, and was set not to block
+            select.select([], [file], [], LONGEST_WAIT)
+        return count
+
+    def input_is_ready(wait: float = 0) -> bool:
+        """Whether `read_input` would answer at once."""
+        return bool(select.select([sys.stdin], [], [], wait)[0])
+
+    def read_input(size: int) -> bytes:
+        """Up to `size` bytes of standard input, once it has any; nothing at its end."""
+        while True:
+            if input_is_ready(LONGEST_WAIT):
+                with contextlib.suppress(BlockingIOError):  # another reader was quicker
+                    return os.read(sys.stdin.fileno(), size)
+
+    def read_keys() -> bytes:
+        """What has been typed, inside `single_keys`. Ctrl-D stands for the end of the input."""
+        return read_input(1 << 12)
+
+    @contextlib.contextmanager
+    def single_keys() -> Iterator[None]:
+        """Keys come one by one and unechoed. Every way out, and Ctrl-Z, undoes that."""
+        import termios
+
+        local_flags, control_characters = 3, 6
+        usual, single = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+        single[local_flags] &= ~(termios.ICANON | termios.ECHO)
+        single[control_characters][termios.VMIN] = 1
+        single[control_characters][termios.VTIME] = 0
+
+        def switch(*, on: bool) -> None:
+            with contextlib.suppress(termios.error):  # the terminal has gone
+                termios.tcsetattr(sys.stdin, termios.TCSANOW, single if on else usual)
+
+        def on_signal(number: int, _frame: object) -> None:
+            switch(on=False)
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+            signal.signal(number, on_signal)  # continued after Ctrl-Z
+            switch(on=True)
+
+        with contextlib.ExitStack() as on_exit:
+            for number in (*ENDING_SIGNALS, signal.SIGTSTP):
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    on_exit.callback(signal.signal, number, signal.signal(number, on_signal))
+            on_exit.callback(switch, on=False)
+            switch(on=True)
+            yield
+
+    @contextlib.contextmanager
+    def interrupts_held() -> Iterator[None]:
+        """No Ctrl-C comes in here, nor to a process that starts in here."""
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    def expand_wildcards(paths: Iterable[str]) -> list[str]:
+        """The files that these words of a command line name. The shell has done the work."""
+        return list(paths)
+
+else:
+    import _winapi
+    import ctypes
+    import glob
+    import msvcrt
+
+    ENDING_SIGNALS: tuple[int, ...] = ()  # a full screen gets Ctrl-C as a key
+    MAX_WORKERS = 61  # Windows can wait for no more at once
+
+    _kernel = ctypes.windll.kernel32
+    _VIRTUAL_TERMINAL_PROCESSING = 4
+    _KEY_WITH_NO_CHARACTER = re.compile(rb"[\0\xe0].?", re.DOTALL)
+    _CTRL_C, _CTRL_D, _CTRL_Z = b"\x03", b"\x04", b"\x1a"
+
+    def _handle(descriptor: int) -> ctypes.c_void_p:
+        return ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+
+    def _console_mode(descriptor: int) -> int | None:
+        mode = ctypes.c_uint32()
+        is_console = _kernel.GetConsoleMode(_handle(descriptor), ctypes.byref(mode))
+        return mode.value if is_console else None
+
+    def is_terminal(descriptor: int) -> bool:
+        return _console_mode(descriptor) is not None  # `isatty` would say yes to NUL as well
+
+    def prepare_output(descriptor: int, encoding: str) -> str:
+        if (mode := _console_mode(descriptor)) is not None:
+            _kernel.SetConsoleMode(_handle(descriptor), mode | _VIRTUAL_TERMINAL_PROCESSING)
+        return "utf-8"
+
+    def write_some(file: io.RawIOBase, data: memoryview) -> int:
+        try:
+            return file.write(data) or 0
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # how Windows says that a pipe has no reader
+                raise BrokenPipeError(errno.EPIPE, "broken pipe") from None
+            raise
+
+    def input_is_ready() -> bool:
+        descriptor = sys.stdin.fileno()
+        try:
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0])
+        except OSError:  # it is not a pipe, or the pipe has ended
+            return not is_terminal(descriptor)
+
+    def read_input(size: int) -> bytes:
+        if is_terminal(sys.stdin.fileno()):
+            return _read_console(size)
+        pause = 0.0001
+        while not input_is_ready():  # Ctrl-C would not end a read that waits
+            time.sleep(pause)
+            pause = min(2 * pause, LONGEST_WAIT / 10)
+        return os.read(sys.stdin.fileno(), size)
+
+    def _read_console(size: int) -> bytes:
+        """Python's own reader gives UTF-8. Enter must be one line feed, as on Linux."""
+        assert sys.__stdin__ is not None and isinstance(sys.__stdin__.buffer, io.BufferedReader)
+        while (typed := sys.__stdin__.buffer.read1(size)) == b"\r":
+            pass
+        return typed.replace(b"\r", b"")
+
+    def read_keys() -> bytes:
+        keys = b""
+        while not keys:
+            time.sleep(0.01)
+            while msvcrt.kbhit():
+                keys += msvcrt.getch()
+            keys = _KEY_WITH_NO_CHARACTER.sub(b"", keys)
+        if _CTRL_C in keys:
+            raise KeyboardInterrupt
+        return keys.replace(_CTRL_Z, _CTRL_D)
+
+    def single_keys() -> contextlib.AbstractContextManager[None]:
+        """A console echoes and edits only while a line is being read, so nothing need change."""
+        return contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def interrupts_held() -> Iterator[None]:
+        _kernel.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            _kernel.SetConsoleCtrlHandler(None, False)
+
+    def expand_wildcards(paths: Iterable[str]) -> list[str]:
+        expanded = []
+        for path in paths:
+            pattern = path.replace("[", "[[]")  # only * and ? are wild here
+            expanded += sorted(glob.glob(pattern)) or [path]
+        return expanded
