@@ -57,32 +57,23 @@ pip_install() {
     return "$status"
 }
 
-install_keystone() {
-    if [ "${KEYSTONE:-}" = source ] ||
-        ! pip_install --only-binary :all: "$keystone" 2>/dev/null; then
-        rm -rf .venv/wheels
-        sh scripts/build-keystone.sh "$keystone" .venv/wheels
-        pip_install --force-reinstall .venv/wheels/*.whl
-        echo "$keystone" >"$stamps/keystone-source"
-    fi
-    echo "$keystone" >"$stamps/keystone"
-}
-
 trap 'exit 130' INT
 
 case ${KEYSTONE:-} in
-'') keystone_stamp=keystone ;;
-source) keystone_stamp=keystone-source ;;
+'') compile= ;;
+source) compile=--compile ;;
 *) fail "KEYSTONE=$KEYSTONE is unknown: write KEYSTONE=source, or leave it out" ;;
 esac
-keystone=$(sed -n 's/.*"\(keystone-engine==[^"]*\)".*/\1/p' pyproject.toml)
 requirements=$(cksum <pyproject.toml)
 
 # A .venv does not survive a move of the checkout, or the removal of its interpreter.
 { [ -x "$python" ] && stamp_says intact "$(pwd -P)"; } || create_venv
-stamp_says "$keystone_stamp" "$keystone" || install_keystone
 if ! stamp_says "project$extra" "$requirements"; then
     echo "Installing armsweeper${extra:+"'s $extra tools"} into .venv"
     pip_install --editable ".${extra:+[$extra]}"
     echo "$requirements" | tee "$stamps/project" >"$stamps/project$extra"
+fi
+if ! stamp_says "keystone$compile" works; then
+    "$python" -m armsweeper setup $compile ${JOBS:+--jobs "$JOBS"} >/dev/null
+    echo works | tee "$stamps/keystone" >"$stamps/keystone$compile"
 fi

@@ -17,8 +17,9 @@ PROMPT = "Enter square to reveal: "
 MAKE_SETTINGS = {"ARGS", "KEYSTONE", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PYTHON"}
 
 
-def run(*command, cwd, check=True, keys=""):
+def run(*command, cwd, check=True, keys="", **variables):
     environment = {name: value for name, value in os.environ.items() if name not in MAKE_SETTINGS}
+    environment |= variables
     result = subprocess.run(
         command, cwd=cwd, env=environment, input=keys, capture_output=True, text=True
     )
@@ -75,6 +76,48 @@ def test_an_install_from_a_git_url_plays_without_the_checkout(source, tmp_path):
     run(*git, "commit", "--no-gpg-sign", "--message", "Everything", cwd=repository)
     command = install(tmp_path, f"git+{repository.as_uri()}")
     shutil.rmtree(repository)
+    assert_one_move_played(play(command))
+
+
+def install_as_a_tool(installer, source, folder):
+    """The `armsweeper` command, from pipx or uv."""
+    program = install(folder, installer).with_name(installer)
+    tools, commands = str(folder / "tools"), str(folder / "bin")
+    places = {"PIPX_HOME": tools, "UV_TOOL_DIR": tools, "PIPX_MAN_DIR": tools}
+    places |= {"PIPX_BIN_DIR": commands, "UV_TOOL_BIN_DIR": commands, "UV_LINK_MODE": "copy"}
+    words = ["tool", "install"] if installer == "uv" else ["install"]
+    run(program, *words, "--python", sys.executable, source, cwd=folder, **places)
+    return folder / "bin/armsweeper"
+
+
+def remove_keystone(folder, pattern):
+    (packages,) = {path.parent for path in folder.glob("**/site-packages/unicorn")}
+    for path in list(packages.glob(pattern)):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@pytest.mark.parametrize("installer", ["pip", "pipx", "uv"])
+def test_setup_mends_a_missing_keystone_and_one_without_its_library(installer, source, tmp_path):
+    if installer == "pip":
+        command = install(tmp_path, source)
+    else:
+        command = install_as_a_tool(installer, source, tmp_path)
+    for lost in ("keystone*", "keystone/libkeystone*"):
+        remove_keystone(tmp_path, lost)
+        result = play(command, check=False)
+        assert result.returncode == 2
+        assert "`armsweeper setup`" in result.stderr
+        run(command, "setup", cwd="/")
+        assert_one_move_played(play(command))
+
+
+def test_setup_compiles_keystone_or_names_the_compiler(source, tmp_path):
+    command = install(tmp_path, source)
+    remove_keystone(tmp_path, "keystone*")
+    result = run(command, "setup", "--compile", cwd="/", check=False, CXX="no-such-compiler")
+    assert result.returncode == 2
+    assert "needs a C++ compiler" in result.stderr
+    run(command, "setup", "--compile", cwd="/")
     assert_one_move_played(play(command))
 
 

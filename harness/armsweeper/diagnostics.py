@@ -47,3 +47,7 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+class KeystoneMissing(ImportError):
+    """Not an InputError: it is no fault of the program, and must never cost a student marks."""

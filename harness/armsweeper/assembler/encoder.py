@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from armsweeper.assembler.errors import LineError, quoted
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import KeystoneMissing
 
 _BATCH = 256  # a call costs as much as twenty instructions
 _ORIGIN = 0x1000_0000  # far enough from zero for any branch backwards
@@ -80,8 +80,7 @@ def _keystone() -> tuple[Any, type[Exception]]:
     except (ImportError, OSError) as error:
         # Keystone turns to distutils only after it has failed to find its shared library.
         cause = "its shared library is missing" if "distutils" in str(error) else str(error)
-        raise InputError(
-            f"the Keystone assembler cannot be loaded ({cause}). Run `make play` in armsweeper's "
-            "source folder, which builds it, or follow docs/install.md"
+        raise KeystoneMissing(
+            f"the Keystone assembler cannot be loaded ({cause}). `armsweeper setup` installs it"
         ) from None
     return keystone.Ks(keystone.KS_ARCH_ARM, keystone.KS_MODE_ARM), keystone.KsError

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from armsweeper import __version__
-from armsweeper.diagnostics import InputError, printable
+from armsweeper.diagnostics import Diagnostic, InputError, KeystoneMissing, printable
 
 COMMANDS = {
     "play": "play Minesweeper (the default)",
@@ -25,6 +25,7 @@ COMMANDS = {
     "build": "assemble to a Linux executable or a memory image",
     "deal": "print layouts of mines",
     "annotate": "count the mines around each square of a text board",
+    "setup": "install the Keystone assembler, if it is missing",
 }
 
 
@@ -45,14 +46,24 @@ class _CommandLineParser(argparse.ArgumentParser):
 def dispatch(argv: list[str]) -> int:
     _prepare_streams()
     try:
-        command, options = parse(argv)
-        status: int = command.run(options)
-        return status
+        try:
+            return _run(argv)
+        except KeystoneMissing as error:
+            from armsweeper.cli import setup
+
+            print(Diagnostic(str(error)), file=sys.stderr)
+            return _run(argv) if setup.offer() else 2
     except SystemExit as exit:  # how argparse ends
         return int(exit.code or 0)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
+
+
+def _run(argv: list[str]) -> int:
+    command, options = parse(argv)
+    status: int = command.run(options)
+    return status
 
 
 def _prepare_streams() -> None:

@@ -1,8 +1,5 @@
 """Bad source gets a cause and a place; nothing gets a traceback."""
 
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -143,18 +140,6 @@ def test_warnings(line, cause):
     (warning,) = assemble_text(line).warnings
     assert warning.severity == "warning"
     assert cause in warning.message
-
-
-def test_a_missing_keystone_library_gets_its_cure(tmp_path):
-    (tmp_path / "keystone.py").write_text("raise ImportError(\"No module named 'distutils'\")")
-    code = "from armsweeper.assembler import assemble_text; assemble_text('nop')"
-    result = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False
-    )
-    last = result.stderr.splitlines()[-1]
-    assert "InputError" in last
-    assert "shared library is missing" in last
-    assert "make play" in last
 
 
 FLOW = [".macro", ".endm", ".rept", ".irp", ".irpc", ".endr", ".exitm", ".include", "adrl", "x"]
