@@ -79,7 +79,8 @@ def _keystone() -> tuple[Any, type[Exception]]:
         import keystone
     except (ImportError, OSError) as error:
         # Keystone turns to distutils only after it has failed to find its shared library.
-        cause = "its shared library is missing" if "distutils" in str(error) else str(error)
+        lacks_library = "distutils" in str(error) or "dynamic library" in str(error)
+        cause = "its shared library is missing" if lacks_library else str(error)
         raise KeystoneMissing(
             f"the Keystone assembler cannot be loaded ({cause}). `armsweeper setup` installs it"
         ) from None
