@@ -21,14 +21,16 @@ class StandardConsole:
     def __exit__(self, *_: object) -> None:
         sys.stdout.flush()
 
-    def read(self) -> bytes | None:
-        """None if the program would wait for ever."""
-        return system.read_input(1 << 16)
+    def read(self, size: int) -> bytes | None:
+        """Up to `size` bytes, once there are any. None if the program would wait for ever."""
+        return system.read_input(size)
+
+    def read_if_ready(self, size: int) -> bytes | None:
+        return system.read_input(size) if system.input_is_ready() else None
 
     def write(self, descriptor: int, data: bytes) -> None:
         stream = sys.stdout if descriptor == 1 else sys.stderr
         stream.buffer.write(data)
-        stream.flush()
 
     def flush(self) -> None:
         sys.stdout.flush()
@@ -43,6 +45,7 @@ class KomodoConsole(StandardConsole):
     def __init__(self) -> None:
         self._window = Window() if sys.stdout.isatty() else None
         self._unshown = bytearray()
+        self._keys = bytearray()  # typed, and not yet read by the program
         self._is_keyboard = sys.stdin.isatty()
         self._on_exit = contextlib.ExitStack()
         self._ended = self._after_return = False
@@ -57,34 +60,41 @@ class KomodoConsole(StandardConsole):
         self.flush()
         self._end_line()
 
-    def read(self) -> bytes | None:
-        keys = b""
-        while not keys and not self._ended:
-            typed = system.read_keys() if self._is_keyboard else super().read() or b""
-            self._ended = not typed
-            keys = typed.removeprefix(b"\n") if self._after_return else typed  # a CRLF in two reads
-            self._after_return = typed.endswith(b"\r")
-            if self._is_keyboard:
-                keys, end, _ = without_escapes(keys).partition(_END_OF_INPUT)
-                self._ended |= bool(end)
-        return as_keys(keys) or None
+    def read(self, size: int) -> bytes | None:
+        while not self._keys and not self._ended:
+            self._take_keys()
+        return self._next_key()
+
+    def read_if_ready(self, size: int) -> bytes | None:
+        if not (self._keys or self._is_keyboard) and system.input_is_ready():
+            self._take_keys()
+        return self._next_key()
+
+    def _take_keys(self) -> None:
+        typed = system.read_keys() if self._is_keyboard else system.read_input(1)
+        self._ended = not typed
+        keys = typed.removeprefix(b"\n") if self._after_return else typed  # a CRLF in two reads
+        self._after_return = typed.endswith(b"\r")
+        if self._is_keyboard:
+            keys, end, _ = without_escapes(keys).partition(_END_OF_INPUT)
+            self._ended |= bool(end)
+        self._keys += as_keys(keys)
+
+    def _next_key(self) -> bytes | None:
+        return bytes([self._keys.pop(0)]) if self._keys else None
 
     def write(self, descriptor: int, data: bytes) -> None:
-        if self._window is None:
-            sys.stdout.buffer.write(data)
-        else:
-            self._unshown += data
-            if len(self._unshown) >= 1 << 12:
-                self.flush()
+        self._unshown += data
+        if len(self._unshown) >= 1 << 12:
+            self.flush()
 
     def flush(self) -> None:
-        if self._window is not None and self._unshown:
-            deleted, added = self._window.write(bytes(self._unshown))
-            self._unshown.clear()
-            if deleted:
-                sys.stdout.write(_redraw(self._window, deleted, added))
-            else:
-                sys.stdout.write(added)
+        output, self._unshown = bytes(self._unshown), bytearray()
+        if self._window is None:
+            sys.stdout.buffer.write(output)
+        elif output:
+            deleted, added = self._window.write(output)
+            sys.stdout.write(_redraw(self._window, deleted, added) if deleted else added)
         sys.stdout.flush()
 
     def report(self, diagnostic: Diagnostic) -> None:

@@ -7,6 +7,7 @@ or a failed --check.
 
 import argparse
 import sys
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from armsweeper.assembler import assemble
@@ -14,9 +15,11 @@ from armsweeper.cli.console import KomodoConsole, StandardConsole
 from armsweeper.cli.options import number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.isa.registers import PC
-from armsweeper.machine import Machine, Stop, Streams, platform_for
+from armsweeper.machine import Machine, Stop, platform_for
+from armsweeper.machine.live_streams import PAUSE_AFTER, LiveStreams
 from armsweeper.machine.machine import SLICE
 from armsweeper.machine.uncounted import counted_twin, uncounted
+from armsweeper.program.image import PAGE
 
 if TYPE_CHECKING:
     from armsweeper.debugger.trace.tracer import Tracer
@@ -44,11 +47,12 @@ def run(options: argparse.Namespace) -> int:
         image.require_entry()
         platform = platform_for(image)
         console = KomodoConsole() if platform.reads_keys else StandardConsole()
-        machine = Machine(image, options.arguments, Streams(sink=console.write), platform)
+        streams = LiveStreams(console.read_if_ready, console.write)
+        machine = Machine(image, options.arguments, streams, platform)
     except InputError as error:
         print(error, file=sys.stderr)
         return UNREADABLE
-    with console:
+    with console, closing(streams):
         if platform.can_run_uncounted and options.max_steps is None and not options.check:
             return _execute_uncounted(machine, console)
         return _execute(machine, console, options.max_steps, check=options.check)
@@ -57,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
 def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
     with uncounted(machine):
         while machine.run() is Stop.WAITING:
-            machine.streams.feed(console.read() or b"")
+            _supply_input(machine, console, keep_past=False)
     if machine.status is None:
         console.report(counted_twin(machine).diagnose())
         return FAULT
@@ -82,11 +86,9 @@ def _execute(
         if machine.status is not None:
             return machine.status
         if stop is Stop.WAITING:
-            data = console.read()
-            if data is None:
+            if not _supply_input(machine, console, keep_past=check):
                 console.report(_here(machine, "this waits for a key, but the input has ended"))
                 return STARVED
-            machine.streams.feed(data)
         elif stop is Stop.FAULT:
             console.report(machine.diagnose())
             return FAULT
@@ -94,6 +96,20 @@ def _execute(
             message = f"stopped here after {limit:,} instructions (--max-steps)"
             console.report(_here(machine, message))
             return STEP_LIMIT
+
+
+def _supply_input(machine: Machine, console: StandardConsole, *, keep_past: bool) -> bool:
+    """Answer the read that waits. False if no answer will ever come."""
+    streams = machine.streams
+    assert isinstance(streams, LiveStreams)
+    # A fault is explained by a replay from `origin`. Move that on once the input outweighs it.
+    if not keep_past and streams.logged >= max(PAUSE_AFTER, PAGE * len(machine.origin.pages)):
+        streams.forget()
+        machine.origin = machine.snapshot()
+    data = console.read(streams.wanted)
+    if data is not None:
+        streams.feed(data)
+    return data is not None
 
 
 def _checking(machine: Machine) -> "Tracer":
