@@ -11,8 +11,10 @@ from unittest import mock
 
 import pexpect
 import pyte
+import pytest
 
 from armsweeper.cli import main
+from armsweeper.system import WINDOWS
 
 ARMSWEEPER = [sys.executable, "-m", "armsweeper"]
 
@@ -61,14 +63,16 @@ def _run_in_this_process(words, data, timeout):
 class Terminal:
     """The command on a real pseudo-terminal, and what a person would see there."""
 
-    def __init__(self, *arguments, rows=24, cols=80, **options):
+    def __init__(self, *arguments, rows=24, cols=80, command=ARMSWEEPER, **options):
+        if WINDOWS:
+            pytest.skip("it needs a POSIX pseudo-terminal")
         self.screen = pyte.Screen(cols, rows)
         self._stream = pyte.ByteStream(self.screen)
         self.raw = b""
         environment = {**os.environ, "TERM": "xterm-256color", **options.pop("env", {})}
-        words = [*ARMSWEEPER[1:], *map(str, arguments)]
+        program, *words = [*command, *map(str, arguments)]
         self.child = pexpect.spawn(
-            sys.executable, words, dimensions=(rows, cols), env=environment, **options
+            program, words, dimensions=(rows, cols), env=environment, **options
         )
         self.child.delaybeforesend = None
 

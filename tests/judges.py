@@ -5,12 +5,14 @@ import shutil
 
 import pytest
 
+from armsweeper.system import WINDOWS
+
 
 def judge(program):
     path = shutil.which(program)
     if path is None:
         reason = f"{program} is not installed"
-        if os.environ.get("CI"):
+        if os.environ.get("CI") and not WINDOWS:  # the judges are programs for Linux
             pytest.fail(reason)
         pytest.skip(reason)
     return path

@@ -41,6 +41,7 @@ def test_half_a_character_in_a_string_is_named():
         assemble_text("nop\n@ \ud800")
 
 
+@pytest.mark.posix
 def test_a_replaced_file_has_its_mode_and_leaves_no_draft(tmp_path):
     path = tmp_path / "out"
     path.write_text("old")
