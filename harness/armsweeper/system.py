@@ -21,13 +21,13 @@ if sys.platform != "win32":
 
     ENDING_SIGNALS: tuple[int, ...] = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
     MAX_WORKERS = 256
+    OUTPUT_ENCODING: str | None = None  # the locale's
 
     def is_terminal(descriptor: int) -> bool:
         return os.isatty(descriptor)
 
-    def prepare_output(descriptor: int, encoding: str) -> str:
-        """Make a terminal obey escape sequences. Gives the encoding to write text in."""
-        return encoding
+    def obey_escape_sequences(descriptor: int) -> None:
+        """Make a terminal act on them, and not show them. These terminals always do."""
 
     def write_some(file: io.RawIOBase, data: memoryview) -> int:
         """How many bytes were taken, once there was room for any."""
@@ -101,6 +101,7 @@ else:
 
     ENDING_SIGNALS: tuple[int, ...] = ()  # a full screen gets Ctrl-C as a key
     MAX_WORKERS = 61  # Windows can wait for no more at once
+    OUTPUT_ENCODING: str | None = "utf-8"  # Python would pick an old code page for a file
 
     _kernel = ctypes.windll.kernel32
     _VIRTUAL_TERMINAL_PROCESSING = 4
@@ -118,10 +119,9 @@ else:
     def is_terminal(descriptor: int) -> bool:
         return _console_mode(descriptor) is not None  # `isatty` would say yes to NUL as well
 
-    def prepare_output(descriptor: int, encoding: str) -> str:
-        if (mode := _console_mode(descriptor)) is not None:
-            _kernel.SetConsoleMode(_handle(descriptor), mode | _VIRTUAL_TERMINAL_PROCESSING)
-        return "utf-8"
+    def obey_escape_sequences(descriptor: int) -> None:
+        mode = _console_mode(descriptor) or 0
+        _kernel.SetConsoleMode(_handle(descriptor), mode | _VIRTUAL_TERMINAL_PROCESSING)
 
     def write_some(file: io.RawIOBase, data: memoryview) -> int:
         try:

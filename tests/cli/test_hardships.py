@@ -1,8 +1,6 @@
 """Full disks, slips of the hand, odd locales and signals."""
 
 import os
-import resource
-import signal
 import subprocess
 import sys
 
@@ -32,7 +30,10 @@ def test_a_full_disk_under_either_stream_is_status_2():
     assert b"cannot write the output: no space left" in output.stderr
 
 
+@pytest.mark.posix
 def test_an_init_that_fails_can_be_tried_again():
+    import resource
+
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
@@ -59,6 +60,7 @@ def test_an_output_may_have_the_longest_name():
     assert armsweeper("build", "p.s", "-o", "n" * 255).returncode == 0
 
 
+@pytest.mark.posix
 def test_an_include_with_an_accent_is_found_in_the_c_locale(tmp_path):
     os.rename(b"p.s", "é.s".encode())
     (tmp_path / "main.s").write_bytes('.include "é.s"'.encode())
@@ -92,32 +94,30 @@ def test_a_library_that_does_not_load_is_named(tmp_path):
 
 def test_ctrl_c_in_a_finalizer_is_not_lost():
     code = """
-import signal, sys
+import sys
 from armsweeper.cli import dispatch, main
 class Interrupted:
     def __del__(self):
         raise KeyboardInterrupt
 def command(_):
     Interrupted()
-    while True:
-        signal.pause()
-signal.signal(signal.SIGINT, signal.default_int_handler)
+    print('it was lost')
 dispatch.dispatch = command
 sys.exit(main())
 """
     command = [sys.executable, "-c", code]
     result = subprocess.run(command, capture_output=True, timeout=60, check=False)
-    assert (result.returncode, result.stderr) == (130, b"")
+    assert (result.returncode, result.stdout, result.stderr) == (130, b"", b"")
 
 
 def test_workers_end_when_their_parent_is_killed():
     code = """
-import functools, os, signal
+import functools, os
 from armsweeper.verify.workers import in_order
 for _ in in_order(functools.partial(functools.partial, abs), range(100), 2):
-    os.kill(os.getpid(), signal.SIGKILL)
+    os._exit(9)  # as sudden as a kill
 """
     # The pipes stay open, and this waits, for as long as any worker lives.
     command = [sys.executable, "-c", code]
     result = subprocess.run(command, capture_output=True, timeout=60, check=False)
-    assert result.returncode == -signal.SIGKILL
+    assert result.returncode == 9

@@ -1,8 +1,10 @@
 """The `armsweeper` command. Each subcommand is a module, imported only when it runs."""
 
 import errno
-import os
 import sys
+from types import FrameType
+
+INTERRUPTED, NO_READER = 130, 141  # what a shell reports after SIGINT and SIGPIPE
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -11,43 +13,38 @@ def main(argv: list[str] | None = None) -> int:
     try:
         # Imported in here, so that Ctrl-C during start-up is as quiet as at any other time.
         from armsweeper.cli.dispatch import dispatch
+        from armsweeper.cli.standard_streams import standard_streams
 
-        try:
+        with standard_streams():
             return dispatch(sys.argv[1:] if argv is None else argv)
-        finally:
-            sys.stdout.flush()
     except (KeyboardInterrupt, RuntimeError) as error:
         # Python 3.11 wraps an interrupt that comes while a class is being made.
         if isinstance(error, RuntimeError) and not isinstance(error.__cause__, KeyboardInterrupt):
             raise
         if sys.stderr is not None and sys.stderr.isatty():
             print(file=sys.stderr)
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:
-        _discard_output(1, 2)
-        return 0
+        return NO_READER
     except (OSError, MemoryError, ImportError) as error:
-        _discard_output(1)
-        try:
-            print(f"armsweeper: error: {_cause(error)}", file=sys.stderr, flush=True)
-        except OSError:  # only the status can report it
-            _discard_output(2)
+        _report(f"armsweeper: error: {_cause(error)}")
         return 2
     finally:
         sys.unraisablehook = usual_hook
 
 
 def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Ctrl-C that lands in a finalizer is printed and dropped. Send it again, once that is over."""
+    """Ctrl-C that lands in a finalizer is printed and dropped. Raise it again just afterwards."""
     if unraisable.exc_type is not KeyboardInterrupt:
         sys.__unraisablehook__(unraisable)
         return
-    import signal
-    import threading
+    this_hook = sys._getframe()
 
-    timer = threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT))
-    timer.daemon = True
-    timer.start()
+    def interrupt(frame: FrameType, _event: str, _argument: object) -> None:
+        if frame is not this_hook:
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt)  # Python calls it at each call and return, and drops it if it raises
 
 
 def _cause(error: OSError | MemoryError | ImportError) -> str:
@@ -63,7 +60,8 @@ def _cause(error: OSError | MemoryError | ImportError) -> str:
     return cause
 
 
-def _discard_output(*descriptors: int) -> None:
-    """Python would try again to write what is buffered as it exits, and complain."""
-    for descriptor in descriptors:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+def _report(message: str) -> None:
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:  # only the status can report it
+        sys.stderr = None  # or Python would try again as it exits, and change the status

@@ -10,6 +10,7 @@ import re
 import sys
 
 from armsweeper.cli.options import add_asm_option, load_game
+from armsweeper.cli.standard_streams import reader_may_leave
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.game.annotate import Annotator
@@ -25,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_asm_option(parser)
 
 
+@reader_may_leave
 def run(options: argparse.Namespace) -> int:
     if options.rows in ([], ["-"]):
         name = "<stdin>"

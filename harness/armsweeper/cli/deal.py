@@ -13,6 +13,7 @@ from armsweeper.cli.options import (
     number,
     show_drawn_seed,
 )
+from armsweeper.cli.standard_streams import reader_may_leave
 from armsweeper.diagnostics import InputError
 from armsweeper.game.board import lettered
 from armsweeper.game.dealer import Dealer
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser)
 
 
+@reader_may_leave
 def run(options: argparse.Namespace) -> int:
     settings = game_settings(options)
     first = _first_square(options.first, settings)

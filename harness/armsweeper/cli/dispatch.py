@@ -6,14 +6,13 @@ sets `TAKES_ARGUMENTS` finds the words after `--` in `options.arguments`.
 
 import argparse
 import importlib
-import io
-import os
 import sys
 from types import ModuleType
 from typing import NoReturn
 
 from armsweeper import __version__
 from armsweeper.diagnostics import Diagnostic, InputError, KeystoneMissing, printable
+from armsweeper.system import expand_wildcards
 
 COMMANDS = {
     "play": "play Minesweeper (the default)",
@@ -44,7 +43,6 @@ class _CommandLineParser(argparse.ArgumentParser):
 
 
 def dispatch(argv: list[str]) -> int:
-    _prepare_streams()
     try:
         try:
             return _run(argv)
@@ -66,14 +64,6 @@ def _run(argv: list[str]) -> int:
     return status
 
 
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # it was closed before we started
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # some locales cannot show our arrows
-
-
 def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     if argv and argv[0] in COMMANDS:
         name, *argv = argv
@@ -88,7 +78,10 @@ def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     options = argparse.Namespace(arguments=[])
     if getattr(command, "TAKES_ARGUMENTS", False) and "--" in argv:
         argv, options.arguments = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
-    return command, parser.parse_args(argv, options)
+    parser.parse_args(argv, options)
+    if hasattr(options, "programs"):
+        options.programs = expand_wildcards(options.programs)
+    return command, options
 
 
 def _exit_without_command(word: str) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 from pathlib import Path
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
@@ -28,10 +29,11 @@ def run(options: argparse.Namespace) -> int:
         _copy_all_or_none(copies)
     except OSError as error:
         raise file_error(options.folder, "write there", error) from None
-    place = shell_line(not_an_option(str(folder)))
-    print(f"Wrote {len(copies)} files. Start reading at {place}/main.s. After an edit:")
-    print(f"  armsweeper play --asm {place}")
-    print(f"  armsweeper difftest --asm {place} --reference {place}/reference.py")
+    place = not_an_option(str(folder))
+    start, edited = os.path.join(place, "main.s"), os.path.join(place, "reference.py")
+    print(f"Wrote {len(copies)} files. Start reading at {shell_line(start)}. After an edit:")
+    print(" ", shell_line("armsweeper", "play", "--asm", place))
+    print(" ", shell_line("armsweeper", "difftest", "--asm", place, "--reference", edited))
     return 0
 
 

@@ -12,6 +12,7 @@ from armsweeper.cli.options import (
     refuse_together,
     show_drawn_seed,
 )
+from armsweeper.cli.standard_streams import reader_may_leave
 from armsweeper.game.engine import Engine
 from armsweeper.game.session import GameSession
 from armsweeper.ui import lines
@@ -31,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser)
 
 
+@reader_may_leave
 def run(options: argparse.Namespace) -> int:
     session = _open_session(options)
     try:
