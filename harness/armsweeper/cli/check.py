@@ -1,42 +1,101 @@
-"""Test Minesweeper coursework, written for Komodo, against the reference.
+"""Test routines against a spec in Python, or Minesweeper coursework against the reference.
 
-Each routine that a file defines is called on hundreds of cases, and a whole game is played.
-The exit status is 1 if any file has a finding.
+With --spec, each routine of the spec is called on many cases, in each PROGRAM.
+Without it, each PROGRAM is coursework written for Komodo: its routines are called,
+and a whole game is played. The exit status is 1 if any file has a finding.
 """
 
 import argparse
 import json
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
+from armsweeper.assembler import assemble
 from armsweeper.cli.options import number
+from armsweeper.cli.watch import watch
+from armsweeper.diagnostics import InputError
 from armsweeper.ui.progress import progress_bar
-from armsweeper.verify.coursework import report
-from armsweeper.verify.coursework.checker import make_checker
+from armsweeper.verify import report
+from armsweeper.verify.report import Report
 from armsweeper.verify.workers import cores, in_order
 
-EXAMPLE = "armsweeper check minesweeper.s\narmsweeper check --json class/*/*.s > marks.json"
+EXAMPLE = """\
+armsweeper check --spec lab.py answers.s --watch
+armsweeper check --spec lab.py --csv class/*.s > marks.csv
+armsweeper check minesweeper.s"""
 JSON_VERSION = 1
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("programs", nargs="+", metavar="PROGRAM", help="a source file in Komodo's dialect")
+    add("programs", nargs="+", metavar="PROGRAM", help="a source file")
+    add("--spec", metavar="FILE", help="a Python file that says what each routine must do")
+    add("--no-repairs", action="store_true", help="with --spec: do not suggest how to mend a line")
+    add("--watch", action="store_true", help="check again whenever a file is saved")
     add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add = parser.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print one JSON object instead")
+    add("--csv", action="store_true", help="print a mark sheet instead")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.no_repairs and options.spec is None:
+        raise InputError("--no-repairs needs --spec")
+    if options.watch:
+        watch(partial(_check_all, options), partial(_files_read, options))
+    return _check_all(options)
+
+
+def _files_read(options: argparse.Namespace) -> list[str]:
+    paths = [options.spec] if options.spec else []
+    for program in options.programs:
+        paths.append(program)
+        try:
+            paths += assemble(program).sources
+        except InputError as error:  # the mistake may be in a file that it includes
+            paths += (each.location.file for each in error.diagnostics if each.location)
+    return paths
+
+
+def _check_all(options: argparse.Namespace) -> int:
     paths, reports = options.programs, []
+    checker = _Checker(options.spec, repairs=not options.no_repairs)
     jobs = min(options.jobs or cores(), len(paths))
-    with progress_bar("Checking") as progress, closing(in_order(make_checker, paths, jobs)) as done:
+    with progress_bar("Checking") as progress, closing(in_order(checker, paths, jobs)) as done:
         for checked in done:
             reports.append(checked)
             progress(len(reports), len(paths))
     passed = sum(not checked.findings for checked in reports)
     if options.json:
         print(json.dumps({"version": JSON_VERSION, "files": list(map(report.as_json, reports))}))
+    elif options.csv:
+        print(report.as_csv(reports), end="")
     else:
         texts = ["\n".join(report.as_text(checked)) for checked in reports]
         texts += [f"{passed} of {len(paths)} files passed."] * (len(paths) > 1)
         print("\n\n".join(texts))
     return 0 if passed == len(paths) else 1
+
+
+class _Checker:
+    """Calling it gives the function that checks one file."""
+
+    def __init__(self, spec_path: str | None, *, repairs: bool) -> None:
+        self._spec_path, self._repairs = spec_path, repairs
+        if spec_path is None:
+            from armsweeper.verify.coursework.checker import check_file
+
+            self._check: Callable[[str], Report] = check_file
+        else:
+            from armsweeper.verify.spec import checker, loading  # Hypothesis is slow to import
+
+            specs = loading.load_specs(spec_path)
+            self._check = partial(checker.check_file, specs, repairs=repairs)
+
+    def __call__(self) -> Callable[[str], Report]:
+        return self._check
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A spec cannot be sent to another process, so that one reads the file again."""
+        return partial(_Checker, self._spec_path, repairs=self._repairs), ()

@@ -32,7 +32,10 @@ class Session:
         *,
         plugin: Plugin | None = None,
         reassemble: Callable[[], Image] | None = None,
+        start: Callable[[Machine, Iterable[str]], Tracer] | None = None,
     ) -> None:
+        """`start` takes a new machine to somewhere other than its entry, and gives its tracer."""
+        self._start = start
         self.arguments = list(arguments)
         self.plugin = plugin or Plugin()
         self._reassemble = reassemble
@@ -43,11 +46,12 @@ class Session:
         self._load(image, self._given_input, CHECKS)
 
     def _load(self, image: Image, input: Iterable[bytes], checks: Iterable[str]) -> None:
-        image.require_entry()
+        if self._start is None:
+            image.require_entry()
         console = ProgramConsole(input)
-        self.machine = Machine(image, self.arguments, console.streams)
-        self.image, self.console = image, console
-        self.tracer = Tracer(self.machine, checks)
+        machine = Machine(image, self.arguments, console.streams)
+        self.tracer = (self._start or Tracer)(machine, checks)
+        self.machine, self.image, self.console = machine, image, console
         self.last_stop = StopEvent()
         self.selected = 0  # the level in the backtrace that commands look at
 

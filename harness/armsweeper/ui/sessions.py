@@ -1,7 +1,8 @@
 """Opening the debugger on a game, a record or a program."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from armsweeper.assembler import Dialect, Image, assemble
 from armsweeper.debugger.session import Session
@@ -62,3 +63,12 @@ def program_session(
         plugin=squares_of(image),
         reassemble=lambda: assemble(path, dialect),
     )
+
+
+def call_session(load: Callable[[], Image], call: str) -> Session:
+    """At the first instruction of a routine, with everything as it is in a test of that call."""
+    from armsweeper.verify.routine.invocation import parse_invocation, start_traced
+
+    image = load()
+    start = partial(start_traced, parse_invocation(call))
+    return Session(image, plugin=squares_of(image), reassemble=load, start=start)

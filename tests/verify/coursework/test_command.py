@@ -9,7 +9,7 @@ from armsweeper.assembler import assemble_text
 from armsweeper.cli import main
 from armsweeper.verify.coursework import generating
 from armsweeper.verify.coursework.checker import MAX_ERRORS, check_file, check_image
-from armsweeper.verify.coursework.report import as_text
+from armsweeper.verify.report import as_text
 from armsweeper.verify.routine import checking, runner
 from commands import armsweeper
 

@@ -1,10 +1,10 @@
 """Checking one file, from its name to its report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from armsweeper.assembler import Image, assemble
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
-from armsweeper.debugger.trace.findings import Evidence, Finding
+from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.machine import platform_for
@@ -22,9 +22,9 @@ from armsweeper.verify.coursework.generating import GenerateTrial, RanduTrial
 from armsweeper.verify.coursework.printing import ClearTrial, MaskedPrintTrial, PrintTrial
 from armsweeper.verify.coursework.program import Submission
 from armsweeper.verify.coursework.reading import InputTrial
-from armsweeper.verify.coursework.report import Report, ReportEntry, Status
 from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial
+from armsweeper.verify.report import Report, ReportEntry, Status, plain_entry, refusal
 from armsweeper.verify.routine.checking import failures
 from armsweeper.verify.routine.trial import NEVER_RETURNS
 
@@ -32,10 +32,6 @@ MAX_ERRORS = 5  # of assembly, for one file
 _TRIALS = (RanduTrial, GenerateTrial, PrintTrial, MaskedPrintTrial, InputTrial, ClearTrial)
 _UNPLAYABLE = {NEVER_RETURNS, "wrong-index", "square-refused"}
 _MOVES_LISTED = 6
-
-
-def make_checker() -> Callable[[str], Report]:
-    return check_file
 
 
 def check_file(path: str) -> Report:
@@ -59,15 +55,15 @@ def _assemble(path: str) -> tuple[Image, bool]:
         image = assemble(path)
         if isinstance(platform_for(image), Komodo):
             return image, False
-        refusal = InputError(
+        mistake = InputError(
             Diagnostic("this is GNU assembly, and the coursework is in Komodo's", Location(path))
         )
     except InputError as error:
-        refusal = error
+        mistake = error
     try:
         return assemble(path, "komodo"), True
     except InputError:
-        raise refusal from None
+        raise mistake from None
 
 
 def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
@@ -113,13 +109,7 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
 
 
 def _refusal(path: str, kind: str, *diagnostics: Diagnostic) -> Report:
-    statuses: dict[str, Status] = dict.fromkeys((*ROUTINES, GAME), "absent")
-    located = (d._replace(location=d.location or Location(path)) for d in diagnostics)
-    return Report(path, statuses, {}, [_plain_entry(kind, each) for each in located], [])
-
-
-def _plain_entry(kind: str, diagnostic: Diagnostic, routine: str | None = None) -> ReportEntry:
-    return ReportEntry(Finding(kind, Evidence(diagnostic.message), None, "", diagnostic, routine))
+    return refusal(path, (*ROUTINES, GAME), kind, *diagnostics)
 
 
 def _routine_entries(trial: CourseworkTrial) -> Iterator[ReportEntry]:
@@ -139,9 +129,7 @@ def _game_entries(caller: Caller, game: GameTrial, earlier: list[Finding]) -> li
         causes += [finding for finding in earlier if finding.routine == GENERATE]
     if found and causes:
         message = f"it cannot be played until {causes[0].routine} is mended"
-        return [
-            _plain_entry("not-played", Diagnostic(message, causes[0].diagnostic.location), GAME)
-        ]
+        return [plain_entry("not-played", Diagnostic(message, causes[0].diagnostic.location), GAME)]
     return [_game_entry(caller, failure) for failure in found]
 
 

@@ -1,13 +1,27 @@
 """One call of a routine: the case that goes in, and the outcome that comes out."""
 
+import struct
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from armsweeper.isa.registers import SP
-from armsweeper.machine import Snapshot, Stop
+from armsweeper.debugger.trace.tracer import Tracer
+from armsweeper.isa.registers import CPSR, SP, USER_FLAGS
+from armsweeper.machine import Machine, Snapshot, Stop
+from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.blame.failing_run import Run
 from armsweeper.verify.routine.runner import Runner, Words
+
+_ENDS_OF_INPUT = 8  # a routine may ask again after it has been told
+
+
+class Extent(NamedTuple):
+    """The memory of one argument."""
+
+    name: str
+    address: int
+    size: int
+    item_size: int  # 4 for words, and 1 for bytes
 
 
 class Case(NamedTuple):
@@ -19,6 +33,12 @@ class Case(NamedTuple):
     registers: Mapping[int, int] = MappingProxyType({})  # set before the arguments are
     after: "Case | None" = None  # a call that is made first
     buffers: Mapping[int, bytes] = MappingProxyType({})  # like `memory`, but bytes
+    extents: tuple[Extent, ...] = ()
+    guards: Mapping[int, bytes] = MappingProxyType({})  # those of `buffers` that must not change
+    unset: tuple[int, ...] = ()  # registers that carry nothing into the call, like the flags
+    flags: int | None = None  # as they stand in cpsr
+    input_ends: bool = False  # after the keys; if not, a read waits
+    expected: object = None  # whatever else the judge needs
 
 
 class Outcome(NamedTuple):
@@ -31,6 +51,29 @@ class Outcome(NamedTuple):
     output: bytes
     unread: int  # bytes of input
     work: int
+    steps: int
+
+
+def enter(machine: Machine, label: str, case: Case) -> None:
+    """Set up the memory and the registers, and stop at the routine's first instruction."""
+    cpu = machine.cpu
+    for address, words in case.memory.items():
+        machine.memory.write(address, struct.pack(f"<{len(words)}i", *words))
+    for address, data in case.buffers.items():
+        machine.memory.write(address, data)
+    for register, value in case.registers.items():
+        cpu.set_register(register, value)
+    if case.flags is not None:
+        cpu.set_register(CPSR, cpu.register(CPSR) & ~USER_FLAGS | case.flags)
+    machine.streams.chunks[:] = [case.keys] if case.keys else []
+    machine.streams.chunks += [b""] * _ENDS_OF_INPUT * case.input_ends
+    machine.streams.rewind(StreamPosition())
+    machine.enter(label, *case.arguments)
+
+
+def begin_tracing(tracer: Tracer, case: Case) -> None:
+    """At the routine's first instruction."""
+    tracer.begin()
 
 
 class Callee:
@@ -54,19 +97,13 @@ class Callee:
             runner.restore(self._start)
         if self._sp is not None:
             cpu.set_register(SP, self._sp)
-        for address, words in case.memory.items():
-            runner.set_words(address, words)
-        for address, data in case.buffers.items():
-            self.machine.memory.write(address, data)
-        for register, value in case.registers.items():
-            cpu.set_register(register, value)
-        runner.type(case.keys)
-        self.machine.enter(self.label, *case.arguments)
+        enter(self.machine, self.label, case)
 
     def call(self, case: Case, run: Run | None = None) -> Outcome:
         self.prepare(case)
         runner, cpu = self.runner, self.machine.cpu
-        before, work = cpu.registers(), runner.work
+        before, work, steps = cpu.registers(), runner.work, cpu.steps
         stop = runner.run(run)
         returned, work = self.machine.has_returned, runner.work - work
-        return Outcome(stop, returned, before, cpu.registers(), runner.output, runner.unread, work)
+        after, steps = cpu.registers(), cpu.steps - steps
+        return Outcome(stop, returned, before, after, runner.output, runner.unread, work, steps)

@@ -12,19 +12,15 @@ from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import NotKept, WrongBits, WrongMemory
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.invocation import leftover
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial, spread
 
 _SAMPLE = 24
 _LARGEST_FRAME = 0x8000
 
 
-def _mark(register: int) -> int:
-    """Wider than a byte, and nothing that a routine would compute."""
-    return 0x5A5A5A00 + 0x11 * register
-
-
 def _marked(case: Case, registers: Iterable[int]) -> Case:
-    return case._replace(registers={number: _mark(number) for number in registers})
+    return case._replace(registers={number: leftover(number) for number in registers})
 
 
 def _free_registers(case: Case) -> list[int]:
@@ -68,15 +64,20 @@ def _second_call(trial: Trial) -> Failure | None:
             case, fault = next((c, found) for c in cases if (found := trial.fault_in(c)))
             message = f"it works only on its first call; on the second, {fault.message}"
             fault = fault._replace(kind="first-call-only", message=message)
-            return Failure(case, fault, _leftover(trial, case), trial.inspection(fault))
+            return Failure(case, fault, _left_behind(trial, case), trial.inspection(fault))
     return None
 
 
-def _leftover(trial: Trial, case: Case) -> Blame:
+def _left_behind(trial: Trial, case: Case) -> Blame:
     """The register or variable that the first call changes, and the second relies on."""
-    assert case.after
     if case.registers:
         return _first_read(trial, case, next(iter(case.registers)))
+    return changed_variable(trial, case) or Blame(trial.entry)
+
+
+def changed_variable(trial: Trial, case: Case) -> Blame | None:
+    """For a second call that fails: the store in the first, without which it would pass."""
+    assert case.after
     image, runner = trial.image, trial.runner
     variables = [at for at in image.labels.values() if at not in trial.code]
     variables = [at for at in variables if runner.machine.memory.extent(at) >= 4]
@@ -90,7 +91,7 @@ def _leftover(trial: Trial, case: Case) -> Blame:
             name = image.symbolic(address)
             advice = f"`{name}` keeps this value for the next call: set it on entry"
             return store._replace(advice=advice, is_cause=True)
-    return Blame(trial.entry)
+    return None
 
 
 def _first_read(trial: Trial, case: Case, register: int) -> Blame:

@@ -19,12 +19,12 @@ MAX_PRINTED = 1 << 18  # bytes
 
 
 class Runner:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, max_work: int = MAX_WORK) -> None:
         self.machine = Machine(image)
         self.machine.stop_when = self._has_run_away
         self.reset = self.machine.snapshot()
         self.work = 0  # in all runs so far
-        self._max_work = MAX_WORK
+        self._max_work = max_work
         self._patch: Mutant | None = None
 
     def restore(self, snapshot: Snapshot) -> None:

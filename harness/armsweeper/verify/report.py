@@ -1,15 +1,20 @@
 """A file's report, for a student to read or for a teacher's script."""
 
-from collections.abc import Iterator
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from armsweeper.debugger.trace.findings import Finding
-from armsweeper.diagnostics import Diagnostic, printable
+from armsweeper.debugger.trace.findings import Evidence, Finding
+from armsweeper.diagnostics import Diagnostic, Location, printable
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.coursework.contract import GAME
 from armsweeper.verify.routine.trial import Difference
 
 Status = Literal["passed", "failed", "absent"]
+_START_OF_FORMULA = re.compile(r"""(?:^|[;\t])(?=[\s"]*[-=+@])""")
 
 
 class ReportEntry(NamedTuple):
@@ -19,6 +24,8 @@ class ReportEntry(NamedTuple):
     case: str | None = None
     boards: Difference | None = None
     command: str | None = None
+    expected: str | None = None
+    got: str | None = None
 
 
 class Report(NamedTuple):
@@ -27,10 +34,22 @@ class Report(NamedTuple):
     cases: dict[str, int]  # how many were tried, for each routine that is there
     entries: list[ReportEntry]
     warnings: list[Diagnostic]
+    instructions: Mapping[str, int] = MappingProxyType({})  # run in all the cases of a spec
 
     @property
     def findings(self) -> list[Finding]:
         return [entry.finding for entry in self.entries]
+
+
+def plain_entry(kind: str, diagnostic: Diagnostic, routine: str | None = None) -> ReportEntry:
+    return ReportEntry(Finding(kind, Evidence(diagnostic.message), None, "", diagnostic, routine))
+
+
+def refusal(path: str, routines: Iterable[str], kind: str, *diagnostics: Diagnostic) -> Report:
+    """For a file in which nothing could be tested."""
+    statuses: dict[str, Status] = dict.fromkeys(routines, "absent")
+    located = (d._replace(location=d.location or Location(path)) for d in diagnostics)
+    return Report(path, statuses, {}, [plain_entry(kind, each) for each in located], [])
 
 
 def counted(count: int, noun: str) -> str:
@@ -44,7 +63,7 @@ def as_text(report: Report) -> Iterator[str]:
         for routine, status in report.routines.items():
             count = report.cases.get(routine)
             tried = counted(count, "game" if routine == GAME else "case") if count else ""
-            yield f"  {routine:18}{status:8}{tried}".rstrip()
+            yield f"  {routine:17} {status:8}{tried}".rstrip()
     for warning in report.warnings:
         yield from ("", str(warning))
     for entry in report.entries:
@@ -59,6 +78,8 @@ def _entry_text(entry: ReportEntry) -> Iterator[str]:
     yield str(diagnostic)
     if entry.case:
         yield f"  Smallest case: {entry.case}"
+    if entry.expected is not None:
+        yield from (f"  Expected:      {entry.expected}", f"  Got:           {entry.got}")
     if entry.boards:
         yield from side_by_side("yours", entry.boards.actual, "reference", entry.boards.expected)
     if entry.command:
@@ -70,9 +91,35 @@ def as_json(report: Report) -> dict[str, object]:
         "path": report.path,
         "passed": not report.findings,
         "routines": report.routines,
+        "cases": report.cases,
+        "instructions": dict(report.instructions),
         "findings": list(map(_entry_json, report.entries)),
         "warnings": list(map(_diagnostic_json, report.warnings)),
     }
+
+
+def as_csv(reports: Sequence[Report]) -> str:
+    """A mark sheet: a row for each file, and a column for each routine."""
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerow(["file", *reports[0].routines, "passed", "out of", "first finding"])
+    for report in reports:
+        statuses = list(report.routines.values())
+        first = next(map(_in_one_line, report.findings), "")
+        marks = statuses.count("passed"), len(statuses)
+        writer.writerow([_cell(report.path), *statuses, *marks, _cell(first)])
+    return sheet.getvalue()
+
+
+def _in_one_line(finding: Finding) -> str:
+    message, location = finding.diagnostic[:2]
+    line = f"line {location.line}" if location and location.line else None
+    return ": ".join(filter(None, [finding.routine, line, message]))
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula. Some also start a cell at each `;`."""
+    return _START_OF_FORMULA.sub(r"\g<0>'", printable(text))
 
 
 def _diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
@@ -93,6 +140,8 @@ def _entry_json(entry: ReportEntry) -> dict[str, object]:
         **_diagnostic_json(finding.diagnostic),
         "notes": list(map(_diagnostic_json, finding.diagnostic.notes)),
         "case": entry.case,
+        "expected": entry.expected,
+        "got": entry.got,
         "boards": entry.boards and entry.boards._asdict(),
         "command": entry.command,
     }

@@ -1,0 +1,52 @@
+"""`--watch`: running a command again whenever one of its files is saved."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+from armsweeper.diagnostics import InputError
+
+_POLL = 0.1  # seconds
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+Stamps = dict[str, tuple[int, int, int] | None]
+
+
+def stamps(paths: Iterable[str]) -> Stamps:
+    """Something about each file that changes when it is saved, made or deleted."""
+    found: Stamps = {}
+    for path in paths:
+        try:
+            status = os.stat(path)
+            found[path] = status.st_mtime_ns, status.st_size, status.st_ino
+        except (OSError, ValueError):
+            found[path] = None
+    return found
+
+
+def watch(run_once: Callable[[], object], paths: Callable[[], Iterable[str]]) -> NoReturn:
+    """Only Ctrl-C ends this. `paths` is asked again after each run, which may find more files."""
+    while True:
+        before = stamps(paths())  # so that a save during the run is not missed
+        if sys.stdout.isatty():
+            print(_CLEAR_SCREEN, end="", flush=True)
+        try:
+            run_once()
+        except InputError as error:
+            print(error, file=sys.stderr)
+        sys.stdout.flush()
+        seen = {path: before.get(path, stamp) for path, stamp in stamps(paths()).items()}
+        print("\nWatching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+        _wait_for_change(seen)
+
+
+def _wait_for_change(seen: Stamps) -> None:
+    while stamps(seen) == seen:
+        time.sleep(_POLL)
+    # An editor may save in several steps, so wait until the files are at rest.
+    previous = seen
+    while (latest := stamps(seen)) != previous:
+        previous = latest
+        time.sleep(_POLL)

@@ -1,0 +1,85 @@
+"""Checking one program against some specs, from its name to its report."""
+
+from collections.abc import Sequence
+
+from armsweeper.assembler import Image, assemble
+from armsweeper.assembler.source import MAX_SOURCE_BYTES
+from armsweeper.diagnostics import Diagnostic, InputError
+from armsweeper.files import read_bytes
+from armsweeper.shell import not_an_option, shell_line
+from armsweeper.verify.report import Report, ReportEntry, plain_entry, refusal
+from armsweeper.verify.routine.call import Callee
+from armsweeper.verify.routine.invocation import variable_bytes, why_not_callable
+from armsweeper.verify.routine.runner import Runner
+from armsweeper.verify.routine.trial import Failure
+from armsweeper.verify.spec.spec import Spec
+from armsweeper.verify.spec.trial import SpecTrial
+
+CALL_LIMIT = 10_000_000  # instructions, unless the spec allows more
+_MAX_ERRORS = 5  # of assembly, for one file
+
+
+def check_file(specs: Sequence[Spec], path: str, *, repairs: bool = True) -> Report:
+    """Whatever is wrong with the program is a finding. Only a wrong spec raises InputError."""
+    names = [spec.name for spec in specs]
+    try:
+        read_bytes(path, MAX_SOURCE_BYTES)
+    except InputError as error:
+        return refusal(path, names, "unreadable", *error.diagnostics)
+    try:
+        image = assemble(path)
+    except InputError as error:
+        return refusal(path, names, "does-not-assemble", *error.diagnostics[:_MAX_ERRORS])
+    return check_image(specs, image, repairs=repairs)
+
+
+def check_image(
+    specs: Sequence[Spec],
+    image: Image,
+    *,
+    repairs: bool = True,
+    program_words: Sequence[str] | None = None,
+) -> Report:
+    """`program_words` name the program to `armsweeper debug`, if its path does not."""
+    most_steps = max(spec.max_steps or 0 for spec in specs)
+    runner = Runner(image, max(CALL_LIMIT, 2 * most_steps))
+    words = [not_an_option(image.path)] if program_words is None else program_words
+    instructions: dict[str, int] = {}
+    report = Report(image.path, {}, {}, [], list(image.warnings), instructions)
+    for spec in specs:
+        if missing := _missing(spec, runner):
+            report.routines[spec.name] = "absent"
+            report.entries.append(plain_entry("absent", missing, spec.name))
+            continue
+        trial = SpecTrial(Callee(runner, spec.name), spec, repairs=repairs)
+        failures = trial.failures()
+        report.entries.extend(entry_for(trial, failure, words) for failure in failures)
+        report.routines[spec.name] = "failed" if failures else "passed"
+        tried = report.cases[spec.name] = len(trial.passed) + len(trial.failed)
+        instructions[spec.name] = trial.instructions
+        if not failures and tried < len(spec.examples):
+            message = f"{spec.name} is slow, so it got only {tried} of {len(spec.examples)} cases"
+            report.warnings.append(image.diagnostic(trial.entry, message, "warning"))
+    return report
+
+
+def _missing(spec: Spec, runner: Runner) -> Diagnostic | None:
+    """The routine, or a variable that it needs."""
+    if missing := why_not_callable(runner.machine.image, spec.name):
+        return missing
+    for example in spec.examples:
+        try:
+            for label, value in example.call.variables.items():
+                variable_bytes(runner.machine, label, value)
+        except InputError as error:
+            return error.diagnostics[0]
+    return None
+
+
+def entry_for(trial: SpecTrial, failure: Failure, program_words: Sequence[str]) -> ReportEntry:
+    call = failure.case.description
+    command = shell_line("armsweeper", "debug", *program_words, "--call", call)
+    entry = ReportEntry(failure.finding(trial.image, trial.spec.name), call, command=command)
+    if difference := failure.fault.difference:
+        return entry._replace(expected=difference.expected[0], got=difference.actual[0])
+    return entry

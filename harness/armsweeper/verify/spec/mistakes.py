@@ -1,0 +1,50 @@
+"""An error in a spec, told at its own line and with no traceback."""
+
+import inspect
+import linecache
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from hypothesis.errors import HypothesisException, Unsatisfiable
+
+from armsweeper.diagnostics import Diagnostic, InputError, Location
+
+
+class SpecError(Exception):
+    """The spec asks for something that no routine can be given, or can do."""
+
+
+@contextmanager
+def told_at_its_line(spec: Callable[..., object] | str) -> Iterator[None]:
+    """Whatever is raised inside becomes an InputError. `spec` is a function, or a whole file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(_diagnostic(error, _place_of(spec))) from None
+
+
+def _place_of(spec: Callable[..., object] | str) -> Location:
+    if isinstance(spec, str):
+        return Location(spec)
+    code = getattr(inspect.unwrap(spec), "__code__", None)
+    return Location(code.co_filename, code.co_firstlineno) if code else Location(repr(spec))
+
+
+def _diagnostic(error: BaseException, place: Location) -> Diagnostic:
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == place.file:
+            place = Location(place.file, line)
+    message = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, SyntaxError) and error.filename == place.file:
+        place, message = Location(place.file, error.lineno or 0), f"SyntaxError: {error.msg}"
+    elif isinstance(error, Unsatisfiable):
+        message = "no arguments could be found that the strategies and `assume` allow"
+    elif isinstance(error, SpecError | HypothesisException):
+        message = str(error)
+    if call := getattr(error, "spec_call", None):
+        message += f", in {call}"
+    linecache.checkcache(place.file)
+    return Diagnostic(message, place, linecache.getline(place.file, place.line))

@@ -1,0 +1,119 @@
+"""A spec: a Python function that says what a routine must do, and where its arguments come from."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from hypothesis import strategies as st
+
+from armsweeper.assembler.errors import did_you_mean
+from armsweeper.verify.spec.drawing import draw_examples, smallest_example
+from armsweeper.verify.spec.examples import Example, Inputs, work_out
+from armsweeper.verify.spec.mistakes import told_at_its_line
+from armsweeper.verify.spec.strategies import all_of
+
+if TYPE_CHECKING:
+    from armsweeper.verify.report import Report
+
+DEFAULT_CASES = 200
+MAX_CASES = 100_000
+MAX_STEPS = 1_000_000_000
+_OPTIONS = ("cases", "examples", "stdin", "max_steps", "repairs")
+
+
+class Spec:
+    """Calling it calls the function, so a spec may use itself or another."""
+
+    def __init__(
+        self,
+        name: str,
+        function: Callable[..., object],
+        arguments: st.SearchStrategy[Mapping[str, Any]],
+        *,
+        cases: int = DEFAULT_CASES,
+        examples: Sequence[Mapping[str, Any]] = (),
+        stdin: st.SearchStrategy[str] | str = "",
+        max_steps: int | None = None,
+        repairs: bool = True,
+    ) -> None:
+        """`arguments` gives a value for each parameter, by name, and so does each example."""
+        _require_count("cases", cases, MAX_CASES)
+        if max_steps is not None:
+            _require_count("max_steps", max_steps, MAX_STEPS)
+        self.name, self.function = name, function
+        self.cases, self.max_steps, self.repairs = cases, max_steps, repairs
+        self.parameters = list(inspect.signature(function).parameters)
+        typed = stdin if isinstance(stdin, st.SearchStrategy) else st.just(stdin)
+        self._inputs = st.tuples(arguments, typed).map(Inputs._make)
+        self._chosen = [self._chosen_inputs(example, stdin) for example in examples]
+
+    def _chosen_inputs(self, example: Mapping[str, Any], stdin: object) -> Inputs:
+        if not isinstance(example, Mapping) or not set(self.parameters) <= set(example):
+            names = ", ".join(f"{name}=..." for name in self.parameters)
+            raise ValueError(f"each of `examples` must give every parameter: dict({names})")
+        return Inputs(example, example.get("stdin", stdin if isinstance(stdin, str) else ""))
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.function(*arguments, **named)
+
+    def __repr__(self) -> str:
+        return f"<routine {self.name}>"
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The same on every run, and for every program. Raises InputError if the spec is wrong."""
+        with told_at_its_line(self.function):
+            chosen = list(map(self._work_out, self._chosen))
+            return chosen + draw_examples(self._inputs, self._work_out, self.cases)
+
+    def smallest(self, failing: Example, fails: Callable[[Example], bool]) -> Example:
+        """The simplest example that the strategies allow, of those that fail as this one does."""
+        if failing in self.examples[: len(self._chosen)]:
+            return failing
+        with told_at_its_line(self.function):
+            return smallest_example(self._inputs, self._work_out, self.cases, failing, fails)
+
+    def _work_out(self, inputs: Inputs) -> Example:
+        return work_out(self.name, self.function, self.parameters, inputs)
+
+    def check(self, program: str | os.PathLike[str]) -> "Report":
+        """Test the routine in this file. Raises AssertionError, with the report, if it fails."""
+        __tracebackhide__ = True  # pytest then shows the caller's line, and not ours
+        from armsweeper.verify.report import as_text
+        from armsweeper.verify.spec.checker import check_file  # it imports this module
+
+        report = check_file([self], os.fspath(program))
+        if report.findings:
+            raise AssertionError("\n".join(as_text(report)))
+        return report
+
+
+def _require_count(name: str, value: object, most: int) -> None:
+    if not (isinstance(value, int) and 1 <= value <= most):
+        raise ValueError(f"`{name}` must be a whole number from 1 to {most:,}")
+
+
+def routine(*misplaced: object, **sources: Any) -> Callable[[Callable[..., object]], Spec]:
+    """Make a function into the spec of the routine that has its name.
+
+    Give each parameter a strategy, `length(...)`, `derived(...)`, `variables(...)` or a value.
+    The options `cases`, `examples`, `stdin`, `max_steps` and `repairs` may follow.
+    """
+    if misplaced:
+        raise TypeError("write `@routine(name=strategy, ...)`, or `@routine()` for no arguments")
+
+    def make_spec(function: Callable[..., object]) -> Spec:
+        name, parameters = function.__name__, inspect.signature(function).parameters
+        options = {key: value for key, value in sources.items() if key not in parameters}
+        for key in options:
+            if key not in _OPTIONS:
+                guess = did_you_mean(key, [*parameters, *_OPTIONS])
+                raise TypeError(f"`{name}` has no parameter `{key}`{guess}")
+        for key in parameters:
+            if key not in sources:
+                raise TypeError(f"nothing says what `{key}` may be: add `{key}=signed` or the like")
+        return Spec(name, function, all_of({key: sources[key] for key in parameters}), **options)
+
+    return make_spec

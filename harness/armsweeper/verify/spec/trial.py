@@ -1,0 +1,224 @@
+"""The test of one routine against its spec."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from armsweeper.debugger.trace.checks import CHECKS
+from armsweeper.debugger.trace.findings import Finding
+from armsweeper.debugger.trace.tracer import Tracer
+from armsweeper.machine import Stop
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.failing_run import FailedCheck, Unfinished
+from armsweeper.verify.routine.call import Callee, Case, Outcome, begin_tracing
+from armsweeper.verify.routine.checking import ROUTINE_WORK
+from armsweeper.verify.routine.conventions import changed_variable
+from armsweeper.verify.routine.invocation import case_for
+from armsweeper.verify.routine.runner import MAX_PRINTED
+from armsweeper.verify.routine.trial import NEVER_RETURNS, Difference, Failure, Fault, Trial
+from armsweeper.verify.spec import judging
+from armsweeper.verify.spec.examples import Example
+from armsweeper.verify.spec.spec import Spec
+
+TRACED_WORK = 60_000  # instructions, for all the cases. The tracer is a hundred times slower
+_TRACED_CALL = 50_000  # for one of them
+_MAX_UNFINISHED = 20  # calls, after which no more are tried
+_LEAST_WORK = 100_000  # for a smaller case of an endless loop
+
+
+def example_of(case: Case) -> Example:
+    assert isinstance(case.expected, Example)
+    return case.expected
+
+
+class SpecTrial(Trial):
+    def __init__(self, callee: Callee, spec: Spec, *, repairs: bool = True) -> None:
+        """Raises InputError if the program lacks a variable that the spec names."""
+        super().__init__(callee)
+        self.spec, self.machine = spec, callee.machine
+        self.suggests_repairs = repairs and spec.repairs
+        self._cases = list(map(self.case_of, spec.examples))
+        self._outcomes: dict[str, Outcome] = {}
+
+    def case_of(self, example: Example) -> Case:
+        return case_for(example.call, self.machine)._replace(expected=example)
+
+    def cases(self) -> Iterable[Case]:
+        return self._cases
+
+    def judge(self, case: Case, outcome: Outcome) -> Fault | None:
+        fault = next(judging.faults(self.machine, example_of(case), case, outcome), None)
+        limit = self.spec.max_steps
+        if fault is None and limit and outcome.steps > limit:
+            message = f"it takes {outcome.steps:,} instructions, and the limit is {limit:,}"
+            return Fault(
+                "too-slow", message, Difference([f"{outcome.steps}"], [f"{limit} or less"])
+            )
+        return fault
+
+    def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
+        kind, message = NEVER_RETURNS, "it never returns: it is still running at the limit"
+        if outcome.stop is Stop.FAULT:
+            kind, message = "crash", "it crashes"
+        elif outcome.stop is Stop.EXITED:
+            message = "it never returns: it ends the whole program"
+        elif outcome.stop is Stop.WAITING:
+            message = "it never returns: it waits for more input than there is"
+        elif len(outcome.output) > MAX_PRINTED:
+            message = "it never returns: it goes on printing"
+        return Fault(kind, message, wrong=Unfinished(outcome.stop))
+
+    def checked(self, case: Case) -> Finding | None:
+        with self._tracing(is_failing=True) as trace:
+            return trace(case).finding()
+
+    def locate(self, case: Case, fault: Fault) -> Blame:
+        return Blame(self.entry) if fault.kind == "too-slow" else super().locate(case, fault)
+
+    def try_cases(self) -> None:
+        """Once a call has not returned, the later ones get less time."""
+        end, unfinished = self.runner.work + ROUTINE_WORK, 0
+        with ExitStack() as hurry:
+            for case in self._cases:
+                outcome, fault = self.attempt(case)
+                self._outcomes[case.description] = outcome
+                if fault:
+                    self.failed.append((case, fault))
+                else:
+                    self.passed.append(case)
+                if not outcome.returned:
+                    unfinished += 1
+                    hurry.enter_context(self.runner.limited(self._ample_work()))
+                if self.runner.work > end or unfinished == _MAX_UNFINISHED:
+                    break
+
+    def _ample_work(self) -> int:
+        works = (outcome.work for outcome in self._outcomes.values() if outcome.returned)
+        return 4 * max(works, default=0) + _LEAST_WORK
+
+    @property
+    def instructions(self) -> int:
+        """In all the cases that were tried."""
+        return sum(outcome.steps for outcome in self._outcomes.values())
+
+    def failures(self) -> list[Failure]:
+        """At most one for the results, and one for the calling convention."""
+        self.try_cases()
+        found = [self._wrong_result() or self._failed_check() or self._second_call()]
+        if not any(failure and failure.fault.kind == "registers" for failure in found):
+            found.append(self._lost_register())
+        at_each_line = {failure.blame.address: failure for failure in found[::-1] if failure}
+        return [failure for failure in found if failure in at_each_line.values()]
+
+    def _smallest(self, case: Case, fails: Callable[[Case], bool]) -> Case:
+        with self.runner.limited(self._ample_work()):
+            example = self.spec.smallest(example_of(case), lambda each: fails(self.case_of(each)))
+        return self.case_of(example)
+
+    def _wrong_result(self) -> Failure | None:
+        if not self.failed:
+            return None
+        first, first_fault = self.failed[0]
+
+        def fails_alike(case: Case) -> bool:
+            fault = self.fault_in(case)
+            return fault is not None and fault.kind == first_fault.kind
+
+        case, fault = self._smallest(first, fails_alike), first_fault
+        if case.description != first.description:
+            # It was given little time, so it may only have been slow.
+            found = self.fault_in(case)
+            case, fault = (case, found) if found else (first, fault)
+        if fault.kind == "crash":
+            fault = self._diagnosed(case, fault)
+        return Failure(case, fault, self.locate(case, fault))
+
+    def _diagnosed(self, case: Case, fault: Fault) -> Fault:
+        self.call(case)
+        return fault._replace(message=f"it crashes: {self.machine.diagnose().message}")
+
+    def _lost_register(self) -> Failure | None:
+        def loss(case: Case) -> Fault | None:
+            outcome = self.call(case)
+            return judging.lost_register(outcome) if outcome.returned else None
+
+        for case in self._cases:
+            outcome = self._outcomes.get(case.description)
+            if outcome and outcome.returned and judging.lost_register(outcome):
+                case = self._smallest(case, lambda smaller: loss(smaller) is not None)
+                fault = loss(case)
+                assert fault
+                return Failure(case, fault, self.locate(case, fault))
+        return None
+
+    def _second_call(self) -> Failure | None:
+        """A routine may keep a total in a variable that it never sets back."""
+        for first in self.passed[-2:]:
+            for second in (self.passed[0], first):
+                if self._fails_after(first, second):
+                    return self._first_call_only(first, second)
+        return None
+
+    def _fails_after(self, first: Case, second: Case) -> Fault | None:
+        return self.fault_in(self._one_after_another(first, second))
+
+    def _one_after_another(self, first: Case, second: Case) -> Case:
+        example = example_of(second)
+        call = example.call._replace(after=example_of(first).call)
+        return self.case_of(example._replace(call=call))
+
+    def _first_call_only(self, first: Case, second: Case) -> Failure:
+        is_repeat = second is first
+        first = self._smallest(
+            first, lambda each: bool(self._fails_after(each, each if is_repeat else second))
+        )
+        case = self._one_after_another(first, first if is_repeat else second)
+        fault = self.fault_in(case)
+        assert fault
+        message = f"it works only on its first call; on the second, {fault.message}"
+        fault = fault._replace(kind="first-call-only", message=message)
+        return Failure(case, fault, changed_variable(self, case) or self.locate(case, fault))
+
+    def _failed_check(self) -> Failure | None:
+        """The results are right, but perhaps by luck. The quickest cases are traced first."""
+        with self._tracing(is_failing=False) as trace:
+            end = self.runner.work + TRACED_WORK
+            for case in sorted(self.passed, key=lambda c: self._outcomes[c.description].work):
+                if violation := trace(case).violation:
+                    break
+                if self.runner.work > end:
+                    return None
+            else:
+                return None
+
+            def fails_alike(smaller: Case) -> bool:
+                found = trace(smaller).violation
+                return found is not None and found.address == violation.address
+
+            case = self._smallest(case, fails_alike)
+            finding = trace(case).finding()
+        assert finding
+        fault = Fault(finding.kind, finding.symptom.message, wrong=FailedCheck(finding))
+        return Failure(case, fault, self.locate(case, fault))
+
+    @contextmanager
+    def _tracing(self, *, is_failing: bool) -> Iterator[Callable[[Case], Tracer]]:
+        """Gives a function that makes a call under the tracer, up to the first check that fails.
+
+        While the results are right, a helper may have its own convention, and where the processor
+        allows a word at any address, so do we: compilers do both.
+        """
+        checks = set(CHECKS)
+        if not (is_failing or self.machine.platform.needs_alignment):
+            checks.remove("alignment")
+        held = None if is_failing else {self.entry}
+        with closing(Tracer(self.machine, checks, held=held)) as tracer:
+
+            def trace(case: Case) -> Tracer:
+                def run(limit: int) -> Stop:
+                    begin_tracing(tracer, case)
+                    return tracer.run(min(limit, _TRACED_CALL))
+
+                self.callee.call(case, run)
+                return tracer
+
+            yield trace
