@@ -93,6 +93,8 @@ class Cpu:
         self.event = Event.COUNTED  # during a run: why a hook has asked it to stop
         self.counted_but_not_run = 0  # 1 if paused before an instruction that Unicorn has counted
         self._error: BaseException | None = None
+        # It may answer a system call while the CPU runs on, and then gives True.
+        self.serve_in_place: Callable[[], bool] | None = None
         self._counting = True
         self._value = c_uint32()
         self._value_pointer = ctypes.byref(self._value)
@@ -135,7 +137,10 @@ class Cpu:
         return True
 
     def _on_interrupt(self, _uc: int, number: int, _data: None) -> None:
-        self.event = _INTERRUPTS.get(number) or Event.UNDEFINED
+        event = _INTERRUPTS.get(number) or Event.UNDEFINED
+        if self.serve_in_place and event is Event.SYSTEM_CALL and self.serve_in_place():
+            return
+        self.event = event
         _quick.uc_emu_stop(self._handle)
 
     def run(self, count: int) -> Event:

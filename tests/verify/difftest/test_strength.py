@@ -22,7 +22,7 @@ def test_the_game_passes_the_default_run():
     result = armsweeper("difftest", "--json")
     facts = json.loads(result.stdout)
     assert (result.returncode, facts["mismatches"], facts["games"]) == (0, 0, 300)
-    assert facts["fixed_cases"] > 12 * 4095 + 9 * 256
+    assert facts["fixed_cases"] > 3 * 4095 + 9 * 511 + 9 * 256
     assert facts["traced"] > 80
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from armsweeper.assembler import Image
 from armsweeper.verify.difftest import exhaustive
 from armsweeper.verify.difftest.case import GameCase, Mismatch
-from armsweeper.verify.difftest.comparer import Comparer
+from armsweeper.verify.difftest.quick import QuickComparer
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
@@ -90,10 +90,14 @@ class _Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.traced_cases = plan, 0
         rules = load_reference(plan.reference)
-        self.bare, self.traced = Comparer(plan.image, rules), TracedComparer(plan.image, rules)
+        self.quick, self.traced = (
+            QuickComparer(plan.image, rules),
+            TracedComparer(plan.image, rules),
+        )
+        self.bare = self.quick.careful
 
     def __call__(self, batch: Batch) -> Tally:
-        self.bare.moves = self.traced_cases = 0
+        self.quick.moves = self.traced_cases = 0
         with blaming(self.plan.reference):
             if batch.suite == "random":
                 tally = self._random(batch.numbers)
@@ -104,14 +108,14 @@ class _Worker:
             elif batch.suite == "neighbourhoods":
                 tally = self._fixed(exhaustive.neighbourhoods(*batch.size), trace=False)
             else:
-                tally = self._fixed(exhaustive.first_moves(*batch.size, batch.numbers), trace=False)
-        return tally._replace(moves=self.bare.moves, traced=self.traced_cases)
+                tally = self._layouts(*batch.size, batch.numbers)
+        return tally._replace(moves=self.quick.moves, traced=self.traced_cases)
 
     def _random(self, numbers: range) -> Tally:
         games = 0
         for number in numbers:
             games += 1
-            outcome = self.bare.random_game(
+            outcome = self.quick.random_game(
                 self.plan.seed, number, self.plan.level, self.plan.scope
             )
             if isinstance(outcome, Mismatch):
@@ -122,6 +126,21 @@ class _Worker:
                     return Tally(games, mismatch=found)
         return Tally(games)
 
+    def _layouts(self, rows: int, cols: int, numbers: range) -> Tally:
+        count = 0
+        for settings, moves in exhaustive.first_moves(rows, cols, numbers, self.plan.long):
+            if not self.plan.scope.admits(GameCase(settings)):
+                break
+            if self.quick.agrees_on_first_moves(settings, moves):
+                self.quick.moves += len(moves)
+                count += len(moves)
+                continue
+            tally = self._fixed((GameCase(settings, (move,)) for move in moves), trace=False)
+            count += tally.fixed_cases
+            if tally.mismatch:
+                return tally._replace(fixed_cases=count)
+        return Tally(fixed_cases=count)
+
     def _fixed(self, cases: Iterable[GameCase], *, trace: bool) -> Tally:
         count, found = 0, None
         for case in filter(self.plan.scope.admits, cases):
@@ -131,8 +150,12 @@ class _Worker:
         return Tally(fixed_cases=count, mismatch=found)
 
     def _compare(self, case: GameCase, *, trace: bool) -> Mismatch | None:
-        found = self.bare.compare(case, resume=not trace)
-        if found or not trace or self.bare.machine.steps > TRACED_STEPS:
+        if not trace:
+            return self.quick.compare(case)
+        self.bare.moves = 0
+        found = self.bare.compare(case)
+        self.quick.moves += self.bare.moves
+        if found or self.bare.machine.steps > TRACED_STEPS:
             return found
         self.traced_cases += 1
         return self.traced.compare(case)

@@ -17,6 +17,10 @@ class GameCase(NamedTuple):
     annotate: bool = False  # no game: the layout goes to annotate_text
 
 
+def arguments_of(case: GameCase) -> list[str]:
+    return case.settings.arguments() if case.arguments is None else list(case.arguments)
+
+
 def on_layout(rows: str, *lines: str, rules: str = "modern") -> GameCase:
     """A game on a layout with `/` between its rows."""
     return GameCase(Settings(rules=rules).with_layout(tuple(rows.split("/"))), lines)

@@ -9,20 +9,26 @@ from typing import Any, NamedTuple
 from armsweeper.assembler import Image
 from armsweeper.game import reference
 from armsweeper.game.annotate import STEPS_A_SQUARE, band_text
-from armsweeper.game.board import COUNT, MINE, VARIABLES, Board, board_reader
+from armsweeper.game.board import COUNT, MINE, PLAYING, VARIABLES, Board, board_reader
 from armsweeper.game.engine import MOVE_LIMIT
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
-from armsweeper.machine import Machine, Snapshot, Stop, Streams
+from armsweeper.machine import Machine, Stop
 from armsweeper.verify.blame.failing_run import Run, WrongBits
-from armsweeper.verify.difftest.case import GameCase, Mismatch
+from armsweeper.verify.difftest.case import GameCase, Mismatch, arguments_of
+from armsweeper.verify.difftest.host import Host
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
+from armsweeper.verify.routine.runner import CALL_WORK
 
 _SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
 _LEAST_BUFFER = 256  # bytes; anything smaller is a message, which may be written in pieces
+_LEAST_CALLS = 8  # however large they are, so that a loop of them can be seen to turn
 STATES = ("playing", "won", "lost")
-_WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
+WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
+
+
+Lines = Callable[[reference.Game], Iterable[str]]
 
 
 class MismatchError(Exception):
@@ -37,25 +43,6 @@ class OutputWrite(NamedTuple):
     addresses: range
 
 
-class _Host(Streams):
-    """Streams that can be told to fail, in ways that a real game seldom meets."""
-
-    case = GameCase(Settings())
-    on_output: Callable[[int], object] | None = None  # is told how many bytes a write took
-
-    def write(self, descriptor: int, data: bytes) -> int:
-        taken = super().write(descriptor, data[: self.case.write_size])
-        if self.on_output and descriptor == 1 and not self.sink:
-            self.on_output(taken)
-        return taken
-
-    def random(self, size: int) -> bytes:
-        """A guest that is given no seed should draw the case's, and any other should not draw."""
-        if size != 4 or any(word.startswith("seed=") for word in arguments_of(self.case)):
-            return b"\xa5" * size
-        return (self.case.settings.seed or 0).to_bytes(4, "little")
-
-
 def as_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
@@ -64,8 +51,11 @@ def as_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
-def arguments_of(case: GameCase) -> list[str]:
-    return case.settings.arguments() if case.arguments is None else list(case.arguments)
+def board_of(game: reference.Game) -> Board:
+    """What the guest's memory should hold. A mine's own count is left at 0."""
+    state, cells = STATES.index(game.state), game.cells().translate(WITHOUT_MINES_COUNTS)
+    flags, left = len(game.flags), game.squares_left
+    return Board(game.rows, game.cols, game.mine_count, state, game.mines_laid, flags, left, cells)
 
 
 def step_limit(settings: Settings) -> int:
@@ -75,7 +65,7 @@ def step_limit(settings: Settings) -> int:
 
 class Comparer:
     def __init__(self, image: Image, rules: ModuleType) -> None:
-        self.host = _Host()
+        self.host = Host()
         self.machine = Machine(image, streams=self.host)
         self.host.on_output = self._note_write
         self.run: Run = self.machine.run  # a tracer may take its place
@@ -83,81 +73,78 @@ class Comparer:
         self.written: list[OutputWrite] = []  # since the latest line came
         self._read_board = board_reader(self.machine)
         self.ceiling = MOVE_LIMIT  # no line may take more steps
-        self.moves = self.steps = 0  # in all cases so far
+        self.moves = self.steps = 0  # in all cases so far; a system call counts as many steps
         self.line_began = 0  # the step at which the latest line came
         self._sent: list[str] = []
-        self._started: tuple[Settings, Snapshot] | None = None
+        self._call_work = 0  # what the system calls of one line may cost
+        self.machine.stop_when = self._calls_too_much
         # The rest of `cells`, and of the last page of variables, belongs to nobody.
         cells = image.span_at(image.labels["cells"])
         self._cells = range(image.labels["cells"], cells.address + cells.size if cells else 0)
         end = image.sections[-1].end
         self._unowned = range(end, end + self.machine.memory.extent(end))
 
-    def compare(self, case: GameCase, *, resume: bool = False) -> Mismatch | None:
-        """With `resume`, a case on the last one's settings skips the start that they share."""
-        return self._mismatch(case, lambda game: case.lines, resume)
+    def compare(self, case: GameCase) -> Mismatch | None:
+        return self._mismatch(case, lambda game: case.lines)
 
     def random_game(
         self, seed: int, number: int, level: str | None, scope: Omissions = EVERYTHING
     ) -> GameCase | Mismatch:
         """Make up a game while playing it. The seed and number alone decide it."""
-        draw = Random(f"{seed} {number}")
-        case = GameCase(random_settings(draw, level))
-        while not scope.admits(case):
+
+        def begin() -> tuple[GameCase, Random]:
+            draw = Random(f"{seed} {number}")
             case = GameCase(random_settings(draw, level))
+            while not scope.admits(case):
+                case = GameCase(random_settings(draw, level))
+            return case, draw
 
         def lines(game: reference.Game) -> Iterable[str]:
-            wanted = (line for line in random_lines(game, draw) if scope.solver or line != "hint")
-            return islice(wanted, MAX_LINES)
+            drawn = random_lines(game, begin()[1])  # the same ones, if it is played again
+            return islice((line for line in drawn if scope.solver or line != "hint"), MAX_LINES)
 
-        found = self._mismatch(case, lines, False)
-        return found or case._replace(lines=tuple(self._sent))
+        case = begin()[0]
+        return self._mismatch(case, lines) or case._replace(lines=tuple(self._sent))
 
-    def _mismatch(
-        self, case: GameCase, lines: Callable[[reference.Game], Iterable[str]], resume: bool
-    ) -> Mismatch | None:
+    def _mismatch(self, case: GameCase, lines: Lines) -> Mismatch | None:
         self._sent, self.host.case, self.line_began = [], case, 0
         try:
             if case.annotate:
                 self._annotation(case)
             elif case.refused or case.write_size == 0:
                 self._refusal(case)
+            elif case.piped:
+                self._piped(self._start(case), case, step_limit(case.settings))
             else:
-                self._game(case, lines, resume)
+                self._game(self._start(case), lines)
             self._check_zero(self._unowned, "past the last variable")
         except MismatchError as found:
-            self._started = None
             return found.mismatch._replace(case=case._replace(lines=tuple(self._sent)))
         finally:
-            self.steps += self.machine.steps
+            self.moves += len(self._sent) * (not case.piped)
         return None
 
-    def _game(
-        self, case: GameCase, lines: Callable[[reference.Game], Iterable[str]], resume: bool
-    ) -> None:
-        settings, machine = case.settings, self.machine
+    def _start(self, case: GameCase) -> reference.Game:
+        settings = case.settings
         game: reference.Game = self.rules.Game(**settings._asdict() | {"seed": settings.seed or 0})
-        limit = step_limit(settings)
-        if resume and self._started and self._started[0] == settings:
-            machine.restore(self._started[1])
-            del self.host.chunks[:]
-        else:
-            machine.restart(arguments_of(case))
-            self._check(game, self._advance(limit), game.screen(), self._read_board())
-            self._started = (settings, machine.snapshot()) if resume else None
-        if case.piped:
-            self._piped(game, case, limit)
-            return
+        self.machine.restart(arguments_of(case))
+        self._check(game, self._advance(step_limit(settings)), game.screen(), self._read_board())
+        return game
+
+    def _game(self, game: reference.Game, lines: Lines) -> None:
         for line in lines(game):
-            self._sent.append(line)
-            self.moves += 1
-            self.host.feed(as_bytes(line) + b"\n")
-            searching = settings.no_guess and not game.mines_laid
-            printed = self._advance(_SEARCH_FACTOR * limit if searching else limit)
-            board = self._read_board()
-            self._check(game, printed, game.play(line, printed, board.cells), board)
-            if machine.status is not None:
+            self._play(game, line)
+            if self.machine.status is not None:
                 break
+
+    def _play(self, game: reference.Game, line: str) -> None:
+        settings = self.host.case.settings
+        self._sent.append(line)
+        self.host.feed(as_bytes(line) + b"\n")
+        searching = settings.no_guess and not game.mines_laid
+        printed = self._advance(step_limit(settings) * (_SEARCH_FACTOR if searching else 1))
+        board = self._read_board()
+        self._check(game, printed, game.play(line, printed, board.cells), board)
 
     def _piped(self, game: reference.Game, case: GameCase, limit: int) -> None:
         self._sent = list(case.lines)
@@ -205,39 +192,54 @@ class Comparer:
         address = self.machine.cpu.register(1)
         self.written.append(OutputWrite(self.machine.steps, range(address, address + size)))
 
+    def _calls_too_much(self) -> bool:
+        served = self.machine.served
+        return served > _LEAST_CALLS and CALL_WORK * served + self.host.traffic > self._call_work
+
     def _advance(self, limit: int) -> str:
-        self.line_began, limit = self.machine.steps, min(limit, self.ceiling)
+        machine = self.machine
+        self.line_began, self._call_work = machine.steps, limit
+        machine.served = self.host.traffic = 0
         self.written.clear()
-        stop = self.run(limit)
+        stop = self.run(min(limit, self.ceiling))
+        steps = machine.steps - self.line_began
+        self.steps += steps + CALL_WORK * machine.served + self.host.traffic
         if stop is Stop.FAULT:
             raise MismatchError("fault", "the program faulted")
         if stop is Stop.LIMIT:
-            raise MismatchError("endless loop", f"it is still running after {limit:,} instructions")
+            spent = f"{steps:,} instructions"
+            if self._calls_too_much():
+                spent = f"{machine.served:,} system calls, for {self.host.traffic:,} bytes"
+            raise MismatchError("endless loop", f"it is still running after {spent}")
         for _, addresses in self.written:
-            buffer = len(addresses) > _LEAST_BUFFER and self.machine.image.span_at(addresses[0])
-            if (
-                buffer
-                and buffer.size > _LEAST_BUFFER
-                and (end := buffer.address + buffer.size) in addresses
-            ):
-                wrong = (WrongBits(end, 0xFF, "the byte after it"),)
+            if self._has_overrun(addresses.start, len(addresses)):
+                buffer = machine.image.span_at(addresses.start)
+                assert buffer
+                wrong = (WrongBits(buffer.address + buffer.size, 0xFF, "the byte after it"),)
                 raise MismatchError("stray write", "the output overran its buffer", wrong=wrong)
         return as_text(self.host.take_output())
 
+    def _has_overrun(self, address: int, size: int) -> bool:
+        """Whether a write runs past the end of the buffer in which it starts."""
+        buffer = self.machine.image.span_at(address) if size > _LEAST_BUFFER else None
+        if buffer is None or buffer.size <= _LEAST_BUFFER:
+            return False
+        return address + size > buffer.address + buffer.size
+
     def _check(self, game: reference.Game, printed: str, expected: str, board: Board) -> None:
-        ours = board._replace(cells=board.cells.translate(_WITHOUT_MINES_COUNTS))
-        state = STATES.index(game.state)
-        theirs = Board(
-            *(game.rows, game.cols, game.mine_count, state, game.mines_laid),
-            *(len(game.flags), game.squares_left, game.cells().translate(_WITHOUT_MINES_COUNTS)),
-        )
-        status = 0 if state or game.has_quit else None
-        same_text = printed == expected
-        if ours == theirs and same_text and self.machine.status == status and not self.host.errors:
+        ours = board._replace(cells=board.cells.translate(WITHOUT_MINES_COUNTS))
+        theirs = board_of(game)
+        status = 0 if theirs.state or game.has_quit else None
+        same_state, same_text = ours == theirs, printed == expected
+        if same_state and same_text and self.machine.status == status and not self.host.errors:
             self._check_zero(self._cells[len(ours.cells) :], "in `cells`, past the last square")
             return
         details: dict[str, Any] = {"boards": (ours, theirs), "texts": (printed, expected)}
-        if ours != theirs:
+        if status is None and self.machine.status is not None and ours.state == PLAYING:
+            when = "in the middle of a move" if self._sent else "before its first prompt"
+            message = f"the program exited with status {self.machine.status} {when}"
+            raise MismatchError("exit", message, **details)
+        if not same_state:
             wrong = tuple(self._differences(ours, theirs))
             raise MismatchError(
                 "state", "the two games are not in the same state", wrong=wrong, **details
@@ -246,8 +248,7 @@ class Comparer:
             raise MismatchError("output", "the state is right, but not what is printed", **details)
         if self.host.errors:
             raise MismatchError("exit", "the program should write nothing on standard error")
-        should = "wait for the next move" if status is None else "end with status 0"
-        raise MismatchError("exit", f"the program should {should} here", **details)
+        raise MismatchError("exit", "the program should end with status 0 here", **details)
 
     def _differences(self, ours: Board, theirs: Board) -> Iterator[WrongBits]:
         labels = self.machine.image.labels

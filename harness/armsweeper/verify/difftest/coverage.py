@@ -23,6 +23,7 @@ class Reach(NamedTuple):
     case: GameCase
     steps: int
     addresses: frozenset[int]
+    is_random: bool
 
 
 class Totals(NamedTuple):
@@ -39,6 +40,7 @@ class Measured:
         self.image: Image = plan.image
         rules = load_reference(plan.reference)
         bare, cases = Comparer(plan.image, rules), list(filter(plan.scope.admits, scripted_cases()))
+        scripted = len(cases)
         for number in range(min(plan.games, SAMPLED_GAMES)):
             game = bare.random_game(plan.seed, number, plan.level, plan.scope)
             if isinstance(game, GameCase) and bare.machine.steps <= SAMPLED_STEPS:
@@ -50,7 +52,8 @@ class Measured:
         for done, case in enumerate(cases, 1):
             traced.compare(case)
             before, self.counts = self.counts, coverage.counts()
-            self.reaches.append(Reach(case, traced.machine.steps, frozenset(self.counts - before)))
+            reached = frozenset(self.counts - before)
+            self.reaches.append(Reach(case, traced.machine.steps, reached, done > scripted))
             progress(done, len(cases))
         self.conditionals, self.held, self.failed = (
             coverage.conditionals,

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from itertools import product
 
 from armsweeper.game.moves import square_name
-from armsweeper.game.settings import Settings
+from armsweeper.game.reference import annotate
+from armsweeper.game.settings import Layout, Settings
 from armsweeper.verify.difftest.case import GameCase
 
 PATTERNS = 256
+_MOST_SQUARES_FOR_ALL_MOVES = 9
 
 
 def neighbourhoods(row_phase: int, col_phase: int) -> Iterator[GameCase]:
@@ -31,12 +33,22 @@ def small_sizes(long: bool) -> list[tuple[int, int]]:
     return sorted(product(range(1, 5 if long else 4), range(1, 5)), key=lambda s: s[0] * s[1])
 
 
-def first_moves(rows: int, cols: int, layouts: range) -> Iterator[GameCase]:
-    """Every first move on each layout, whose number has a bit for each mine."""
-    moves = [(square_name(index, cols),) for index in range(rows * cols)]
+def first_moves(
+    rows: int, cols: int, layouts: range, long: bool
+) -> Iterator[tuple[Settings, list[str]]]:
+    """Each layout, whose number has a bit for each mine, and the first moves to try on it."""
+    names = [square_name(index, cols) for index in range(rows * cols)]
     for number in layouts:
         squares = f"{number:0{rows * cols}b}".replace("0", ".").replace("1", "*")
         layout = tuple(squares[start : start + cols] for start in range(0, rows * cols, cols))
-        settings = Settings().with_layout(layout)
-        for move in moves:
-            yield GameCase(settings, move)
+        try_all = long or rows * cols <= _MOST_SQUARES_FOR_ALL_MOVES
+        moves = names if try_all else _telling_moves(layout, names, number)
+        yield Settings().with_layout(layout), moves
+
+
+def _telling_moves(layout: Layout, names: list[str], turn: int) -> list[str]:
+    """Every zero, because it floods. A number or a mine opens only itself, so they take turns."""
+    zeros, numbers, mines = list[str](), list[str](), list[str]()
+    for name, symbol in zip(names, "".join(annotate(layout)), strict=True):
+        {".": zeros, "*": mines}.get(symbol, numbers).append(name)
+    return zeros + [group[turn % len(group)] for group in (numbers, mines) if group]

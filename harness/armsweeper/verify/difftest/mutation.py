@@ -10,6 +10,7 @@ from armsweeper.verify.blame.mutator import Mutant, one_of_each_kind, patched
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Reach, line_of
+from armsweeper.verify.difftest.quick import QuickComparer
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
@@ -55,7 +56,7 @@ class _MutantTester:
     def __init__(self, plan: Plan, reaches: list[Reach]) -> None:
         self.plan, self.rules = plan, load_reference(plan.reference)
         self.reaches = sorted(reaches, key=lambda reach: reach.steps)
-        self.bare = Comparer(plan.image, self.rules)
+        self.quick = QuickComparer(plan.image, self.rules)
 
     def __call__(self, group: list[Mutant]) -> list[Mutant]:
         """The survivors among the mutants of one instruction."""
@@ -64,7 +65,7 @@ class _MutantTester:
         if in_solver(self.plan.image, address):
             reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
         with blaming(self.plan.reference):
-            alive = [mutant for mutant in group if self._survives(self.bare, mutant, reaches)]
+            alive = [mutant for mutant in group if self._survives_bare(mutant, reaches)]
             # A mutant that plays correctly may still break a routine's header.
             sample = reaches[:1] + reaches[len(reaches) // 4 :][:1]
             return [
@@ -72,6 +73,14 @@ class _MutantTester:
                 for mutant in alive
                 if self._survives(TracedComparer(self.plan.image, self.rules), mutant, sample)
             ]
+
+    def _survives_bare(self, mutant: Mutant, reaches: list[Reach]) -> bool:
+        """Each case is compared as in a real run: a random game quickly, and the rest by line."""
+        careful = self.quick.careful
+        if not self._survives(careful, mutant, [each for each in reaches if not each.is_random]):
+            return False
+        with patched(careful.machine, mutant):
+            return self._survives(self.quick, mutant, [each for each in reaches if each.is_random])
 
     @staticmethod
     def _survives(comparer: Comparer, mutant: Mutant, reaches: list[Reach]) -> bool:

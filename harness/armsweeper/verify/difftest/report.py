@@ -13,8 +13,8 @@ from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
-from armsweeper.verify.difftest.case import GameCase
-from armsweeper.verify.difftest.comparer import STATES, arguments_of
+from armsweeper.verify.difftest.case import GameCase, arguments_of
+from armsweeper.verify.difftest.comparer import STATES
 from armsweeper.verify.difftest.verdict import Verdict
 
 _LINE = re.compile(".*\n|.+")
