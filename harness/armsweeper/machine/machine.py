@@ -17,6 +17,7 @@ from armsweeper.program.image import Image
 
 SLICE = 2_000_000  # instructions between checks for Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
+_BYTES_FOR_ONE_CALL = 4096  # moving these takes as long as a small system call
 _BKPT = bytes.fromhex("700020e1")
 
 
@@ -64,7 +65,8 @@ class Machine:
         self.probes = Probes(self.cpu)
         self.status: int | None = None  # once the program has exited
         self.event = Event.COUNTED  # why the CPU last stopped
-        # System calls and other events that Python dealt with. Each costs many steps' time.
+        # System calls and other events that Python dealt with. Each costs many steps' time,
+        # and one that moves much memory counts as several.
         self.served = 0
         self.stop_when: Callable[[], bool] | None = None  # asked after each; True gives LIMIT
         self._before_start = self.snapshot()
@@ -116,8 +118,9 @@ class Machine:
             if event is Event.BREAKPOINT and cpu.register(PC) == HOST_RETURN:
                 self.status = cpu.register(0) & 0xFF
                 break
+            moved = self.memory.moved
             outcome = self.platform.serve(cpu, self.streams, event)
-            self.served += 1
+            self.served += 1 + (self.memory.moved - moved) // _BYTES_FOR_ONE_CALL
             if outcome is Stop.WAITING:  # the call will run again
                 cpu.set_register(PC, cpu.register(PC) - 4)
                 cpu.steps -= 1

@@ -34,6 +34,7 @@ class Memory:
         self._last_saved: Pages = {}
         # No hook sees what a system call stores. This is told the address and the size.
         self.on_write: Callable[[int, int], object] | None = None
+        self.moved = 0  # bytes that Python has read and written, so that their cost can be counted
 
     def region_at(self, address: int) -> Region | None:
         return self._regions_by_page.get(address // PAGE)
@@ -46,6 +47,7 @@ class Memory:
         return end - address
 
     def read(self, address: int, size: int) -> bytes:
+        self.moved += size
         for region, buffer in self.buffers.items():
             if region.start <= address < region.end:
                 offset = address - region.start
@@ -77,6 +79,7 @@ class Memory:
         for page in range(address & -PAGE, address + len(data) if data else 0, PAGE):
             self.touch(page)
         self.load(address, data)
+        self.moved += len(data)
         if self.on_write and data:
             self.on_write(address, len(data))
 

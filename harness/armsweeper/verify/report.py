@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from armsweeper.debugger.trace.findings import Evidence, Finding
@@ -34,7 +33,7 @@ class Report(NamedTuple):
     cases: dict[str, int]  # how many were tried, for each routine that is there
     entries: list[ReportEntry]
     warnings: list[Diagnostic]
-    instructions: Mapping[str, int] = MappingProxyType({})  # run in all the cases of a spec
+    instructions: dict[str, int] | None = None  # run in all the cases of a spec
 
     @property
     def findings(self) -> list[Finding]:
@@ -92,7 +91,7 @@ def as_json(report: Report) -> dict[str, object]:
         "passed": not report.findings,
         "routines": report.routines,
         "cases": report.cases,
-        "instructions": dict(report.instructions),
+        "instructions": report.instructions or {},
         "findings": list(map(_entry_json, report.entries)),
         "warnings": list(map(_diagnostic_json, report.warnings)),
     }

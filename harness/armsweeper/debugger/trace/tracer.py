@@ -93,6 +93,8 @@ class Tracer:
                 return Stop.PAUSED
             if stop is not Stop.LIMIT or machine.steps == end:
                 return stop
+            if machine.stop_when and machine.stop_when():
+                return stop
 
     def _run(self, count: int) -> Stop:
         machine = self.machine

@@ -68,6 +68,7 @@ def enter(machine: Machine, label: str, case: Case) -> None:
     machine.streams.chunks[:] = [case.keys] if case.keys else []
     machine.streams.chunks += [b""] * _ENDS_OF_INPUT * case.input_ends
     machine.streams.rewind(StreamPosition())
+    machine.streams.entropy = b""  # so that random bytes too are the same on every run
     machine.enter(label, *case.arguments)
 
 
