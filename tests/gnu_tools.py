@@ -23,12 +23,14 @@ SECTIONS {
 
 
 def gnu_build(source, folder):
-    """Assemble and link `source`, and return the path of the executable, which is in `folder`."""
-    source, folder = Path(source), Path(folder)
-    script, obj, executable = folder / "gnu.ld", folder / "gnu.o", folder / "gnu.elf"
+    """Assemble and link a file or a list of files. The executable's path is returned."""
+    sources, folder = source if isinstance(source, list) else [source], Path(folder)
+    script, executable = folder / "gnu.ld", folder / "gnu.elf"
     script.write_text(LINKER_SCRIPT)
-    _run("as", "-march=armv7ve", "-mfpu=vfpv4", "-I", source.parent, "-o", obj, source)
-    _run("ld", "-T", script, "-z", "max-page-size=4096", "-o", executable, obj)
+    objects = [folder / f"gnu{index}.o" for index in range(len(sources))]
+    for path, obj in zip(sources, objects, strict=True):
+        _run("as", "-march=armv7ve", "-mfpu=vfpv4", "-I", Path(path).parent, "-o", obj, path)
+    _run("ld", "-T", script, "-z", "max-page-size=4096", "-o", executable, *objects)
     return executable
 
 

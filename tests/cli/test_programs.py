@@ -42,7 +42,7 @@ def test_run_connects_streams_arguments_and_status(program):
     [
         ("main: bl printf", 122, "no C library"),
         ("main: nop ; add one", 122, "start a comment with `@`"),
-        ("here: nop", 122, "`_start:` or `main:`"),
+        (".data; here: .word 1", 122, "`_start:` or `main:`"),
         ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),
         ("main: mov r0, #0\nldr r0, [r0]", 125, "p.s:2: error: read from 0x0"),
         ("main: mov r0, #42\nbx lr", 42, ""),

@@ -1,23 +1,60 @@
 """Source text in, an Image out."""
 
+import os
+from collections.abc import Sequence
+
 from armsweeper.assembler import cache
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.program.image import Dialect, Image
 
-__all__ = ["Dialect", "Image", "assemble", "assemble_text"]
+__all__ = ["Dialect", "Image", "assemble", "assemble_program", "assemble_text"]
 
 
 def assemble(path: str, dialect: Dialect | None = None) -> Image:
     """Assemble a file, or fetch its image from the cache. Raises InputError."""
-    data = read_bytes(path, MAX_SOURCE_BYTES)
-    image = cache.load(path, data, dialect)
-    if image is None:
-        reader = SourceReader(path, data)
-        image = _build(reader, dialect)
-        cache.store(image, reader.inputs, dialect)
+    return _assemble_files([path], dialect)
+
+
+def assemble_program(paths: Sequence[str], dialect: Dialect | None = None) -> Image:
+    """Assemble files and link them into a program that can start. Raises InputError."""
+    image = _assemble_files(paths, dialect)
+    if image.entry is None and image.code:
+        image.entry = image.code[0].start
+        message = (
+            "there is no label `_start` or `main`, so the program starts here, at the top of .text"
+        )
+        image.warnings.append(image.diagnostic(image.entry, message, "warning"))
     return image
+
+
+def _assemble_files(paths: Sequence[str], dialect: Dialect | None) -> Image:
+    files = _read_files(paths)
+    image = cache.load(files, dialect)
+    if image is None:
+        reader = SourceReader(files)
+        image = _build(reader, dialect)
+        cache.store(image, reader, dialect)
+    return image
+
+
+def _read_files(paths: Sequence[str]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    seen = set()
+    for path in paths:
+        problem = ""
+        if files and not os.path.exists(path):
+            problem = "there is no such source file. Arguments for the program go after `--`"
+        files[path] = b"" if problem else read_bytes(path, MAX_SOURCE_BYTES)
+        if os.path.realpath(path) in seen:
+            problem = "this file is named twice"
+        elif path.endswith(".c"):
+            problem = "this is C: make assembly of it with `arm-linux-gnueabihf-gcc -S -marm`"
+        if problem:
+            raise InputError(Diagnostic(problem, Location(path)))
+        seen.add(os.path.realpath(path))
+    return files
 
 
 def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = None) -> Image:
@@ -27,14 +64,17 @@ def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = 
     except UnicodeEncodeError as error:
         location = Location(name, text.count("\n", 0, error.start) + 1)
         raise InputError(Diagnostic(f"{text[error.start]} is not a character", location)) from None
-    return _build(SourceReader(name, data), dialect)
+    return _build(SourceReader({name: data}), dialect)
 
 
 def _build(reader: SourceReader, dialect: Dialect | None) -> Image:
     # Imported late: a warm start needs no front end.
     from armsweeper.assembler.dialects import detect
 
-    if (dialect or detect(reader.path, reader.sources[reader.path])) == "komodo":
+    if all((dialect or detect(path, reader.sources[path])) == "komodo" for path in reader.paths):
+        if len(reader.paths) > 1:
+            message = f"Komodo has no linker: name only {reader.path}, and INCLUDE this file there"
+            raise InputError(Diagnostic(message, Location(reader.paths[1])))
         from armsweeper.assembler.komodo.build import build
     else:
         from armsweeper.assembler.gnu.build import build

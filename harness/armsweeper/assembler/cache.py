@@ -11,7 +11,7 @@ import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
-from armsweeper.assembler.source import read_if_file
+from armsweeper.assembler.source import SourceReader, read_if_file
 from armsweeper.diagnostics import InputError
 from armsweeper.files import MEBIBYTE, read_bytes, user_folder, write_atomically
 from armsweeper.program.image import Dialect, Image
@@ -23,27 +23,28 @@ _PACKAGE = Path(__file__).parent.parent
 _CODE_THAT_MAKES_IMAGES = ("*.py", "assembler/**/*.py", "program/*.py", "isa/*.py")
 
 
-def load(path: str, data: bytes, dialect: Dialect | None) -> Image | None:
+def load(files: dict[str, bytes], dialect: Dialect | None) -> Image | None:
     with contextlib.suppress(OSError, InputError, ValueError):
-        entry = read_bytes(str(_entry_path(path, dialect)), MAX_ENTRY_BYTES)
+        entry = read_bytes(str(_entry_path(list(files), dialect)), MAX_ENTRY_BYTES)
         seal, payload = entry[:4], entry[4:]
         if seal == _seal(payload, dialect):
             stored: tuple[Image, dict[str, bytes | None]] = pickle.loads(payload)
             image, inputs = stored
-            if inputs.pop(path, None) == data and all(
-                read_if_file(name) == content for name, content in inputs.items()
+            if [file.path for file in image.files] == list(files) and all(
+                content == (files[name] if name in files else read_if_file(name))
+                for name, content in inputs.items()
             ):
                 return image
     return None
 
 
-def store(image: Image, inputs: dict[str, bytes | None], dialect: Dialect | None) -> None:
+def store(image: Image, reader: SourceReader, dialect: Dialect | None) -> None:
     with contextlib.suppress(OSError, InputError, ValueError):
-        payload = pickle.dumps((image, inputs))
+        payload = pickle.dumps((image, reader.inputs))
         entry = _seal(payload, dialect) + payload
         if len(entry) <= MAX_ENTRY_BYTES:
             folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(str(_entry_path(image.path, dialect)), entry, 0o600)
+            write_atomically(str(_entry_path(reader.paths, dialect)), entry, 0o600)
             newest_first = sorted(folder().iterdir(), key=lambda file: -file.stat().st_mtime_ns)
             for old_entry in newest_first[MAX_ENTRIES:]:
                 old_entry.unlink()
@@ -55,8 +56,8 @@ def folder() -> Path:
     raise FileNotFoundError("there is no home folder")
 
 
-def _entry_path(path: str, dialect: Dialect | None) -> Path:
-    return folder() / _checksum((Path(path).absolute(), path, dialect, __file__)).hex()
+def _entry_path(paths: list[str], dialect: Dialect | None) -> Path:
+    return folder() / _checksum((Path(paths[0]).absolute(), paths, dialect, __file__)).hex()
 
 
 def _seal(payload: bytes, dialect: Dialect | None) -> bytes:

@@ -13,17 +13,19 @@ MAX_INCLUDE_DEPTH = 32
 
 
 class SourceReader:
-    def __init__(self, path: str, data: bytes) -> None:
-        self.path = path
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.paths = list(files)  # the files to assemble and link
+        self.path = self.paths[0]
         self.sources: dict[str, list[str]] = {}
         # Every file that the result depends on. None: it was looked for, and was not there.
-        self.inputs: dict[str, bytes | None] = {path: data}
-        self._bytes = len(within_limit(data, MAX_SOURCE_BYTES, path))
-        self._lines = 0
-        try:
-            self._decode(path, data)
-        except FatalError as error:
-            raise InputError(Diagnostic(str(error), Location(path))) from None
+        self.inputs: dict[str, bytes | None] = dict(files)
+        self._bytes = self._lines = 0
+        for path, data in files.items():
+            try:
+                self._count(within_limit(data, MAX_SOURCE_BYTES, path))
+                self._decode(path, data)
+            except FatalError as error:
+                raise InputError(Diagnostic(str(error), Location(path))) from None
 
     def include(self, name: str, including: str, open_files: Sequence[str]) -> str:
         """Put an included file's lines into `sources`, and return the path they are under."""
@@ -54,11 +56,14 @@ class SourceReader:
             data = read_if_file(path)
         except InputError as error:
             raise FatalError(f"{path}: {error.diagnostics[0].message}") from None
-        self._bytes += len(data or b"")
+        self._count(data or b"")
+        return data
+
+    def _count(self, data: bytes) -> None:
+        self._bytes += len(data)
         if self._bytes > MAX_SOURCE_BYTES:
             limit = MAX_SOURCE_BYTES // MEBIBYTE
             raise FatalError(f"the program's files together are over the limit of {limit} MiB")
-        return data
 
     def _decode(self, path: str, data: bytes) -> None:
         lines = decode_lines(data, path)

@@ -3,21 +3,25 @@
 import argparse
 import os
 
-from armsweeper.assembler import Image, assemble
+from armsweeper.assembler import Image, assemble_program
 from armsweeper.cli.options import add_asm_option, load_game, with_warnings
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import write_output
 from armsweeper.machine import platform_for
 from armsweeper.machine.linux.platform import Linux
 from armsweeper.program.elf import executable
 from armsweeper.program.listing import listing, memory_image
+from armsweeper.shell import not_an_option, shell_line
 
-EXAMPLE = "armsweeper build -o game\narmsweeper build mine.s -o mine.bin --format bin"
+EXAMPLE = """\
+armsweeper build -o game
+armsweeper build main.s print.s -o mine
+armsweeper build mine.s -o mine.bin --format bin"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("program", nargs="?", metavar="PROGRAM", help="a source file (default: the game)")
+    add("files", nargs="*", metavar="PROGRAM", help="source files to link (default: the game)")
     add("-o", "--output", required=True, metavar="FILE", help="where to write it")
     add("--format", choices=("elf", "bin"), default="elf", help="default: elf")
     add("--listing", metavar="FILE", help="also write addresses and encodings beside the source")
@@ -29,12 +33,14 @@ def run(options: argparse.Namespace) -> int:
     outputs = [path for path in (options.output, options.listing) if path not in (None, os.devnull)]
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise InputError("-o and --listing name the same file")
-    if options.program is None:
+    if not options.files:
         image = load_game(options)
     elif options.asm is not None:
         raise InputError("PROGRAM and --asm contradict each other: give only one")
     else:
-        image = with_warnings(assemble(options.program, options.dialect))
+        image = with_warnings(assemble_program(options.files, options.dialect))
+    if image.imports:
+        raise _needs_c_library(image, options.output)
     if options.format == "bin":
         write_output(options.output, memory_image(image), image.sources)
     else:
@@ -42,6 +48,24 @@ def run(options: argparse.Namespace) -> int:
     if options.listing is not None:
         write_output(options.listing, listing(image).encode(), image.sources)
     return 0
+
+
+def _needs_c_library(image: Image, output: str) -> InputError:
+    # Without a processor, Debian's assembler refuses `sdiv` and some of floating point.
+    command = ["arm-linux-gnueabihf-gcc", "-mcpu=cortex-a15", "-mfpu=vfpv4"]
+    # A static C library works only after its own start-up code has run.
+    command += ["-static"] if image.starts_at_main else ["-nostartfiles", "-no-pie"]
+    paths = [not_an_option(file.path) for file in image.files]
+    if not all(path.endswith(".s") for path in paths):
+        command += ["-x", "assembler"]
+    names = ", ".join(f"`{name}`" for name in image.imports)
+    message = (
+        f"this program uses the C library ({names}), which `build` cannot put in an executable. "
+        "Run it with `armsweeper run`, or build it with this command (on ARM Linux, start with "
+        "plain `gcc`)"
+    )
+    line = shell_line(*command, *paths, "-o", not_an_option(output))
+    return InputError(Diagnostic(message, Location(image.path)), Diagnostic(line, severity="note"))
 
 
 def _executable(image: Image) -> bytes:

@@ -10,7 +10,7 @@ import sys
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from armsweeper.assembler import assemble
+from armsweeper.assembler import assemble_program
 from armsweeper.cli.console import KomodoConsole, StandardConsole
 from armsweeper.cli.options import number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
@@ -24,14 +24,14 @@ from armsweeper.program.image import PAGE
 if TYPE_CHECKING:
     from armsweeper.debugger.trace.tracer import Tracer
 
-EXAMPLE = "armsweeper run hello.s\narmsweeper run --max-steps 1000000 echo.s -- one two"
+EXAMPLE = "armsweeper run main.s print.s\narmsweeper run --max-steps 1000000 echo.s -- one two"
 TAKES_ARGUMENTS = True
 UNREADABLE, STARVED, STEP_LIMIT, FAULT = 122, 123, 124, 125
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] PROGRAM [-- ARG...]"
-    parser.add_argument("program", metavar="PROGRAM", help="a source file")
+    parser.usage = "%(prog)s [options] PROGRAM... [-- ARG...]"
+    parser.add_argument("files", nargs="+", metavar="PROGRAM", help="source files to link")
     parser.add_argument("--dialect", choices=("gnu", "komodo"), help="default: detected")
     parser.add_argument(
         "--max-steps", type=number(0, 10**18), metavar="N", help="stop after N instructions"
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     try:
-        image = with_warnings(assemble(options.program, options.dialect))
+        image = with_warnings(assemble_program(options.files, options.dialect))
         image.require_entry()
         platform = platform_for(image)
         console = KomodoConsole() if platform.reads_keys else StandardConsole()

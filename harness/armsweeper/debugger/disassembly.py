@@ -52,4 +52,4 @@ def loads_from_pool(image: Image, address: int, word: int) -> bool:
     load, source = load_or_store(word), literal_address(word, address)
     if load is None or source is None or not load.loads or load.size * len(load.registers) != 4:
         return False
-    return image.span_at(source) is not None and source not in image.labels.values()
+    return image.span_at(source) is not None and source not in image.label_addresses

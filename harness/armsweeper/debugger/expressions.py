@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
+from armsweeper.debugger.locations import labels_named
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK
@@ -63,7 +64,7 @@ class Compiled(NamedTuple):
 
 class NameScope(NamedTuple):
     machine: Machine
-    pc: int  # decides which `.req` names hold
+    pc: int  # decides which `.req` names hold, and which file's own labels
     values: Sequence[TypedValue] = ()  # $1, $2, ...
     caller_registers: Sequence[int] = ()  # r0 to pc of a selected caller, in place of the live ones
 
@@ -91,6 +92,8 @@ _NUMBER = re.compile(r"0x([0-9a-f]{1,16})|0b([01]{1,64})|(0[0-7]{0,22})|([1-9][0
 
 
 def _read_atom(text: str) -> Expression:
+    if "::" in text:
+        return text
     if text[0] == "'":
         if len(text) == 4 and text[2] not in _ESCAPES:
             raise LineError(f"{quoted(text)} is not a character that can be written here")
@@ -113,7 +116,7 @@ _LEVELS = ("* / %", "+ -", "<< >>", "< <= > >=", "== !=", "&", "^", "|", "&&", "
 _GRAMMAR = Grammar(
     levels=[level.split() for level in _LEVELS],
     unary=[*"-+~!*&", *(form % name for name in TYPES for form in ("(%s)", "{%s}", "(%s*)"))],
-    atom=r"'(?:\\.|[^\\])'|\$\w*|[0-9A-Za-z_.][\w.$]*",
+    atom=r"(?:'[^']+'|[\w.]+)::[\w.$]+|'(?:\\.|[^\\])'|\$\w*|[0-9A-Za-z_.][\w.$]*",
     read_atom=_read_atom,
 )
 
@@ -135,12 +138,23 @@ def _compile(tree: Expression, scope: NameScope) -> Compiled:
     if isinstance(tree, str):
         return _name(tree, scope)
     if isinstance(tree, Unary):
-        if tree.operator == "&" and tree.operand in scope.machine.image.labels:
-            return _constant(scope.machine.image.labels[str(tree.operand)], ADDRESS)
+        if tree.operator == "&" and (address := _label(tree.operand, scope)) is not None:
+            return _constant(address, ADDRESS)
         return _unary(tree.operator, _compile(tree.operand, scope), scope)
     if tree.operator in ("?", ":"):
         return _choice(tree, scope)
     return _binary(tree.operator, _compile(tree.left, scope), _compile(tree.right, scope))
+
+
+def _label(name: Expression, scope: NameScope) -> int | None:
+    """`count` of the file that is running, if it has one; `print.s::count` of that file."""
+    image = scope.machine.image
+    if not isinstance(name, str):
+        return None
+    if "::" in name:
+        return next(iter(labels_named(image, name)), None)
+    labels, _ = image.names_in(image.file_at(scope.pc))
+    return labels.get(name)
 
 
 def _name(name: str, scope: NameScope) -> Compiled:
@@ -148,10 +162,11 @@ def _name(name: str, scope: NameScope) -> Compiled:
     aliases = {a.name: a.register for a in image.aliases if a.start <= scope.pc < a.end}
     if bare.lower() in REGISTERS:
         return _register(REGISTERS[bare.lower()], scope)
-    if name in image.labels:
-        return _constant(image.labels[name], ADDRESS)
-    if name in image.constants:
-        number = image.constants[name]
+    if (address := _label(name, scope)) is not None:
+        return _constant(address, ADDRESS)
+    _, constants = image.names_in(image.file_at(scope.pc))
+    if name in constants:
+        number = constants[name]
         kind = UNSIGNED if number > 0x7FFFFFFF else INT
         return _constant(kind.wrap(number), kind)
     if bare in aliases:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from armsweeper.assembler import Image
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.program.image import Symbol
 
 _LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})|([-+][0-9]{1,9})")
 
@@ -35,6 +36,26 @@ def find_file(image: Image, name: str) -> str:
         names = (os.path.basename(file) for file in image.sources)
         raise InputError(f"there is no source file {quoted(name)}{did_you_mean(name, names)}")
     return found[0]
+
+
+def labels_named(image: Image, text: str) -> list[int]:
+    """The address of `loop` in every file that has one, or of `print.s:loop` in that file."""
+    file, _, name = text.rpartition(":")
+    symbols = [symbol for symbol in image.declared if symbol.name == name.strip()]
+    if not file:
+        return [symbol.address for symbol in symbols]
+    if not symbols or "?" in file:  # as in `*r0 ? first : second`
+        return []
+    path = find_file(image, file.rstrip(":").strip("'\""))
+    addresses = [symbol.address for symbol in symbols if _is_in(image, symbol, path)]
+    if not addresses:
+        raise InputError(f"{path} has no label {quoted(name)}")
+    return addresses
+
+
+def _is_in(image: Image, symbol: Symbol, path: str) -> bool:
+    location = image.location_at(symbol.address)  # it may be in an included file
+    return symbol.file == path or (location is not None and location.file == path)
 
 
 def instructions_at(image: Image, location: Location) -> tuple[Location, list[int]]:

@@ -167,13 +167,13 @@ class Session:
         return None if text.startswith("*") else locations.parse_line(self.image, text, current)
 
     def addresses_named(self, text: str) -> list[int]:
-        """The instructions at a LABEL, LINE, FILE:LINE or *ADDRESS."""
+        """The instructions at a LABEL, FILE:LABEL, LINE, FILE:LINE or *ADDRESS."""
         if line := self.line_named(text):
             return locations.instructions_at(self.image, line)[1]
-        address = self.image.labels.get(text)  # which may have a register's name
-        if address is None:
-            address = self.address(text.removeprefix("*"))
-        return [self.require_instruction(text, address)]
+        labels = locations.labels_named(self.image, text)  # which may have a register's name
+        addresses = labels or [self.address(text.removeprefix("*"))]
+        code = [address for address in addresses if self.image.is_instruction(address)]
+        return code or [self.require_instruction(text, addresses[0])]
 
     def require_instruction(self, text: str, address: int) -> int:
         if not self.image.is_instruction(address):

@@ -6,12 +6,14 @@ the sections that only tools read, and the section headers.
 
 import os
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from armsweeper.isa.words import MASK
 from armsweeper.program.dwarf import debug_sections
 from armsweeper.program.image import PAGE, Image, Section
+from armsweeper.program.start_up import CODE_SIZE, start_up_section
 
 FILE_HEADER = struct.Struct("<16s2H5I6H")
 PROGRAM_HEADER = struct.Struct("<8I")
@@ -27,7 +29,7 @@ SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS = 1, 2, 3, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
 SHN_ABS = 0xFFF1
 STB_LOCAL, STB_GLOBAL = 0, 1
-SYMBOL_TYPES = {"label": 0, "object": 1, "function": 2}
+SYMBOL_TYPES = {"label": 0, "object": 1, "function": 2, "file": 4}
 
 
 class FileHeader(NamedTuple):
@@ -85,14 +87,26 @@ STACK_HEADER = ProgramHeader(PT_GNU_STACK, flags=PF_R | PF_W)
 
 
 def executable(image: Image) -> bytes:
-    segments = _segments(image.sections)
+    entry, loaded = image.require_entry(), image.sections
+    symbols = [*_mapping_symbols(image), *_named_symbols(image)]
+    if image.starts_at_main:
+        start_up = start_up_section(image)
+        entry, loaded = start_up.address, [*loaded, start_up]
+        symbols = [*_start_up_symbols(start_up), *symbols]
+    segments = _segments(loaded)
     writer = _Writer(len(segments))
     for sections in segments:
         writer.add_segment(sections)
     for name, data in debug_sections(image).items():
         writer.add_section(name, SectionHeader(type=SHT_PROGBITS, alignment=1), data)
-    writer.add_symbols([*_mapping_symbols(image), *_named_symbols(image)])
-    return writer.finish(image.require_entry())
+    writer.add_symbols(symbols)
+    return writer.finish(entry)
+
+
+def _start_up_symbols(section: Section) -> Iterator[ElfSymbol]:
+    yield ElfSymbol("$a", section.address, section)
+    yield ElfSymbol("$d", section.address + CODE_SIZE, section)
+    yield ElfSymbol("_start", section.address, section, CODE_SIZE, SYMBOL_TYPES["function"])
 
 
 def _mapping_symbols(image: Image) -> Iterator[ElfSymbol]:
@@ -105,15 +119,20 @@ def _mapping_symbols(image: Image) -> Iterator[ElfSymbol]:
 
 
 def _named_symbols(image: Image) -> Iterator[ElfSymbol]:
-    """Routines and data are global, unless another file's symbol has taken the name."""
-    for name, address, _, _, kind, size in image.symbols:
-        if not name.startswith(".L"):
-            section = image.section_at(address) or image.section_at(address - 1)
-            binding = STB_GLOBAL if kind != "label" and image.labels[name] == address else STB_LOCAL
-            yield ElfSymbol(name, address, section, size, SYMBOL_TYPES[kind], binding)
-    for name, value in image.constants.items():
-        if not name.startswith(".L"):
-            yield ElfSymbol(name, value & MASK, None)
+    """Routines and data are global, unless several files use the name for their own."""
+    uses = Counter(symbol.name for symbol in image.symbols)
+    for file in image.files:
+        if len(image.files) > 1:  # tools take the local symbols after it to be this file's
+            yield ElfSymbol(file.path, 0, None, type=SYMBOL_TYPES["file"])
+        for name, address, path, is_global, kind, size in image.symbols:
+            if path == file.path and not name.startswith(".L"):
+                section = image.section_at(address) or image.section_at(address - 1)
+                is_shared = kind != "label" and (is_global or uses[name] == 1)
+                binding = STB_GLOBAL if is_shared else STB_LOCAL
+                yield ElfSymbol(name, address, section, size, SYMBOL_TYPES[kind], binding)
+        for name, value in file.constants.items():
+            if not name.startswith(".L"):
+                yield ElfSymbol(name, value & MASK, None)
 
 
 def _segments(sections: list[Section]) -> list[list[Section]]:

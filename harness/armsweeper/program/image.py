@@ -65,6 +65,14 @@ class Symbol(NamedTuple):
     size: int = 0
 
 
+class SourceFile(NamedTuple):
+    """One of the files that were assembled and linked. What it includes is part of it."""
+
+    path: str
+    extents: list[range]  # the addresses of its sections
+    constants: dict[str, int]
+
+
 class Alias(NamedTuple):
     """A register's name, which holds for the code from `start` up to `end`."""
 
@@ -112,6 +120,7 @@ class Image:
         sources: Sources,
         warnings: list[Diagnostic],
         imports: dict[str, int] | None = None,
+        files: list[SourceFile] | None = None,
     ) -> None:
         self.dialect = dialect
         self.sections = sections  # by address; none is empty
@@ -125,6 +134,7 @@ class Image:
         self.sources = sources
         self.warnings = warnings
         self.imports = imports or {}  # the names that it takes from the C library
+        self.files = files or [SourceFile(self.path, [], constants)]
 
     @property
     def path(self) -> str:
@@ -142,6 +152,29 @@ class Image:
             if symbol.is_global or symbol.name not in labels:
                 labels[symbol.name] = symbol.address
         return labels
+
+    @cached_property
+    def label_addresses(self) -> frozenset[int]:
+        return frozenset(symbol.address for symbol in self.declared)
+
+    def file_at(self, address: int) -> SourceFile:
+        """The file whose code or data is there, or else the first."""
+        owners = (f for f in self.files if any(address in extent for extent in f.extents))
+        return next(owners, self.files[0])
+
+    def names_in(self, file: SourceFile) -> tuple[dict[str, int], dict[str, int]]:
+        """The labels and the constants, where the file's own names hide those of other files."""
+        if len(self.files) == 1:
+            return self.labels, self.constants
+        labels = {name: at for name, at in self.labels.items() if name not in file.constants}
+        labels |= {s.name: s.address for s in self.declared if s.file == file.path}
+        return labels, self.constants | file.constants
+
+    @property
+    def starts_at_main(self) -> bool:
+        """Whether the entry is a routine that is called, with `argc` and `argv`, and may return."""
+        is_main = self.entry is not None and self.entry == self.labels.get("main")
+        return is_main and self.entry != self.labels.get("_start")
 
     @cached_property
     def routines(self) -> "Routines":

@@ -85,18 +85,24 @@ def _output(image: Image, span: Span) -> Iterator[str]:
             yield f"{span.address + BYTES_SHOWN:08x}  (and {span.size - BYTES_SHOWN} more)"
 
 
+def _owner(image: Image, path: str) -> str:
+    return f"  ({_short_path(image, path)})" if len(image.files) > 1 else ""
+
+
 def _labels(image: Image) -> list[str]:
     width = max((len(section.name) for section in image.sections), default=0)
     lines = []
-    for name, address, *_ in sorted(image.declared, key=lambda symbol: symbol.address):
+    for name, address, path, *_ in sorted(image.declared, key=lambda symbol: symbol.address):
         section = image.section_at(address) or image.section_at(address - 1)
+        name += _owner(image, path)
         lines.append(printable(f"{address:08x}  {section.name if section else '':{width}}  {name}"))
     return ["Labels", *lines] if lines else []
 
 
 def _constants(image: Image) -> list[str]:
     lines = [
-        printable(f"{value & MASK:08x}  {name} = {value}")
-        for name, value in sorted(image.constants.items())
+        printable(f"{value & MASK:08x}  {name} = {value}{_owner(image, file.path)}")
+        for file in image.files
+        for name, value in sorted(file.constants.items())
     ]
     return ["Constants", *lines] if lines else []

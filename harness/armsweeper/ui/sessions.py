@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from armsweeper.assembler import Dialect, Image, assemble
+from armsweeper.assembler import Dialect, Image, assemble_program
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import printable
@@ -52,16 +52,21 @@ def replay_session(image: Image, record: Record, more_moves: Iterable[str] = ())
 
 
 def program_session(
-    path: str, arguments: Sequence[str] = (), input: bytes = b"", dialect: Dialect | None = None
+    path: str | Sequence[str],
+    arguments: Sequence[str] = (),
+    input: bytes = b"",
+    dialect: Dialect | None = None,
 ) -> Session:
-    image = assemble(path, dialect)
+    """`path` is one source file, or several to link."""
+    paths = [path] if isinstance(path, str) else path
+    image = assemble_program(paths, dialect)
     input = platform_for(image).encode_input(input)
     return Session(
         image,
         arguments,
         [input] if input else [],
         plugin=squares_of(image),
-        reassemble=lambda: assemble(path, dialect),
+        reassemble=lambda: assemble_program(paths, dialect),
     )
 
 

@@ -60,10 +60,9 @@ MISTAKES = [
     ("x: mov r0, #x", "`ldr rN, =label`"),
     ("ldr r0, x; .data; x: .word 1", "`ldr rN, =x`"),
     ("n .req r4; .unreq n; mov n, #1", "only between `.req` and `.unreq`"),
-    ("x: x:", "already defined at program.s:2"),
+    ("x: nop; x:", "already defined at program.s:2"),
     ("a = b; b = a", "in terms of itself"),
     ("b 1f", "needs a label `1:` after it"),
-    (".word 1/0", "divides by zero"),
     (".word 09", "octal"),
     (".byte 1; nop", "`.align 2`"),
     (".bss; .word 1", "only zeros"),
@@ -76,7 +75,7 @@ MISTAKES = [
     ("vldr s0, =3.14", "`.float`"),
     ("vldr d0, =1", "loads an s register"),
     ("vadd.i32 q0, q1, q2", "NEON"),
-    (".struct 0", "with `.equ`"),
+    (".struct 0; nop", "put `.text` above it"),
     ("n = 1; .eqv m, n + 1; n = 2", "cannot change"),
     ("here == .", "cannot change"),
     ("mrs r0, fpscr", "no encoding"),
@@ -102,7 +101,7 @@ def test_an_error_names_its_cause_and_its_line(line, cause):
 
 
 def test_all_errors_come_at_once_in_source_order():
-    found = errors("b nowhere\nnop\nfrob\nmrs r0, fpscr\n.word 1/0")
+    found = errors("b nowhere\nnop\nfrob\nmrs r0, fpscr\n.word none")
     assert [error.location.line for error in found] == [1, 3, 4, 5]
 
 
@@ -129,6 +128,7 @@ def test_an_error_in_a_macro_shows_the_call():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
+        (".word 1/0", "divides by zero"),
         (".byte 256", "is cut to 0"),
         ("push {r1, r0}", "in order of number"),
         ("cmp r0, #'\\0'", "the digit 0"),

@@ -35,7 +35,6 @@ _OTHER_PROCESSORS = {
     "syscall": "svc #0",
 }
 _UNSUPPORTED = {
-    **dict.fromkeys((".struct", ".offset"), "name each field's offset with `.equ`"),
     **dict.fromkeys((".uleb128", ".sleb128"), "compile without `-g`"),
     **dict.fromkeys((".ds", ".ds.b", ".ds.w", ".ds.l"), "use `.space`"),
     ".octa": "use two `.quad` values",

@@ -1,11 +1,12 @@
-"""Assembling a program: read the statements, lay out the sections, then fill in the bytes."""
+"""Assembling a program: read each file's statements, link the files, then fill in the bytes."""
 
 import re
 
 from armsweeper.assembler import encoder
 from armsweeper.assembler.checks import require_range
 from armsweeper.assembler.encoder import PlainInstruction
-from armsweeper.assembler.errors import FatalError, LineError
+from armsweeper.assembler.errors import FatalError, LineError, Problems
+from armsweeper.assembler.gnu import data
 from armsweeper.assembler.gnu.advice import unknown_operation
 from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
 from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
@@ -14,70 +15,95 @@ from armsweeper.assembler.gnu.instructions import (
     warn_of_backslash_zero,
     write_pool,
 )
+from armsweeper.assembler.gnu.linker import Linker
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
+from armsweeper.assembler.gnu.sections import DISCARDED, OUTPUTS, Sections
 from armsweeper.assembler.gnu.syntax import Statement, parse, split_statement
 from armsweeper.assembler.source import SourceReader
 from armsweeper.isa.words import MASK
-from armsweeper.program.image import Image, Span, Symbol, code_ranges
+from armsweeper.program.image import Image, SourceFile, Span, Symbol, code_ranges
 
 MAX_PASSES = 4
 _REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
 
 
 def build(reader: SourceReader) -> Image:
-    program = _lay_out(reader)
-    _fill_in(program)
-    _check_equated(program)
-    symbols, constants = _final_symbols(program)
-    program.problems.check()
+    linker = _lay_out(reader)
+    programs = linker.programs
+    problems, sections = programs[0].problems, programs[0].sections  # all files share them
+    symbols: list[Symbol] = []
+    files, aliases = [], []
+    for program in programs:
+        _fill_in(program)
+        _check_equated(program)
+        labels, constants = _final_symbols(program, linker)
+        symbols += labels
+        parts = [part for part in sections.parts_in(program.path) if part.output in OUTPUTS]
+        extents = [range(part.address, part.address + part.size) for part in parts]
+        files.append(SourceFile(program.path, extents, constants))
+        aliases += program.aliases.ranges([item.place for item in program.items if item.is_code])
+    problems.check()
     spans = sorted(
         Span(item.place.dot.absolute, item.size, item.is_code, *item.place.origin[:2])
+        for program in programs
         for item in program.items
     )
-    entry = symbols.get("_start") or symbols.get("main")
     return Image(
         dialect="gnu",
-        sections=program.sections.merged(),
+        sections=sections.merged(),
         code=code_ranges(spans),
-        entry=entry.address if entry else None,
-        declared=list(symbols.values()),
-        constants=constants,
+        entry=_entry(symbols),
+        declared=symbols,
+        constants={name: n for file in reversed(files) for name, n in file.constants.items()},
         spans=spans,
-        aliases=program.aliases.ranges([item.place for item in program.items if item.is_code]),
+        aliases=aliases,
         sources=reader.sources,
-        warnings=program.problems.warnings,
-        imports=program.symbols.imports,
+        warnings=problems.warnings,
+        imports=linker.imports,
+        files=files,
     )
 
 
-def _lay_out(reader: SourceReader) -> Program:
+def _entry(symbols: list[Symbol]) -> int | None:
+    """`_start` comes before `main`, but ld would see only a global one."""
+    starts = [symbol for symbol in symbols if symbol.name in ("_start", "main")]
+    starts.sort(key=lambda symbol: (not symbol.is_global, symbol.name != "_start"))
+    return starts[0].address if starts else None
+
+
+def _lay_out(reader: SourceReader) -> Linker:
     """One pass is enough, unless a size is defined below the line that uses it."""
     sizes: list[int] = []
     for _ in range(MAX_PASSES):
-        program = Program(reader, sizes)
-        _read(program)
+        problems, sections, guesses = Problems(reader.sources), Sections(), iter(sizes)
+        programs = [Program(path, reader, problems, sections, guesses) for path in reader.paths]
+        for program in programs:
+            _read(program)
+        linker = Linker(programs)
+        linker.link()
         sizes = []
         unsettled = None
-        for expression, place, guess in program.guessed:
-            try:
-                sizes.append(program.symbols.number(expression, place))
-            except LineError as error:
-                program.problems.report(place.origin, error)
-                sizes.append(guess)
-            if sizes[-1] != guess:
-                unsettled = place
+        for program in programs:
+            for expression, place, guess in program.guessed:
+                try:
+                    sizes.append(program.symbols.number(expression, place))
+                except LineError as error:
+                    problems.report(place.origin, error)
+                    sizes.append(guess)
+                if sizes[-1] != guess:
+                    unsettled = place
         if unsettled is None:
-            return program
+            return linker
     assert unsettled is not None
     message = "this size depends on addresses that it moves, and never settles"
-    program.problems.report(unsettled.origin, FatalError(message))
-    return program
+    problems.report(unsettled.origin, FatalError(message))
+    return linker
 
 
 def _read(program: Program) -> None:
     expander = Expander(program)
     try:
-        expander.open_file(program.reader.path)
+        expander.open_file(program.path)
         for statement in expander.statements():
             program.origin = statement.origin
             try:
@@ -87,8 +113,6 @@ def _read(program: Program) -> None:
         _close_sections(program)
     except FatalError as error:
         program.problems.report(program.origin, error)
-    program.sections.place()
-    program.symbols.complete = True
 
 
 def _execute(program: Program, expander: Expander, statement: Statement) -> None:
@@ -104,6 +128,8 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
         expander.conditional(name, rest)
         return
     if expander.skipping or (not word and rest[:1] in "#"):  # `#` starts a comment after a label
+        return
+    if program.part.output == DISCARDED and name in data.DIRECTIVES:
         return
     warn_of_backslash_zero(program, rest)
     if word and rest.startswith("=") and name not in expander.macros:
@@ -123,7 +149,7 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
 
 
 def _close_sections(program: Program) -> None:
-    for part in list(program.sections.parts.values()):
+    for part in program.sections.parts_in(program.path):
         program.part = part
         write_pool(program)
         if part.output == ".text":  # GNU as ends code on a whole word
@@ -151,12 +177,12 @@ def _fill_in(program: Program) -> None:
             program.problems.report(item.place.origin, encoder.refusal(instruction))
 
 
-def _patch(item: Item, data: bytes) -> None:
+def _patch(item: Item, content: bytes) -> None:
     offset, part = item.place.dot.number, item.place.dot.part
     assert part is not None
     if part.output != ".bss":
-        part.data[offset : offset + item.size] = data
-    elif any(data):
+        part.data[offset : offset + item.size] = content
+    elif any(content):
         raise not_zero_in_bss()
 
 
@@ -170,8 +196,8 @@ def _check_equated(program: Program) -> None:
             program.problems.report(origin, LineError(message))
 
 
-def _final_symbols(program: Program) -> tuple[dict[str, Symbol], dict[str, int]]:
-    symbols, constants = {}, {}
+def _final_symbols(program: Program, linker: Linker) -> tuple[list[Symbol], dict[str, int]]:
+    symbols, constants = [], {}
     for name, definitions in program.symbols.definitions.items():
         if name.isdigit():
             continue
@@ -183,15 +209,10 @@ def _final_symbols(program: Program) -> tuple[dict[str, Symbol], dict[str, int]]
             continue
         if value.part is None:
             constants[name] = value.number
-        else:
-            symbols[name] = Symbol(
-                name,
-                value.absolute,
-                program.reader.path,
-                name in program.global_names,
-                program.kinds.get(name, "label"),
-                _stated_size(program, name),
-            )
+        elif value.part.output != DISCARDED:
+            is_global, kind = linker.shared.get(name) is last, program.kinds.get(name, "label")
+            size = _stated_size(program, name)
+            symbols.append(Symbol(name, value.absolute, program.path, is_global, kind, size))
     return symbols, constants
 
 

@@ -8,9 +8,16 @@ from functools import partial
 from armsweeper.assembler.checks import require, require_range
 from armsweeper.assembler.errors import LineError, quoted
 from armsweeper.assembler.expressions import Expression
+from armsweeper.assembler.gnu.offset_table import parse_word
 from armsweeper.assembler.gnu.program import Program
 from armsweeper.assembler.gnu.symbols import StatementPlace
-from armsweeper.assembler.gnu.syntax import parse, read_file_name, read_strings, split_commas
+from armsweeper.assembler.gnu.syntax import (
+    MISSING,
+    parse,
+    read_file_name,
+    read_strings,
+    split_commas,
+)
 from armsweeper.isa.words import MASK
 
 MAX_ALIGNMENT_POWER = 16
@@ -29,8 +36,9 @@ def _integers(size: int, program: Program, text: str, *, is_code: bool = False) 
     if any(item.startswith('"') for item in items):
         raise LineError("this directive takes numbers; for text use `.ascii` or `.asciz`")
     if items:
+        values = [parse_word(program, item) if item else MISSING for item in items]
         place = program.here()
-        make = partial(_integer_bytes, program, list(map(parse, items)), size, place)
+        make = partial(_integer_bytes, program, values, size, place)
         program.emit_later(place, size * len(items), make, is_code=is_code)
 
 

@@ -10,8 +10,8 @@ from armsweeper.assembler.gnu import data
 from armsweeper.assembler.gnu.advice import THUMB
 from armsweeper.assembler.gnu.data import arguments
 from armsweeper.assembler.gnu.instructions import write_pool
-from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.sections import COMMON, OUTPUTS
+from armsweeper.assembler.gnu.program import Common, Program
+from armsweeper.assembler.gnu.sections import ABSOLUTE, DISCARDED, OUTPUTS, Part
 from armsweeper.assembler.gnu.syntax import NAME, parse, read_strings, split_commas
 
 MAX_SUBSECTION = 8191
@@ -24,10 +24,11 @@ _TYPE = re.compile(
 
 # These are for a linker, a debugger or an unwinder. They change no byte of the program.
 _HARMLESS = """
-    .extern .weak .hidden .protected .internal .func .endfunc
+    .extern .hidden .protected .internal .func .endfunc
     .arm .fpu .arch_extension .object_arch .eabi_attribute .gnu_attribute .file .loc .ident
     .fnstart .fnend .cantunwind .save .vsave .setfp .pad .movsp .addrsig .addrsig_sym
-    .list .nolist .title .sbttl .psize .eject .print
+    .list .nolist .title .sbttl .psize .eject .print .line .ln .version .symver .linkonce
+    .stabs .stabn .stabd .noaltmacro .loc_mark_labels
     .cfi_sections .cfi_startproc .cfi_endproc .cfi_def_cfa .cfi_def_cfa_offset
     .cfi_def_cfa_register .cfi_adjust_cfa_offset .cfi_offset .cfi_rel_offset .cfi_register
     .cfi_restore .cfi_undefined .cfi_same_value .cfi_remember_state .cfi_restore_state
@@ -35,29 +36,52 @@ _HARMLESS = """
 """
 
 
+_NEEDS_NO_FLAGS = (".rodata.", ".note.", ".comment.", ".ARM.")
+_NEVER_CALLED = (".init_array", ".fini_array", ".preinit_array")
+
+
+def _subsection(program: Program, name: str, output: str, text: str) -> None:
+    number = program.number(text or "0")
+    require_range(number, 0, MAX_SUBSECTION, "a subsection's number")
+    program.switch_to(program.section(name, output, number))
+
+
 def _standard_section(name: str, program: Program, text: str) -> None:
-    subsection = program.number(text or "0")
-    require_range(subsection, 0, MAX_SUBSECTION, "a subsection's number")
-    program.switch_to(program.sections.part(name, name, subsection))
+    _subsection(program, name, name, text)
+
+
+def _struct(program: Program, text: str) -> None:
+    part = Part(ABSOLUTE, ABSOLUTE, 0)
+    part.size = program.number(text or "0")
+    program.switch_to(part)
 
 
 def _section(program: Program, text: str) -> None:
     name, flags, kind, *_ = [item.strip('"') for item in split_commas(text)] + [""] * 3
     require(bool(name), "`.section` needs a name, such as `.rodata`")
-    output = next((o for o in OUTPUTS if name == o or name.startswith(o + ".")), None)
-    if output is None and "x" in flags:
-        output = ".text"
-    elif output is None and "w" in flags:
-        output = ".bss" if kind.endswith("nobits") else ".data"
-    elif output is None and name in (".init", ".fini", ".vectors"):
-        output = ".text"
-    elif output is None:
-        output = ".rodata"
-        seen = (name, 0) in program.sections.parts
-        if not (flags or seen or name.startswith((".note", ".comment", ".debug", ".ARM."))):
-            hint = did_you_mean(name, OUTPUTS)
-            program.warn(f"the section {quoted(name)} has no flags, so it is read-only data{hint}")
-    program.switch_to(program.sections.part(name, output))
+    require("T" not in flags, "variables that each thread has for itself are not supported")
+    output = _output_of(name, flags, kind)
+    is_new = (program.path, name, 0) not in program.sections.parts
+    is_unknown = output == ".rodata" and not flags
+    if is_new and is_unknown and not (name + ".").startswith(_NEEDS_NO_FLAGS):
+        hint = did_you_mean(name, OUTPUTS)
+        program.warn(f"the section {quoted(name)} has no flags, so it is read-only data{hint}")
+    if is_new and name.startswith(_NEVER_CALLED):
+        program.warn(f"the routines in {quoted(name)} are not called here: call them from `main`")
+    program.switch_to(program.section(name, output))
+
+
+def _output_of(name: str, flags: str, kind: str) -> str:
+    for output in OUTPUTS:
+        if name == output or name.startswith(output + "."):
+            return output
+    if name.startswith(".debug"):
+        return DISCARDED
+    if "x" in flags or name in (".init", ".fini", ".vectors"):
+        return ".text"
+    if "w" in flags:
+        return ".bss" if kind.endswith("nobits") else ".data"
+    return ".rodata"
 
 
 def _push_section(program: Program, text: str) -> None:
@@ -66,8 +90,10 @@ def _push_section(program: Program, text: str) -> None:
 
 
 def _pop_section(program: Program, _text: str) -> None:
-    require(bool(program.part_stack), "this `.popsection` has no `.pushsection` before it")
-    program.part, program.previous_part = program.part_stack.pop()
+    if program.part_stack:
+        program.part, program.previous_part = program.part_stack.pop()
+    else:
+        program.warn("this `.popsection` has no `.pushsection` before it, and is ignored")
 
 
 def _symbol_name(text: str) -> str:
@@ -101,22 +127,24 @@ def _common(program: Program, text: str, *, local: bool) -> None:
         alignment = min(8, 1 << max(size.bit_length() - 1, 0))
     else:
         alignment = 1 if name in program.local_names else min(16, 1 << (size - 1).bit_length())
-    current = program.part
     if local or name in program.local_names:
         after_all_others = MAX_SUBSECTION + len(program.sections.parts)
-        program.part = program.sections.part(".bss", ".bss", after_all_others)
+        part = program.section(".bss", ".bss", after_all_others)
+        program.reserve(_symbol_name(name), size, alignment, part)
+    elif name in program.symbols.definitions:
+        raise program.symbols.already_defined(name)
     else:
-        program.part = program.sections.part(COMMON, ".bss")
-    try:
-        program.align(alignment)
-        program.symbols.define_label(_symbol_name(name), program.here())
-        program.emit(b"\0", size)
-    finally:
-        program.part = current
+        program.commons.setdefault(_symbol_name(name), Common(size, alignment, program.origin))
 
 
 def _global(program: Program, text: str) -> None:
-    program.global_names.update(name.strip() for name in text.split(","))
+    for name in split_commas(text):
+        program.global_names.setdefault(name, program.origin)
+
+
+def _weak(program: Program, text: str) -> None:
+    _global(program, text)
+    program.symbols.weak_names.update(split_commas(text))
 
 
 def _type(program: Program, text: str) -> None:
@@ -165,15 +193,18 @@ DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
     **dict.fromkeys(_HARMLESS.split(), lambda _program, _text: None),
     **{name: partial(_standard_section, name) for name in (".text", ".data", ".bss")},
     ".section": _section,
+    ".subsection": lambda p, text: _subsection(p, p.part.name, p.part.output, text),
+    **dict.fromkeys((".struct", ".offset"), _struct),
     ".pushsection": _push_section,
     ".popsection": _pop_section,
     ".previous": lambda program, _: program.switch_to(program.previous_part),
     **dict.fromkeys((".equ", ".set"), _set),
     ".equiv": partial(_set, once=True),
     ".eqv": lambda program, text: equate(program, *arguments(text, 2, ".eqv NAME, VALUE")),
-    ".comm": partial(_common, local=False),
+    **dict.fromkeys((".comm", ".common"), partial(_common, local=False)),
     ".lcomm": partial(_common, local=True),
     **dict.fromkeys((".global", ".globl"), _global),
+    ".weak": _weak,
     ".type": _type,
     ".size": _size,
     ".local": lambda program, text: program.local_names.update(split_commas(text)),

@@ -12,8 +12,9 @@ from armsweeper.assembler.expressions import Binary, Expression
 from armsweeper.assembler.forms import FLOAT_IMMEDIATES, plain_form
 from armsweeper.assembler.gnu.operand_reader import OperandReader
 from armsweeper.assembler.gnu.program import PoolEntry, Program, not_zero_in_bss
+from armsweeper.assembler.gnu.sections import OUTPUTS
 from armsweeper.assembler.gnu.symbols import StatementPlace
-from armsweeper.assembler.gnu.syntax import parse, split_commas
+from armsweeper.assembler.gnu.syntax import MISSING, parse, split_commas
 from armsweeper.assembler.mnemonics import Mnemonic, find_mnemonic
 from armsweeper.assembler.operands import MemoryOperand, Number, Register
 from armsweeper.assembler.transfers import reach
@@ -57,6 +58,7 @@ def warn_of_backslash_zero(program: Program, text: str) -> None:
 def _begin(program: Program) -> StatementPlace:
     if program.part.output == ".bss":
         raise not_zero_in_bss()
+    require(program.part.output in OUTPUTS, "no instruction can go here: put `.text` above it")
     if program.part.size % 4:
         program.align(4)  # so that only the first such instruction is reported
         raise LineError(
@@ -128,7 +130,7 @@ def _sharing_key(
     if (constant := _constant(program, expression, place)) is not None:
         return None, constant
     match expression:
-        case str() if expression != ".":
+        case str() if expression not in (".", MISSING):
             return program.symbols.identify(expression, place), 0
         case Binary("+" | "-" as sign, left, right):
             if sign == "+" and _constant(program, left, place) is not None:

@@ -1,13 +1,14 @@
-"""The program as it grows, statement by statement."""
+"""One source file's share of the program, as it grows statement by statement."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError, Origin, Problems
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.aliases import Aliases
-from armsweeper.assembler.gnu.sections import Part, Sections
+from armsweeper.assembler.gnu.sections import ABSOLUTE, Part, Sections
 from armsweeper.assembler.gnu.symbols import StatementPlace, Symbols, SymbolValue
 from armsweeper.assembler.gnu.syntax import parse
 from armsweeper.assembler.source import SourceReader
@@ -34,33 +35,70 @@ class PoolEntry:
         self.offset = 0  # in its part, once the pool is written
 
 
+class Common(NamedTuple):
+    """Room that `.comm` asks for. All files that ask for one name share it."""
+
+    size: int
+    alignment: int
+    origin: Origin
+
+
 class Program:
-    def __init__(self, reader: SourceReader, guesses: list[int]) -> None:
+    def __init__(
+        self,
+        path: str,
+        reader: SourceReader,
+        problems: Problems,
+        sections: Sections,
+        guesses: Iterator[int],
+    ) -> None:
+        self.path = path
         self.reader = reader
-        self.problems = Problems(reader.sources)
-        self.sections = Sections()
-        self.symbols = Symbols()
+        self.problems = problems
+        self.sections = sections
+        self.symbols = Symbols(problems)
         self.aliases = Aliases()
         self.items: list[Item] = []
         self.pools: dict[Part, dict[Hashable, PoolEntry]] = {}
-        self.part = self.previous_part = self.sections.part(".text", ".text")
+        text, _, _ = (self.section(name, name) for name in (".text", ".data", ".bss"))
+        self.part = self.previous_part = text
         self.part_stack: list[tuple[Part, Part]] = []
         self.local_names: set[str] = set()
-        self.global_names: set[str] = set()
+        self.global_names: dict[str, Origin] = {}  # each with the line that says so
+        self.commons: dict[str, Common] = {}
+        self.offset_table: dict[str, int] = {}  # where each name's address lies in the GOT
         self.kinds: dict[str, SymbolKind] = {}  # from `.type`
         self.sizes: dict[str, tuple[str, StatementPlace]] = {}  # from `.size`, not yet evaluated
         self.equated: list[tuple[Expression, Origin]] = []  # by `.eqv` or `==`
         self.has_movw = self.has_nop = True
-        self.origin = Origin(Location(reader.path))
+        self.origin = Origin(Location(path))
         self.guessed: list[tuple[Expression, StatementPlace, int]] = []
-        self._guesses = iter(guesses)
+        self._guesses = guesses
         self._order = 0
+
+    def section(self, name: str, output: str, subsection: int = 0) -> Part:
+        return self.sections.part(self.path, name, output, subsection)
+
+    @contextmanager
+    def inside(self, part: Part) -> Iterator[None]:
+        """Add to another section for a moment."""
+        current, self.part = self.part, part
+        try:
+            yield
+        finally:
+            self.part = current
+
+    def reserve(self, name: str, size: int, alignment: int, part: Part) -> None:
+        with self.inside(part):
+            self.align(alignment)
+            self.symbols.define_label(name, self.here())
+            self.emit(b"\0", size)
 
     def here(self) -> StatementPlace:
         self._order += 1
-        return StatementPlace(
-            self._order, SymbolValue(self.part.size, self.part, self.part.fragment), self.origin
-        )
+        part = None if self.part.output == ABSOLUTE else self.part
+        dot = SymbolValue(self.part.size, part, self.part.fragment if part else 0)
+        return StatementPlace(self._order, dot, self.origin)
 
     def warn(self, message: str) -> None:
         self.problems.warn(self.origin, message)
@@ -85,7 +123,7 @@ class Program:
     def emit(self, pattern: bytes, count: int = 1, *, is_code: bool = False) -> None:
         place = self.here()
         self._append(pattern, count)
-        if pattern and count:
+        if pattern and count and place.dot.part:
             self.items.append(Item(place, len(pattern) * count, is_code, None))
 
     def emit_later(
@@ -97,7 +135,8 @@ class Program:
         is_code: bool = False,
     ) -> None:
         self._append(b"\0", size)
-        self.items.append(Item(place, size, is_code, make))
+        if place.dot.part:
+            self.items.append(Item(place, size, is_code, make))
 
     def align(self, alignment: int, fill: bytes | None = None, most: int = 0) -> None:
         part = self.part
@@ -120,7 +159,7 @@ class Program:
         if self.part.output == ".bss" and any(pattern):
             raise not_zero_in_bss()
         self.sections.grow(self.part, len(pattern) * count)
-        if self.part.output != ".bss":
+        if self.part.output not in (".bss", ABSOLUTE):
             self.part.data += pattern * count
 
 

@@ -9,6 +9,8 @@ MAX_CONTENT = 16 * MEBIBYTE
 MAX_ZEROED = 256 * MEBIBYTE
 OUTPUTS = (".text", ".rodata", ".data", ".bss")
 COMMON = "COMMON"
+DISCARDED = "discarded"  # the output of sections that only tools read, such as .debug_info
+ABSOLUTE = "absolute"  # the output of `.struct`, whose labels are plain numbers
 _FIRST_IN_TEXT = (".text.unlikely", ".text.exit", ".text.startup", ".text.hot")  # as ld orders
 
 
@@ -17,9 +19,10 @@ def align_up(value: int, alignment: int) -> int:
 
 
 class Part:
-    """One named section of the source. `.text.startup` and `.text` are parts of one output."""
+    """One named section of one file. `.text.startup` and `.text` are parts of one output."""
 
-    def __init__(self, name: str, output: str, subsection: int) -> None:
+    def __init__(self, name: str, output: str, subsection: int, file: str = "") -> None:
+        self.file = file
         self.name = name
         self.output = output
         self.subsection = subsection
@@ -33,15 +36,18 @@ class Part:
 
 class Sections:
     def __init__(self) -> None:
-        self.parts = {(name, 0): Part(name, name, 0) for name in (".text", ".data", ".bss")}
+        self.parts: dict[tuple[str, str, int], Part] = {}
         self._content = self._zeroed = 0
 
-    def part(self, name: str, output: str, subsection: int = 0) -> Part:
-        return self.parts.setdefault((name, subsection), Part(name, output, subsection))
+    def part(self, file: str, name: str, output: str, subsection: int = 0) -> Part:
+        return self.parts.setdefault((file, name, subsection), Part(name, output, subsection, file))
+
+    def parts_in(self, file: str) -> list[Part]:
+        return [part for part in self.parts.values() if part.file == file]
 
     def grow(self, part: Part, size: int) -> None:
         """Call this before making the bytes, so that a huge size is refused at once."""
-        if part.output == ".bss":
+        if part.output in (".bss", ABSOLUTE):
             self._zeroed += size
             total, limit, what = self._zeroed, MAX_ZEROED, ".bss"
         else:
@@ -81,8 +87,12 @@ class Sections:
         return sections
 
     def _parts_of(self, output: str) -> list[Part]:
-        names = dict.fromkeys(name for name, _ in self.parts)
-        rank = {name: index for index, name in enumerate([*names, COMMON])}
-        rank |= {name: index - len(_FIRST_IN_TEXT) for index, name in enumerate(_FIRST_IN_TEXT)}
+        """In ld's order: a few names first or last, and the rest file by file."""
         parts = [part for part in self.parts.values() if part.output == output]
-        return sorted(parts, key=lambda part: (rank[part.name], part.subsection))
+        sections = dict.fromkeys((part.file, part.name) for part in parts)
+        rank = {section: index for index, section in enumerate(sections)}
+        group = {name: index - len(_FIRST_IN_TEXT) for index, name in enumerate(_FIRST_IN_TEXT)}
+        group[COMMON] = 1
+        return sorted(
+            parts, key=lambda p: (group.get(p.name, 0), rank[p.file, p.name], p.subsection)
+        )

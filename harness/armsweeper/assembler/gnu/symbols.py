@@ -10,15 +10,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import LineError, Origin, quoted
+from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Unary
-from armsweeper.assembler.gnu.advice import undefined_name
 from armsweeper.assembler.gnu.sections import Part
+from armsweeper.assembler.gnu.syntax import MISSING
 from armsweeper.isa.words import signed
-from armsweeper.program import c_library
 
 BITS = 64  # GNU as computes in this many, with a sign
-_LIBRARY = Part("library", "the C library", 0)
 
 
 class SymbolValue(NamedTuple):
@@ -44,6 +42,7 @@ class StatementPlace(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Definition:
+    owner: "Symbols"
     name: str
     place: StatementPlace
     expression: Expression
@@ -62,28 +61,35 @@ class _Unresolved(UnknownYet):
 
 
 class Symbols:
-    def __init__(self) -> None:
+    """The names of one source file."""
+
+    def __init__(self, problems: Problems) -> None:
         self.definitions: dict[str, list[Definition]] = {}
-        self.complete = False  # all the source is read, and the parts have their addresses
-        self.imports: dict[str, int] = {}
-        self._undefined: dict[str, str] = {}
+        self.weak_names: set[str] = set()
+        # Finds a name outside this file. It is set once all is read and the parts have addresses.
+        self.find_outside: Callable[[str], Definition | SymbolValue] | None = None
+        self._problems = problems
 
     def define_label(self, name: str, place: StatementPlace) -> None:
         if name.isdigit():
             name = name.lstrip("0") or "0"
         elif name in self.definitions:
-            raise self._already_defined(name)
-        self.definitions.setdefault(name, []).append(Definition(name, place, ".", True, place.dot))
+            first = self.definitions[name][0]
+            if first.is_label and first.value == place.dot:  # GNU as lets this pass
+                return
+            raise self.already_defined(name)
+        definition = Definition(self, name, place, ".", True, place.dot)
+        self.definitions.setdefault(name, []).append(definition)
 
     def assign(
         self, name: str, expression: Expression, place: StatementPlace, *, once: bool
     ) -> None:
         if name in self.definitions and (once or self.definitions[name][0].is_label):
-            raise self._already_defined(name)
-        definition = Definition(name, place, expression, False, self.known(expression, place))
+            raise self.already_defined(name)
+        definition = Definition(self, name, place, expression, False, self.known(expression, place))
         self.definitions.setdefault(name, []).append(definition)
 
-    def _already_defined(self, name: str) -> LineError:
+    def already_defined(self, name: str) -> LineError:
         first = self.definitions[name][0].place.origin.location
         return LineError(f"{quoted(name)} is already defined at {first}; choose another name")
 
@@ -102,7 +108,7 @@ class Symbols:
             case int():
                 return False
             case str():
-                is_relative = expression == "." or expression[0].isdigit()
+                is_relative = expression == "." or expression[:1].isdigit()
                 return is_relative or len(self.definitions.get(expression, ())) > 1
             case Unary(_, operand):
                 return self.varies(operand)
@@ -141,7 +147,8 @@ class Symbols:
                 if top.failure:
                     raise top.failure.with_traceback(None)
                 try:
-                    top.value = self._evaluate(top.expression, top.place)._replace(folded=False)
+                    value = top.owner._evaluate(top.expression, top.place)
+                    top.value = value._replace(folded=False)
                     waiting.popitem()
                 except _Unresolved as unresolved:
                     if unresolved.definition in waiting:
@@ -158,28 +165,36 @@ class Symbols:
         match expression:
             case int():
                 return SymbolValue(signed(expression, BITS))
+            case str() if expression == MISSING:
+                self._problems.warn(place.origin, "a value is missing here, so 0 is used")
+                return SymbolValue(0)
             case str():
                 return place.dot if expression == "." else self._look_up(expression, place)
             case Unary(sign, operand):
                 return _unary(sign, self._evaluate(operand, place))
             case Binary(sign, left, right):
-                return self._binary(sign, self._evaluate(left, place), self._evaluate(right, place))
+                first, second = self._evaluate(left, place), self._evaluate(right, place)
+                if sign in ("/", "%") and second.number == 0 and second.part is None:
+                    self._problems.warn(place.origin, "this divides by zero, so 1 is used instead")
+                    second = second._replace(number=1)
+                return self._binary(sign, first, second)
 
     def _look_up(self, name: str, place: StatementPlace) -> SymbolValue:
         key, index = self.identify(name, place)
         definitions = self.definitions.get(key, ())
-        if 0 <= index < len(definitions):
-            if (value := definitions[index].value) is None:
-                raise _Unresolved(definitions[index])
-            return value
-        if not self.complete:
+        may_be_replaced = self.find_outside is not None and name in self.weak_names
+        found: Definition | SymbolValue
+        if 0 <= index < len(definitions) and not may_be_replaced:
+            found = definitions[index]
+        elif self.find_outside is None:
             raise UnknownYet(f"{quoted(name)} must be defined above this line, which needs it")
-        if (address := c_library.address_of(name)) is not None:
-            self.imports[name] = address
-            return SymbolValue(address, _LIBRARY)
-        if name not in self._undefined:
-            self._undefined[name] = undefined_name(name, self.definitions)
-        raise LineError(self._undefined[name])
+        else:
+            found = self.find_outside(name)
+        if isinstance(found, SymbolValue):
+            return found
+        if found.value is None:
+            raise _Unresolved(found)
+        return found.value
 
     def _binary(self, sign: str, left: SymbolValue, right: SymbolValue) -> SymbolValue:
         folded = left.folded and right.folded
@@ -193,7 +208,7 @@ class Symbols:
             return SymbolValue(number, left.part, left.fragment, folded)
         if sign != "-":
             raise LineError(f"`{sign}` cannot be applied to an address here; use a plain number")
-        if not self.complete:
+        if self.find_outside is None:
             raise UnknownYet("the distance between two sections is not known at this line")
         return SymbolValue(signed(left.absolute - right.absolute, BITS), folded=False)
 
@@ -208,8 +223,6 @@ def _unary(sign: str, value: SymbolValue) -> SymbolValue:
 
 
 def _divide(dividend: int, divisor: int) -> int:
-    if divisor == 0:
-        raise LineError("this divides by zero")
     quotient = abs(dividend) // abs(divisor)
     return quotient if (dividend < 0) == (divisor < 0) else -quotient
 

@@ -13,6 +13,7 @@ from armsweeper.diagnostics import Location
 NAME = r"(?:[^\W\d]|[.$])[\w.$]*"
 STRING = r'"(?:[^"\\]|\\.)*+"'
 CHARACTER = r"'(?:\\[0-7]{3}(?=')|\\x[0-9a-fA-F]{2}(?=')|\\.|[^\\])'?"
+MISSING = ""  # in an expression, a value that was left out. GNU as warns, and takes 0
 LABEL = re.compile(rf"\s*((?>{NAME})|[0-9]++)\s*:")
 
 _LEXEME = re.compile(rf"""{STRING}|".*|{CHARACTER}|\\@|/\*|//|[@;]""")

@@ -58,7 +58,7 @@ def _single(now: Situation, transfer: LoadStore, access: MemoryValue, trouble: s
         return f"{cell} ← {name} = {_datum(now, access)}"
     if register == PC:
         return f"{jump(now)}, from the {cell}"
-    if transfer.base == PC and size == 4 and address not in now.image.labels.values():
+    if transfer.base == PC and size == 4 and address not in now.image.label_addresses:
         now.data_address = None  # the pool is of less interest than what it points to
         return now.assignment(register, _pooled(now, value))
     shown = str(signed(now.result(register))) if transfer.signed else _datum(now, access)
@@ -69,7 +69,7 @@ def _pooled(now: Situation, value: int) -> str:
     """For `ldr r0, =value`. Of several labels at one address, the line says which it means."""
     image, location = now.image, now.image.location_at(now.address)
     written = image.text(location).partition("=")[2].replace(";", " ").split() if location else []
-    if written and image.labels.get(written[0]) == value:
+    if written and (written[0], value) in ((s.name, s.address) for s in image.declared):
         return f"address of {written[0]} = {value:#x}"
     return f"{now.show(value)}, from the literal pool"
 

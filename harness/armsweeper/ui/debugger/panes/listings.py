@@ -111,7 +111,7 @@ class DisassemblyListing(Listing):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         labels: dict[int, list[str]] = {}
-        for name, address in self.image.labels.items():
+        for name, address, *_ in self.image.declared:
             labels.setdefault(address, []).append(name)
         self.rows, self._indexes = [], {}
         for address in sorted([*self.image.instruction_addresses(), *self._data_among_code()]):

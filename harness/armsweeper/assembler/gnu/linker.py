@@ -1,0 +1,104 @@
+"""Joining source files as ld does: `.global` names are shared, and all others are local."""
+
+from functools import partial
+
+from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.gnu.advice import undefined_name
+from armsweeper.assembler.gnu.offset_table import TABLE_NAME, table_address
+from armsweeper.assembler.gnu.program import Common, Program
+from armsweeper.assembler.gnu.sections import COMMON, Part
+from armsweeper.assembler.gnu.symbols import Definition, SymbolValue
+from armsweeper.program import c_library
+
+_LIBRARY = Part("library", "the C library", 0)
+
+
+class Linker:
+    def __init__(self, programs: list[Program]) -> None:
+        self.programs = programs
+        self.shared: dict[str, Definition] = {}
+        self.imports: dict[str, int] = {}  # from the C library
+        self._why_undefined: dict[tuple[str, str], str] = {}
+
+    def link(self) -> None:
+        """Give every part its address, and let each file see the others' global names."""
+        self._share(weak=False)
+        self._reserve_commons()
+        self._share(weak=True)
+        self.programs[0].sections.place()
+        for program in self.programs:
+            program.symbols.find_outside = partial(self._find, program)
+
+    def _share(self, *, weak: bool) -> None:
+        for program in self.programs:
+            symbols = program.symbols
+            for name in program.global_names:
+                if name in symbols.definitions and (name in symbols.weak_names) == weak:
+                    definition = symbols.definitions[name][-1]
+                    first = self.shared.setdefault(name, definition)
+                    if first is not definition and not weak:
+                        error = _defined_twice(first, definition)
+                        program.problems.report(definition.place.origin, error)
+
+    def _reserve_commons(self) -> None:
+        """A name gets the most room that any file asks for, unless a file defines it."""
+        requests: dict[str, list[tuple[Program, Common]]] = {}
+        for program in self.programs:
+            for name, common in program.commons.items():
+                if name not in self.shared and name not in program.symbols.definitions:
+                    requests.setdefault(name, []).append((program, common))
+        for name, asked in requests.items():
+            program, largest = max(asked, key=lambda request: request[1].size)
+            alignment = max(common.alignment for _, common in asked)
+            program.origin = largest.origin
+            try:
+                program.reserve(name, largest.size, alignment, program.section(COMMON, ".bss"))
+                self.shared[name] = program.symbols.definitions[name][0]
+            except LineError as error:
+                program.problems.report(largest.origin, error)
+
+    def _find(self, program: Program, name: str) -> Definition | SymbolValue:
+        if name in self.shared:
+            return self.shared[name]
+        if name == TABLE_NAME:
+            return table_address(program)
+        if (address := c_library.address_of(name)) is not None:
+            self.imports[name] = address
+            return SymbolValue(address, _LIBRARY)
+        if name in program.symbols.weak_names:
+            return SymbolValue(0)
+        key = program.path, name
+        if key not in self._why_undefined:
+            self._why_undefined[key] = self._explain_undefined(program, name)
+        raise LineError(self._why_undefined[key])
+
+    def _explain_undefined(self, user: Program, name: str) -> str:
+        for program in self.programs:
+            if definitions := program.symbols.definitions.get(name):
+                return (
+                    f"{quoted(name)} is defined at {definitions[0].place.origin.location}, but "
+                    f"only for that file: add {quoted('.global ' + name)} there"
+                )
+        message = undefined_name(name, [*user.symbols.definitions, *self.shared])
+        if not message.endswith("is not defined"):
+            return message
+        if len(self.programs) > 1:
+            message += " in " + " or ".join(program.path for program in self.programs)
+        for program in self.programs:
+            if origin := program.global_names.get(name):
+                message += f"; {origin.location} declares it, but no line has {quoted(name + ':')}"
+                break
+        return f"{message}. If another source file has it, name that file in the command too"
+
+
+def _defined_twice(first: Definition, second: Definition) -> LineError:
+    name, location = quoted(first.name), first.place.origin.location
+    if location == second.place.origin.location:
+        return LineError(
+            f"the global name {name} is defined twice, because {location.file} is read twice. "
+            "A file that has global names can be included once, or named in the command, not both"
+        )
+    return LineError(
+        f"{name} is already defined at {location}, and both are global: "
+        "rename one, or remove its `.global`"
+    )
