@@ -2,7 +2,7 @@
 BIN := .venv/bin
 SET_UP := sh scripts/set-up.sh
 
-.PHONY: help play debug difftest test test-install test-long fuzz lint bench pictures clean
+.PHONY: help play debug difftest test test-install test-long test-windows fuzz lint bench pictures clean
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -32,6 +32,10 @@ test-long: ## run the whole difftest, its mutants and every layout up to 4x4: so
 	$(BIN)/python -m pytest -m slow $(ARGS)
 	$(BIN)/python -m armsweeper difftest --long --games 5000
 
+test-windows: ## run the tests on the Python for Windows, under Wine
+	@$(SET_UP) test
+	bash scripts/test-windows.sh $(ARGS)
+
 fuzz: ## throw mangled text at each reader, for three minutes each
 	@$(SET_UP) test
 	$(BIN)/python tests/fuzzing.py $(ARGS)
@@ -46,12 +50,13 @@ lint: ## check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
 
 bench: ## measure speed and memory
 	@$(SET_UP) test
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-clean: ## remove .venv and the tools' caches
-	rm -rf .venv .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+clean: ## remove .venv, .windows and the tools' caches
+	rm -rf .venv .windows .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
 	find . -name __pycache__ -type d -prune -exec rm -rf {} +

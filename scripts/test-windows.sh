@@ -46,5 +46,6 @@ if ! requirements | cmp -s - "$home/installed.txt"; then
     mv "$home/wanted.txt" "$home/installed.txt"
 fi
 
+# Unicorn makes and handles page faults on Windows, and faulthandler would call each one fatal.
 # Through pipes, since Wine's Python cannot start on every kind of file that a shell may give it.
-true | wine "$WINDOWS_PYTHON" -m pytest "$@" 2>&1 | cat
+true | wine "$WINDOWS_PYTHON" -m pytest -p no:faulthandler "$@" 2>&1 | cat

@@ -1,7 +1,6 @@
 """`armsweeper run` on Komodo programs, through pipes and on a terminal."""
 
 import signal
-import termios
 
 import pytest
 
@@ -63,8 +62,11 @@ def test_keys_come_at_once_and_backspaces_clear_the_screen(echo):
         assert terminal.exit_status() == 0
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("way_out", ["q", "\x03", "\x04", signal.SIGTERM])
 def test_the_terminal_is_restored(echo, way_out):
+    import termios
+
     with Terminal("run", echo) as terminal:
         terminal.wait_for(">")
         if isinstance(way_out, str):

@@ -3,11 +3,12 @@
 import os
 import re
 import signal
-import termios
 
 import pytest
 
 from commands import Terminal
+
+termios = pytest.importorskip("termios", reason="it is about POSIX")
 
 PROMPT = "Enter square to reveal:"
 
