@@ -19,7 +19,7 @@ _NUMBER = r"#-?0x[0-9a-f]{1,8}"
 _WORD = r"[a-z][a-z0-9_]*"
 _PLAIN = rf"(?:-?{_WORD}(?: {_NUMBER}| {_WORD})?|{_NUMBER}|#-?[0-9]+\.[0-9]+)"
 _OPERAND = (
-    rf"(?:{_PLAIN}|{_WORD}!"
+    rf"(?:{_PLAIN}|{_WORD}!|{_WORD}\[[01]\]"
     rf"|\[{_PLAIN}(?:, {_PLAIN})*\]!?|\{{{_WORD}(?:, {_WORD})*\}}\^?)"
 )
 _SAFE = re.compile(rf"[a-z][a-z0-9.]*(?: {_OPERAND}(?:, {_OPERAND})*)?")

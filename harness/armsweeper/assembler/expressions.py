@@ -28,6 +28,7 @@ class Grammar:
 
     `levels` lists the binary operators, tightest first; all associate to the left.
     `atom` is a pattern for a number or name, and `read_atom` makes a leaf of its match.
+    `missing` is the leaf that stands in when the text ends after a binary operator, if it may.
     """
 
     def __init__(
@@ -37,6 +38,8 @@ class Grammar:
         unary: Iterable[str],
         atom: str,
         read_atom: Callable[[str], Expression],
+        brackets: Sequence[str] = ("()",),
+        missing: Expression | None = None,
     ) -> None:
         self.precedence = {
             operator.lower(): len(levels) - index
@@ -47,6 +50,9 @@ class Grammar:
         self.unary = _one_of(unary)
         self.atom = re.compile(rf"\s*({atom})")
         self.read_atom = read_atom
+        self.opening = _one_of(pair[0] for pair in brackets)
+        self.closing = {pair[0]: pair[1] for pair in brackets}
+        self.missing = missing
 
 
 def _one_of(operators: Iterable[str]) -> re.Pattern[str]:
@@ -55,8 +61,8 @@ def _one_of(operators: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"\s*({'|'.join(choices)})", re.IGNORECASE | re.ASCII)
 
 
-_OPEN = re.compile(r"\s*(\()")
-_CLOSE = re.compile(r"\s*(\))")
+_CLOSE = re.compile(r"\s*([)\]])")
+_END = re.compile(r"\s*\Z")
 
 
 def parse(text: str, grammar: Grammar) -> Expression:
@@ -91,6 +97,8 @@ class _Parser:
             if precedence <= looser:
                 break
             self.position = match.end()
+            if self.grammar.missing is not None and _END.match(self.text, self.position):
+                return Binary(operator, tree, self.grammar.missing)
             tree = Binary(operator, tree, self.expression(precedence))
         return tree
 
@@ -102,10 +110,10 @@ class _Parser:
             return Unary(operator.lower(), self._term())
         if atom := self._take(self.grammar.atom):
             return self.grammar.read_atom(atom)
-        if self._take(_OPEN):
-            tree = self.expression()
-            if not self._take(_CLOSE):
-                raise LineError(f"a `)` is missing in {quoted(self.text.strip())}")
+        if opening := self._take(self.grammar.opening):
+            tree, closing = self.expression(), self.grammar.closing[opening]
+            if self._take(_CLOSE) != closing:
+                raise LineError(f"a `{closing}` is missing in {quoted(self.text.strip())}")
             return tree
         if rest := self.text[self.position :].strip():
             raise LineError(f"expected a number or a name, but found {quoted(rest)}")

@@ -4,6 +4,7 @@ Keystone's errors have no place and mislead, and some values that do not fit it 
 silence. So ranges are checked here, and every shorthand is spelt out as GNU as would read it.
 """
 
+import struct
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -31,13 +32,24 @@ Form: TypeAlias = tuple[Mnemonic, list[Operand]]
 _NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
 _INVERTED = {"mov": "mvn", "mvn": "mov", "and": "bic", "bic": "and", "adc": "sbc", "sbc": "adc"}
 _BRANCH_REACH = 1 << 25
+_BASE_CLASH = (
+    "one register is both transferred and updated as the base, so the result is unpredictable; "
+    "use different registers"
+)
 FLOAT_IMMEDIATES = {n / 16 * 2.0**power for n in range(16, 32) for power in range(-3, 5)}
 
 
 def plain_form(
-    mnemonic: Mnemonic, operands: list[Operand], *, movw: bool = True
+    mnemonic: Mnemonic,
+    operands: list[Operand],
+    *,
+    movw: bool = True,
+    warn: Callable[[str], None] | None = None,
 ) -> PlainInstruction:
-    """Raises LineError. `movw` lets a `mov` of any 16-bit value become that instruction."""
+    """Raises LineError. `movw` lets a `mov` of any 16-bit value become that instruction.
+
+    `warn` is told of a form that can be encoded but is unwise. Without it, that is an error.
+    """
     signature = SIGNATURES[mnemonic.name]
     if shape(operands) not in signature.shapes:
         raise _wrong_shape(mnemonic, shape(operands))
@@ -52,8 +64,14 @@ def plain_form(
         case [Register(), Number(value)] if movw and _needs_movw(mnemonic, value):
             mnemonic = mnemonic._replace(name="movw")
     mnemonic, operands = _RULES[SIGNATURES[mnemonic.name].family](mnemonic, operands)
+    operands, clash = transfers.avoid_base_clash(mnemonic.name, operands)
+    if clash:
+        if warn is None:
+            raise LineError(_BASE_CLASH)
+        warn(_BASE_CLASH)
     operands, flip = _avoid_warnings(mnemonic.name, operands)
-    return PlainInstruction(f"{mnemonic} {', '.join(map(str, operands))}".rstrip(), flip=flip)
+    text = f"{mnemonic} {', '.join(map(str, operands))}".rstrip()
+    return PlainInstruction(text, flip=flip ^ clash)
 
 
 def _avoid_warnings(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
@@ -210,8 +228,9 @@ def _field(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 
 
 def _saturate(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
-    least = 1 if mnemonic.name == "ssat" else 0
-    require_range(_numbers(operands)[0], least, least + 31, "the number of bits")
+    least = 1 if mnemonic.name.startswith("ssat") else 0
+    width = 16 if mnemonic.name.endswith("16") else 32
+    require_range(_numbers(operands)[0], least, least + width - 1, "the number of bits")
     return _registers(mnemonic, operands)
 
 
@@ -225,6 +244,8 @@ def _trap(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 
 def _status(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     match operands:
+        case [Register() as register, "cpsr_fc"]:  # written cpsr_all
+            operands = [register, "cpsr"]
         case [register, Number(value)]:
             operands = [register, Number(_fit_immediate("msr", value)[1])]
     return _registers(mnemonic, operands)
@@ -238,19 +259,25 @@ def _coprocessor(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
 
 def _float(mnemonic: Mnemonic, operands: list[Operand]) -> Form:
     name, banks = mnemonic.name, shape(operands)
+    if "x" in banks:
+        require(mnemonic.types[-2:] in ("", "32"), "half of a d register is moved by `vmov.32`")
+        return _registers(mnemonic._replace(types=".32"), operands)
     if name == "vmov" and "r" in banks:
         return _registers(mnemonic._replace(types=""), operands)
     if name.startswith("vcvt"):
-        require(mnemonic.types.count(".") == 2, f"`{name}` needs two types, as in `{name}.s32.f32`")
+        example = name + (".f16.f32" if name in ("vcvtb", "vcvtt") else ".s32.f32")
+        require(mnemonic.types.count(".") == 2, f"`{name}` needs two types, as in `{example}`")
         for bits in _numbers(operands):
             require_range(bits, 1, 16 if "16" in mnemonic.types else 32, "the fraction's width")
         return mnemonic, operands
     wanted = ".f32" if banks[0] == "s" else ".f64"
-    if name == "vmov" and banks == "ss" and not mnemonic.types:
+    if name == "vmov" and banks[0] == "s" and mnemonic.types in ("", ".32"):
         mnemonic = mnemonic._replace(types=wanted)
     require(mnemonic.types == wanted, f"with {banks[0]} registers, write `{name}{wanted}`")
     match operands:
         case [register, Number(value) | Real(value)] if name == "vmov":
+            if isinstance(value, int) and 0xFF < value <= MASK:  # the bits of a `.float`
+                (value,) = struct.unpack("<f", value.to_bytes(4, "little"))
             require(
                 abs(value) in FLOAT_IMMEDIATES,
                 "`vmov` holds only a few numbers, from 0.125 to 31.0; "

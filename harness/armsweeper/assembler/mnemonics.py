@@ -61,10 +61,11 @@ _TABLE = (
     ("bfi sbfx ubfx", "field", "rrii", "r0, r1, #8, #4"),
     ("bfc", "field", "rii", "r0, #8, #4"),
     ("ssat usat", "saturate", "rir|rirh", "r0, #8, r1"),
+    ("ssat16 usat16", "saturate", "rir", "r0, #8, r1"),
     ("pkhbt pkhtb", "registers", "rrr|rrrh", "r0, r1, r2, lsl #16"),
     (_each("ldr str", "|b|h") + " ldrsb ldrsh", "transfer", "rm|rt", "r0, [r1, #4]"),
     ("ldrd strd", "transfer", "rrm|rm|rrt|rt", "r0, r1, [r2]"),
-    ("pld pli", "transfer", "m", "[r0]"),
+    ("pld pldw pli", "transfer", "m", "[r0]"),
     (_each("ldrex", "|b|h"), "exclusive", "rm", "r0, [r1]"),
     (_each("strex", "|b|h") + " ldrexd swp swpb", "exclusive", "rrm", "r0, r1, [r2]"),
     ("strexd", "exclusive", "rrrm", "r0, r2, r3, [r4]"),
@@ -81,11 +82,12 @@ _TABLE = (
     ("cpsie cpsid", "plain", "k", "i"),
     ("mcr mrc", "coprocessor", "kirkki|kirkk", "p15, 0, r0, c13, c0, 3"),
     ("vadd vsub vmul vdiv vnmul", "float", "sss|ddd|ss|dd", "s0, s1, s2"),
-    ("vmla vmls vnmla vnmls vfma vfms vfnma vfnms", "float", "sss|ddd", "s0, s1, s2"),
+    ("vmla vmls vnmla vnmls vfma vfms vfnma vfnms", "float", "sss|ddd|ss|dd", "s0, s1, s2"),
     ("vabs vneg vsqrt", "float", "ss|dd", "s0, s1"),
     ("vcmp vcmpe", "float", "ss|dd|si|di|sf|df", "s0, s1"),
     ("vcvt vcvtr", "float", "ss|sd|ds|ssi|ddi", "s0, s1"),
-    ("vmov", "float", "ss|dd|sr|rs|drr|rrd|ssrr|rrss|sf|df|si|di", "s0, r0"),
+    ("vcvtb vcvtt", "float", "ss", "s0, s1"),
+    ("vmov", "float", "ss|dd|sr|rs|xr|rx|drr|rrd|ssrr|rrss|sf|df|si|di", "s0, r0"),
     ("vldr vstr", "transfer", "sm|dm|st|dt", "s0, [r0]"),
     (_each("vldm vstm", "|ia|db"), "block", "rl", "r0!, {s0-s3}"),
     ("vpush vpop", "stack", "l", "{d8-d9}"),
@@ -98,12 +100,26 @@ SIGNATURES = {
     for name in names.split()
 }
 TAKES_S = (*OPERATIONS, *SHIFTS, "mul", "mla", "umull", "umlal", "smull", "smlal")
-_UNCONDITIONAL = {"bkpt", "udf", "clrex", "dmb", "dsb", "isb", "pld", "pli", "cpsie", "cpsid"}
+_UNCONDITIONAL = {
+    "bkpt",
+    "udf",
+    "clrex",
+    "dmb",
+    "dsb",
+    "isb",
+    "pld",
+    "pldw",
+    "pli",
+    "cpsie",
+    "cpsid",
+}
 _OLD_FLOAT_STEMS = {  # each is followed by s or d
     "fadd": "vadd", "fsub": "vsub", "fmul": "vmul", "fdiv": "vdiv", "fmac": "vmla", "fabs": "vabs",
     "fneg": "vneg", "fsqrt": "vsqrt", "fcpy": "vmov", "fcmp": "vcmp", "fcmpe": "vcmpe",
     "fld": "vldr", "fst": "vstr", "fldmia": "vldmia", "fstmia": "vstmia",
     "fldmfd": "vldmia", "fstmfd": "vstmdb", "fldmdb": "vldmdb", "fstmdb": "vstmdb",
+    "fldmea": "vldmdb", "fstmea": "vstmia",
+    "fnmul": "vnmul", "fnmac": "vmls", "fmsc": "vnmls", "fnmsc": "vnmla",
 }  # fmt: skip
 _OLD_FLOAT_NAMES = {
     **{old + "s": new + ".f32" for old, new in _OLD_FLOAT_STEMS.items()},
@@ -145,6 +161,8 @@ def find_mnemonic(word: str) -> Mnemonic | None:
     mnemonic = spellings().get(stem)
     if mnemonic is None or not dot:
         return mnemonic
+    if types == "f":
+        types = "f32"
     if stem.startswith("v") and _TYPES.fullmatch(dot + types):
         return mnemonic._replace(types=dot + types)
     return None

@@ -24,6 +24,16 @@ class Register(NamedTuple):
         return f"{'-' * self.negative}{self.bank}{self.number}{'!' * self.writeback}"
 
 
+class Lane(NamedTuple):
+    """One half of a d register, as in `d0[1]`."""
+
+    register: Register
+    half: int
+
+    def __str__(self) -> str:
+        return f"{self.register}[{self.half}]"
+
+
 class Number(NamedTuple):
     value: int
     minus_zero: bool = False  # an offset keeps its sign apart from its size
@@ -79,9 +89,12 @@ class RegisterList(NamedTuple):
 
 
 # A str is a keyword in lower case, such as cpsr or ish.
-Operand: TypeAlias = Register | Number | Real | Target | Shift | MemoryOperand | RegisterList | str
+Operand: TypeAlias = (
+    Register | Lane | Number | Real | Target | Shift | MemoryOperand | RegisterList | str
+)
 
 _LETTERS = {
+    Lane: "x",
     Number: "i",
     Real: "f",
     Target: "t",

@@ -10,9 +10,10 @@ from armsweeper.assembler.operands import (
     RegisterList,
     Target,
 )
+from armsweeper.isa.fields import transfer_bits
 from armsweeper.isa.registers import LR, PC, SP
 
-_WIDE_OFFSETS = ("ldr", "str", "ldrb", "strb", "pld", "pli")
+_WIDE_OFFSETS = ("ldr", "str", "ldrb", "strb", "pld", "pldw", "pli")
 _STACK_MODES = {
     "ldmfd": "ldmia",
     "ldmed": "ldmib",
@@ -46,11 +47,6 @@ def single(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[
     if address.writeback or address.post_indexed:
         require(not name.startswith(("v", "p")), f"`{name}` cannot update its base register")
         require(address.base.number != PC, "pc cannot be updated as a base register")
-        require(
-            address.base not in registers,
-            f"{address.base} is both transferred and updated as the base, so the result is "
-            "unpredictable; use two different registers",
-        )
     return mnemonic._replace(types=""), [*registers, _checked_offset(name, address)]
 
 
@@ -115,12 +111,26 @@ def block(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[O
         require(registers.bank == "s" or len(numbers) <= 16, "at most 16 d registers fit")
     else:
         require(registers.bank == "r", "s and d registers need `vpush`, `vpop`, `vldm` or `vstm`")
-        require(
-            not (name.startswith("ldm") and base.writeback and base.number in numbers),
-            f"r{base.number} is both loaded and updated as the base, so the result is "
-            "unpredictable; take it out of the list",
-        )
     return mnemonic._replace(name=_STACK_MODES.get(name, name), types=""), operands
+
+
+def avoid_base_clash(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
+    """Keystone refuses to transfer a register that is also updated as the base. GNU as only warns.
+
+    Gives operands that Keystone takes, and the bits to invert: none, if there is no such clash.
+    """
+    match operands:
+        case [Register(number, "r", True), RegisterList(numbers, "r") as registers]:
+            if name.startswith("ldm") and number in numbers:
+                return [Register(number), registers], transfer_bits(writes_back=True)
+        case [*moved, MemoryOperand(base) as address] if base in moved:
+            if address.writeback or address.post_indexed:
+                spare = next(
+                    Register(number) for number in range(PC) if Register(number) not in moved
+                )
+                flip = transfer_bits(rn=base.number ^ spare.number)
+                return [*moved, address._replace(base=spare)], flip
+    return operands, 0
 
 
 def stack(mnemonic: Mnemonic, operands: list[Operand]) -> tuple[Mnemonic, list[Operand]]:

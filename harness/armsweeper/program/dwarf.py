@@ -91,11 +91,11 @@ def _sequence(run: list[Span], file_numbers: dict[str, int]) -> Iterator[bytes]:
         for location in [*new_calls, span.location]:
             if file_numbers[location.file] != file:
                 file = file_numbers[location.file]
-                yield bytes([LNS_SET_FILE]) + _leb128(file)
-            yield bytes([LNS_ADVANCE_LINE]) + _leb128(location.line - line) + bytes([LNS_COPY])
+                yield bytes([LNS_SET_FILE]) + leb128(file)
+            yield bytes([LNS_ADVANCE_LINE]) + leb128(location.line - line) + bytes([LNS_COPY])
             line = location.line
         callers = span.callers
-        yield bytes([LNS_ADVANCE_PC]) + _leb128(span.size)
+        yield bytes([LNS_ADVANCE_PC]) + leb128(span.size)
     yield _extended(LNE_END_SEQUENCE)
 
 
@@ -103,10 +103,10 @@ def _extended(opcode: int, operand: bytes = b"") -> bytes:
     return bytes([0, 1 + len(operand), opcode]) + operand
 
 
-def _leb128(value: int) -> bytes:
-    """The signed form. For a number that is not negative it is a valid unsigned form too."""
+def leb128(value: int, *, signed: bool = True) -> bytes:
+    """Seven bits to a byte. The signed form of a positive number is a valid unsigned form too."""
     encoded = bytearray()
-    while not -0x40 <= value < 0x40:
+    while value not in (range(-0x40, 0x40) if signed else range(0x80)):
         encoded.append(0x80 | value & 0x7F)
         value >>= 7
     return bytes([*encoded, value & 0x7F])

@@ -102,6 +102,26 @@ PROGRAMS = {
     "ftouid s0, d1; .dc.b 1, 2; .dc.w 3; .dc 4, 5; .dc.l 6",
     "equated": ".eqv N, 4; .eqv M, N*2+K; K = 1; mov r0, #M; ldr r0, =N; .word M; .space N",
     "wide alignment": "nop; .align 8; nop; .data; .byte 1; .balign; .p2align; .byte 2",
+    "loose punctuation": "ldr r1, =[n]; n: .word [1+2]*3; ldr r0, [r1, +#4]; ldr r2, [r1], +#4\n"
+    "push {r4}+{r5}; ldr r0, #n; same:\nsame: nop; .if 1; nop; .endc",
+    "labels named as registers": "a1: .word 1; ldr r0, a1; adr r0, a1; s1: vldr s0, s1; b a1",
+    "accepted with a warning": "ldr r0, =0x512345607; mov r0, #0x100000001; .word 1,,2,\n"
+    ".word 7/0, 7%0, 1+; ldr r0, [r0], #4; str r1, [r1, r0]!; ldrd r0, r1, [r1], #8; pop {sp}\n"
+    "ldm r0!, {r0, r1}; pop {r4, sp, pc}; .fill -1; .fill 1, 9, 1; .space -1; .endm; .endr\n"
+    'a .req r0; a .req r1; mov a, #1; .popsection; .asciz "a\nb"\n.bss; .space 4, 1\n/* open',
+    "rare instructions": "ssat16 r0, #16, r1; usat16 r0, #15, r1; pldw [r0, #4]; mrs r0, cpsr_all\n"
+    "vmov.32 d0[1], r0; vmov r0, d3[0]; vcvtb.f16.f32 s0, s1; vcvtt.f32.f16 s0, s1\n"
+    ".type f, %function; f: blx f",
+    "rare floating point": "fconsts s0, #112; fconstd d0, #0; fconstseq s1, #0xbf; fmstateq\n"
+    "vmov.f32 s0, #.5; vmov s0, #1.0; vmov.f32 s0, #0x3f800000; fmdhr d0, r1; fmrdl r0, d0\n"
+    "fmsrr {s0, s1}, r0, r1; fnmacs s0, s1, s2; fmscs s0, s1, s2; fnmscd d0, d1, d2\n"
+    "fnmuls s0, s1, s2; fldmeas r0!, {s0}; vadd.f s0, s1, s2; vldr s0, =x; x: nop",
+    "odd reals": ".float nan, -nan, snan, infinity, 16777217, 16777219, 8388608.5, 8388609.5\n"
+    ".float 16777217.0, 1e-45, 1e-46, -0.0, 0f:40490fdb, - 1.5, 1e\n"
+    ".double nan, -inf, 9007199254740993, 1e23, 5e-324",
+    "rare directives": ".subsection 1; nop; .subsection 0; .rep 2; mov r0, #1; .endr; .data\n"
+    '.fill 4,,0xff; .uleb128 300, 64; .sleb128 -300; .string16 "a"; .ds.w 2; .dcb.b 2, 7\n'
+    ".struct 4; a: .space 4; b: .word 0; c: .data; .word a, b, c; .weak none; .word none",
     "system": "mrs r0, apsr; mrs r1, spsr; msr cpsr, r0; msr cpsr_c, #0xd3; msr APSR_nzcvq, r0\n"
     "msr spsr_cxsf, r1; dmb; dsb ish; cpsid if; movs pc, lr; subs pc, lr, #4; uxtb r0, r1, ror #8",
 }
@@ -144,6 +164,8 @@ def test_includes(tmp_path):
 
 def test_the_example_of_every_instruction(tmp_path):
     def types(name):
+        if name in ("vcvtb", "vcvtt"):
+            return ".f16.f32"
         return ".s32.f32" if "cvt" in name else ".f32" * (SIGNATURES[name].family == "float")
 
     lines = [

@@ -25,8 +25,6 @@ KEYSTONE_TRAPS = [
     ('.include "absent.s"', "there is no file absent.s"),
     (".if UNDEFINED; .endif", "must be defined above"),
     ("ldrd r1, r2, [r3]", "an even register"),
-    ("ldr r0, [r0], #4", "unpredictable"),
-    ("ldm r0!, {r0, r1}", "unpredictable"),
     (", nop", "expected a label, an instruction or a directive"),
     ("x::", "expected a label, an instruction or a directive"),
     ('.ascii "open', "no closing"),
@@ -35,7 +33,6 @@ KEYSTONE_TRAPS = [
 MISTAKES = [
     ("add r0, r0, #257", "`ldr rN, =0x101`"),
     (".arch armv6; mov r0, #257", "8 bits, rotated"),
-    ("mov r0, #0x100000000", "does not fit in 32 bits"),
     ("loop: b lop", "did you mean `loop`?"),
     ("mvo r0, r1", "did you mean `mov`?"),
     (".wrod 1", "did you mean `.word`?"),
@@ -66,7 +63,6 @@ MISTAKES = [
     (".word 09", "octal"),
     (".byte 1; nop", "`.align 2`"),
     (".bss; .word 1", "only zeros"),
-    (".space -1", "cannot be negative"),
     ("a: .space b - a + 1; b:", "never settles"),
     (".balign 3", "power of two"),
     ("lsl r0, r1, #32", "from 0 to 31"),
@@ -82,7 +78,9 @@ MISTAKES = [
     (".macro m", "never closed"),
     (".if 1", "no `.endif`"),
     (".endif", "no `.if`"),
-    ("/* open", "never closed"),
+    ("vadd.f32 q0, q1, q2", "NEON"),
+    (".float 1e39", "too large"),
+    ("vmov.32 d0[2], r0", "[0] and [1]"),
     (".macro m a; .endm; m 1, 2", "too many arguments"),
 ]
 
@@ -110,6 +108,18 @@ def test_the_c_preprocessor_is_named_only_where_something_fails():
     assert "program.s:1: note: this is a comment" in str(errors("#define N 4\nmov r0, #N")[-1])
 
 
+def test_64_bit_source_is_named_in_the_first_error():
+    (error,) = errors(".global main\nmain: stp x29, x30, [sp, #-16]!\nMOV X0, #0\nret")
+    assert "64-bit ARM (AArch64)" in error.message
+    assert error.location.line == 2
+    assert "64-bit" not in errors("x1 .req r1\nmov x1, #1\nfrob")[0].message
+
+
+def test_a_forgotten_quote_does_not_swallow_the_next_string():
+    (error,) = errors('a: .asciz "one\nb: .asciz "two"')
+    assert (error.location.line, error.message) == (1, 'this string has no closing `"`')
+
+
 def test_errors_are_capped():
     assert len(errors("frob\n" * MAX_ERRORS)) == MAX_ERRORS
     assert errors("frob\n" * 1000)[MAX_ERRORS].message == f"stopped after {MAX_ERRORS} errors"
@@ -129,6 +139,16 @@ def test_an_error_in_a_macro_shows_the_call():
     ("line", "cause"),
     [
         (".word 1/0", "divides by zero"),
+        ("ldr r0, [r0], #4", "unpredictable"),
+        ("ldm r0!, {r0, r1}", "unpredictable"),
+        ("mov r0, #0x100000000", "does not fit in 32 bits"),
+        ("ldr r0, =0x512345607", "is cut to 0x12345607"),
+        (".space -1", "cannot be negative"),
+        (".fill 4,,0xff", "makes nothing"),
+        (".word 1,", "a value is missing"),
+        ("/* open", "never closed"),
+        ('.asciz "two\nlines"', "until line 2"),
+        ("n .req r0; n .req r1", "already names r0"),
         (".byte 256", "is cut to 0"),
         ("push {r1, r0}", "in order of number"),
         ("cmp r0, #'\\0'", "the digit 0"),

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quoted
-from armsweeper.assembler.gnu.syntax import Statement
+from armsweeper.assembler.errors import FatalError, LineError, Problems, did_you_mean, quoted
+from armsweeper.assembler.gnu.syntax import Statement, scan, split_statement
 from armsweeper.assembler.mnemonics import SIGNATURES, find_mnemonic, spellings
 from armsweeper.assembler.operands import REGISTERS
+from armsweeper.diagnostics import InputError
 from armsweeper.program import c_library
+from armsweeper.program.image import Sources, about_line
 
 THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
 
@@ -35,14 +37,35 @@ _OTHER_PROCESSORS = {
     "syscall": "svc #0",
 }
 _UNSUPPORTED = {
-    **dict.fromkeys((".uleb128", ".sleb128"), "compile without `-g`"),
-    **dict.fromkeys((".ds", ".ds.b", ".ds.w", ".ds.l"), "use `.space`"),
     ".octa": "use two `.quad` values",
-    ".string16": "use `.hword`",
     ".altmacro": "write `\\name` for a macro's argument",
 }
 _NEON = re.compile(r"v(?:ld|st)[1-4]|v\w++(?:\.i\d|\.[su]?(?:8|16) |\S*+ q\d)")
 _THUMB_ONLY = {"cbz", "cbnz", "tbb", "tbh", "orn", "addw", "subw"}
+_REGISTER_64 = re.compile(r"([xw](?:[12]?[0-9]|30|zr))\s*(?:,|$)", re.IGNORECASE)
+
+
+def refuse_64_bit(sources: Sources) -> None:
+    """Raises InputError if most of the instructions that name a register name one of AArch64."""
+    statements = [
+        (statement.origin.location, *split_statement(statement.text))
+        for path, lines in sources.items()
+        for statement in scan(path, lines, Problems(sources))
+    ]
+    own_names = {name for _, labels, word, _ in statements for name in (*labels, word)}
+    signs, others = [], 0
+    for location, _, word, rest in statements:
+        register = _REGISTER_64.match(rest)
+        if register and word[:1].isalpha() and register[1] not in own_names:
+            signs.append((location, register[1]))
+        others += bool(re.match(r"\{?[rR][0-9]", rest))
+    if len(signs) > others:
+        location, name = signs[0]
+        message = (
+            f"this is source for 64-bit ARM (AArch64), which has registers such as `{name}`. "
+            "armsweeper runs only 32-bit ARM, whose registers are r0 to r15"
+        )
+        raise InputError(about_line(sources, location, (), message, "error"))
 
 
 def undefined_name(name: str, known: Iterable[str]) -> str:
@@ -55,6 +78,8 @@ def undefined_name(name: str, known: Iterable[str]) -> str:
         return f"`{name}` is a register, where a number is needed; `NAME .req {name}` names one"
     if re.fullmatch(r"[rR]\d+", name):
         return f"there is no register {quoted(name)}; they run from r0 to r15"
+    if re.fullmatch(r"[qQ](\d|1[0-5])", name):
+        return f"`{name}` is a register of NEON, which is not supported; scalar VFP is"
     if re.fullmatch(r"[xXwW]\d\d?", name):
         return f"`{name}` is a register of 64-bit ARM; this is 32-bit ARM, with r0 to r15"
     return f"{quoted(name)} is not defined{did_you_mean(name, known)}"

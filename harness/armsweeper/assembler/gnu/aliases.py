@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError, Problems, quoted
 from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.operands import REGISTERS, Register
 from armsweeper.program.image import Alias
@@ -22,7 +22,8 @@ class _Stretch:
 
 
 class Aliases:
-    def __init__(self) -> None:
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
         self._stretches: dict[str, list[_Stretch]] = {}
 
     def register(self, name: str, place: StatementPlace) -> Register | None:
@@ -46,12 +47,17 @@ class Aliases:
             return
         if current is not None:
             cure = "choose another name" if name.lower() in _BUILT_IN else "`.unreq` it first"
-            raise LineError(f"{quoted(name)} already names {current}; {cure}")
+            message = f"{quoted(name)} already names {current}, so this is ignored; {cure}"
+            self._problems.warn(place.origin, message)
+            return
         stretch = _Stretch(name, register, place.order)
         for spelling in dict.fromkeys((name, name.lower(), name.upper())):  # as GNU as allows
             self._stretches.setdefault(spelling, []).append(stretch)
 
     def remove(self, name: str, place: StatementPlace) -> None:
+        if name.lower() in _BUILT_IN:
+            self._problems.warn(place.origin, f"`{name}` is a built-in name, so it stays")
+            return
         stretch = self._find(name, place)
         if stretch is None:
             raise LineError(f"{quoted(name)} is not a name that `.req` has given")

@@ -2,12 +2,12 @@
 
 import re
 
-from armsweeper.assembler import encoder
+from armsweeper.assembler import encoder, pasted
 from armsweeper.assembler.checks import require_range
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError, Problems
 from armsweeper.assembler.gnu import data
-from armsweeper.assembler.gnu.advice import unknown_operation
+from armsweeper.assembler.gnu.advice import refuse_64_bit, unknown_operation
 from armsweeper.assembler.gnu.directives import DIRECTIVES, assign, equate
 from armsweeper.assembler.gnu.expander import CONDITIONALS, Expander
 from armsweeper.assembler.gnu.instructions import (
@@ -18,8 +18,9 @@ from armsweeper.assembler.gnu.instructions import (
 from armsweeper.assembler.gnu.linker import Linker
 from armsweeper.assembler.gnu.program import Item, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.sections import DISCARDED, OUTPUTS, Sections
-from armsweeper.assembler.gnu.syntax import Statement, parse, split_statement
+from armsweeper.assembler.gnu.syntax import STRING, Statement, parse, split_statement
 from armsweeper.assembler.source import SourceReader
+from armsweeper.diagnostics import InputError
 from armsweeper.isa.words import MASK
 from armsweeper.program.image import Image, SourceFile, Span, Symbol, code_ranges
 
@@ -28,6 +29,14 @@ _REQ = re.compile(r"\.req\b\s*(.*)", re.IGNORECASE)
 
 
 def build(reader: SourceReader) -> Image:
+    try:
+        return _build(reader)
+    except InputError:
+        refuse_64_bit(reader.sources)  # if so, no other error is worth reading
+        raise
+
+
+def _build(reader: SourceReader) -> Image:
     linker = _lay_out(reader)
     programs = linker.programs
     problems, sections = programs[0].problems, programs[0].sections  # all files share them
@@ -116,6 +125,8 @@ def _read(program: Program) -> None:
 
 
 def _execute(program: Program, expander: Expander, statement: Statement) -> None:
+    if not expander.skipping:
+        statement = _as_it_was_meant(program, statement)
     labels, word, rest = split_statement(statement.text)
     name = word.lower()
     if not expander.skipping:
@@ -146,6 +157,17 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
     elif not add_instruction(program, word, rest):
         known = [*DIRECTIVES, *CONDITIONALS, *expander.directives, *expander.macros]
         raise unknown_operation(word, rest, statement, known)
+
+
+def _as_it_was_meant(program: Program, statement: Statement) -> Statement:
+    """Report what pasting did to the line, and go on without it, so that no other errors follow."""
+    text, error = pasted.mend(statement.text, STRING)
+    if not statement.origin.after_semicolon and (number := pasted.leading_number(text)):
+        raise pasted.line_number_error(number)
+    if error is None:
+        return statement
+    program.problems.report(statement.origin, error)
+    return statement._replace(text=text.strip())
 
 
 def _close_sections(program: Program) -> None:

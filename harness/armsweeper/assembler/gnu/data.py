@@ -1,16 +1,15 @@
 """Directives that make data or padding."""
 
-import re
-import struct
 from collections.abc import Callable
 from functools import partial
 
 from armsweeper.assembler.checks import require, require_range
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Expression
 from armsweeper.assembler.gnu.offset_table import parse_word
 from armsweeper.assembler.gnu.program import Program
-from armsweeper.assembler.gnu.symbols import StatementPlace
+from armsweeper.assembler.gnu.reals import DOUBLE, SINGLE, RealFormat, real_bytes
+from armsweeper.assembler.gnu.symbols import BITS, MISSING_VALUE, StatementPlace
 from armsweeper.assembler.gnu.syntax import (
     MISSING,
     parse,
@@ -19,9 +18,10 @@ from armsweeper.assembler.gnu.syntax import (
     split_commas,
 )
 from armsweeper.isa.words import MASK
+from armsweeper.program.dwarf import leb128
 
 MAX_ALIGNMENT_POWER = 16
-_REAL = re.compile(r"(?:0[fdre](?=[-+\d.]))?([-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan))")
+MAX_FILL_SIZE = 8
 
 
 def arguments(text: str, least: int, usage: str) -> list[str]:
@@ -50,14 +50,15 @@ def _integer_bytes(
         dot = place.dot._replace(number=place.dot.number + len(data))
         value = program.symbols.evaluate(expression, StatementPlace(place.order, dot, place.origin))
         require(size >= 4 or value.part is None, "an address needs four bytes: use `.word`")
-        data += _cut_to(size, value.absolute, program, place)
+        data += cut_to(size, value.absolute, program, place)
     return bytes(data)
 
 
-def _cut_to(size: int, value: int, program: Program, place: StatementPlace) -> bytes:
+def cut_to(size: int, value: int, program: Program, place: StatementPlace) -> bytes:
     kept = value % (1 << 8 * size)
     if abs(value) >> 8 * size:
-        message = f"{value} does not fit in {8 * size} bits, and is cut to {kept}"
+        style = "#x" if size >= 4 else "d"
+        message = f"{value:{style}} does not fit in {8 * size} bits, and is cut to {kept:{style}}"
         program.problems.warn(place.origin, message)
     return kept.to_bytes(size, "little")
 
@@ -70,44 +71,64 @@ def _raw_instructions(program: Program, text: str) -> None:
         _integers(4, program, item, is_code=True)
 
 
-def _reals(layout: str, program: Program, text: str) -> None:
-    data = bytearray()
+def _reals(form: RealFormat, program: Program, text: str) -> None:
+    items = split_commas(text)
+    if not all(items):
+        program.warn(MISSING_VALUE)
+    program.emit(b"".join(real_bytes(item, form) for item in items))
+
+
+def _variable_length(program: Program, text: str, *, signed: bool) -> None:
     for item in split_commas(text):
-        match = _REAL.fullmatch(item.lower())
-        if match is None:
-            raise LineError(f"expected a number such as 1.5 or 2e-3, not {quoted(item)}")
-        try:
-            data += struct.pack(layout, float(match[1]))
-        except OverflowError:
-            raise LineError(f"{quoted(item)} is too large for a `.float`") from None
-    program.emit(bytes(data))
+        value = program.size(item)
+        program.emit(leb128(value if signed else value % (1 << BITS), signed=signed))
 
 
-def _strings(terminator: bytes, program: Program, text: str) -> None:
-    program.emit(b"".join(string + terminator for string in read_strings(text)))
+def _strings(terminator: bytes, program: Program, text: str, *, width: int = 1) -> None:
+    strings = read_strings(text.removesuffix(",")) if text else []
+    codes = b"".join(string + terminator for string in strings)
+    content = bytearray(width * len(codes))
+    content[::width] = codes
+    program.emit(bytes(content))
 
 
 def _count(program: Program, text: str) -> int:
     count = program.size(text)
-    require(count >= 0, f"a size cannot be negative, and this one is {count}")
-    return count
+    if count < 0:
+        program.warn(f"a size cannot be negative, so this one of {count} makes nothing")
+    return max(count, 0)
+
+
+def _fill_value(program: Program, text: str) -> int:
+    value = program.size(text) if text else 0
+    if value and program.part.output == ".bss":
+        program.warn(f".bss holds only zeros, so {value} is ignored; use `.data` for other values")
+        return 0
+    return value
 
 
 def _fill_byte(program: Program, text: str) -> bytes:
-    return _cut_to(1, program.size(text) if text else 0, program, program.here())
+    return cut_to(1, _fill_value(program, text), program, program.here())
 
 
-def _space(program: Program, text: str) -> None:
-    size, fill = arguments(text, 1, ".space SIZE, FILL")
-    program.emit(_fill_byte(program, fill), _count(program, size))
+def _space(program: Program, text: str, *, unit: int = 1) -> None:
+    size, fill = arguments(text, 0, ".space SIZE, FILL")
+    pattern = cut_to(unit, _fill_value(program, fill), program, program.here())
+    program.emit(pattern, _count(program, size or "0"))
 
 
 def _fill(program: Program, text: str) -> None:
     count, size_text, value_text = arguments(text, 1, ".fill COUNT, SIZE, VALUE")
-    size = program.number(size_text or "1")
-    require_range(size, 0, 8, "the size")
-    value = program.size(value_text or "0") & MASK  # GNU as keeps only four bytes
-    program.emit(value.to_bytes(8, "little")[:size], _count(program, count))
+    size = _count(program, size_text or "1")
+    if not size_text and len(split_commas(text)) > 1:
+        program.warn(
+            "an empty size counts as 0, so this makes nothing; write `.fill COUNT, 1, VALUE`"
+        )
+        size = 0
+    if size > MAX_FILL_SIZE:
+        program.warn(f"the size is at most {MAX_FILL_SIZE}, which is used in place of {size}")
+    value = _fill_value(program, value_text) & MASK  # GNU as keeps only four bytes
+    program.emit(value.to_bytes(MAX_FILL_SIZE, "little")[:size], _count(program, count))
 
 
 def _align(
@@ -120,7 +141,7 @@ def _align(
         power = program.number(amount or "0") or default_power
         require_range(power, 0, MAX_ALIGNMENT_POWER, "the power of two to align to")
         alignment = 1 << power
-    pattern = _cut_to(fill_size, program.number(fill), program, program.here()) if fill else None
+    pattern = cut_to(fill_size, program.number(fill), program, program.here()) if fill else None
     program.align(alignment, pattern, program.number(most or "0"))
 
 
@@ -152,14 +173,20 @@ def _include_binary(program: Program, text: str) -> None:
 DIRECTIVES: dict[str, Callable[[Program, str], None]] = {
     **dict.fromkeys((".byte", ".dc.b"), partial(_integers, 1)),
     **dict.fromkeys((".hword", ".short", ".2byte", ".dc", ".dc.w"), partial(_integers, 2)),
-    **dict.fromkeys((".word", ".long", ".int", ".4byte", ".dc.l"), partial(_integers, 4)),
+    **dict.fromkeys((".word", ".long", ".int", ".4byte", ".dc.l", ".dc.a"), partial(_integers, 4)),
     **dict.fromkeys((".quad", ".8byte"), partial(_integers, 8)),
-    **dict.fromkeys((".float", ".single"), partial(_reals, "<f")),
-    ".double": partial(_reals, "<d"),
+    **dict.fromkeys((".float", ".single", ".dc.s"), partial(_reals, SINGLE)),
+    **dict.fromkeys((".double", ".dc.d"), partial(_reals, DOUBLE)),
+    ".uleb128": partial(_variable_length, signed=False),
+    ".sleb128": partial(_variable_length, signed=True),
     ".inst": _raw_instructions,
     ".ascii": partial(_strings, b""),
-    **dict.fromkeys((".asciz", ".string"), partial(_strings, b"\0")),
-    **dict.fromkeys((".space", ".skip", ".zero"), _space),
+    **dict.fromkeys((".asciz", ".string", ".string8"), partial(_strings, b"\0")),
+    ".string16": partial(_strings, b"\0", width=2),
+    ".string32": partial(_strings, b"\0", width=4),
+    **dict.fromkeys((".space", ".skip", ".zero", ".ds.b", ".dcb.b"), _space),
+    **dict.fromkeys((".ds", ".ds.w", ".dcb", ".dcb.w"), partial(_space, unit=2)),
+    **dict.fromkeys((".ds.l", ".dcb.l"), partial(_space, unit=4)),
     ".fill": _fill,
     ".align": partial(_align, in_bytes=False, default_power=2),  # on ARM even for `.align 0`
     ".p2align": partial(_align, in_bytes=False),

@@ -27,7 +27,7 @@ _HARMLESS = """
     .extern .hidden .protected .internal .func .endfunc
     .arm .fpu .arch_extension .object_arch .eabi_attribute .gnu_attribute .file .loc .ident
     .fnstart .fnend .cantunwind .save .vsave .setfp .pad .movsp .addrsig .addrsig_sym
-    .list .nolist .title .sbttl .psize .eject .print .line .ln .version .symver .linkonce
+    .list .nolist .title .sbttl .psize .eject .print .line .version .symver .linkonce
     .stabs .stabn .stabd .noaltmacro .loc_mark_labels
     .cfi_sections .cfi_startproc .cfi_endproc .cfi_def_cfa .cfi_def_cfa_offset
     .cfi_def_cfa_register .cfi_adjust_cfa_offset .cfi_offset .cfi_rel_offset .cfi_register
@@ -120,7 +120,9 @@ def _set(program: Program, text: str, *, once: bool = False) -> None:
 def _common(program: Program, text: str, *, local: bool) -> None:
     name, size_text, alignment_text = arguments(text, 2, ".comm NAME, SIZE, ALIGNMENT")
     size = program.number(size_text)
-    require(size >= 0, f"a size cannot be negative, and this one is {size}")
+    if size < 0:
+        program.warn(f"a size cannot be negative, so this one of {size} makes nothing")
+        return
     if alignment_text:
         alignment = data.byte_alignment(program.number(alignment_text) or 1)
     elif local:

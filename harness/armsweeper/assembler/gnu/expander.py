@@ -27,7 +27,7 @@ MAX_TEXT = 4 * MEBIBYTE
 MAX_CALLS = 20_000
 MAX_ARGUMENT_TEXT = MEBIBYTE // 2
 
-_REPEATS = (".rept", ".irp", ".irpc")
+_REPEATS = (".rept", ".rep", ".irp", ".irpc")
 _AGAINST_ZERO = {
     ".if": operator.ne,
     ".ifne": operator.ne,
@@ -39,7 +39,7 @@ _AGAINST_ZERO = {
 }
 _NEGATIVE_TESTS = (".ifndef", ".ifnotdef", ".ifnb", ".ifnc", ".ifnes")
 _IFS = {*_AGAINST_ZERO, *_NEGATIVE_TESTS, ".ifdef", ".ifb", ".ifc", ".ifeqs"}
-CONDITIONALS = {*_IFS, ".elseif", ".else", ".endif"}
+CONDITIONALS = {*_IFS, ".elseif", ".else", ".endif", ".endc"}
 
 
 @dataclass
@@ -74,10 +74,11 @@ class Expander:
             ".purgem": self._purge,
             ".exitm": self._exit_macro,
             ".rept": self._repeat,
+            ".rep": self._repeat,
             ".irp": partial(self._repeat_over, by_character=False),
             ".irpc": partial(self._repeat_over, by_character=True),
-            ".endm": partial(_unopened, ".endm", ".macro"),
-            ".endr": partial(_unopened, ".endr", ".rept"),
+            ".endm": partial(self._unopened, ".endm", ".macro"),
+            ".endr": partial(self._unopened, ".endr", ".rept"),
             ".end": lambda _: self._blocks.clear(),
         }
 
@@ -124,7 +125,7 @@ class Expander:
         else:
             require(bool(self._conditions), f"this `{word}` has no `.if` before it")
             condition = self._conditions[-1]
-            if word == ".endif":
+            if word in (".endif", ".endc"):
                 self._conditions.pop()
                 return
             require(not condition.after_else, f"this `{word}` comes after the `.else`")
@@ -158,11 +159,17 @@ class Expander:
         self.macros[name] = macro
 
     def _purge(self, text: str) -> None:
-        require(self.macros.pop(text.lower(), None) is not None, f"{quoted(text)} is not a macro")
+        if self.macros.pop(text.lower(), None) is None:
+            self.program.warn(f"{quoted(text)} is not a macro, so this is ignored")
 
-    def _exit_macro(self, _text: str) -> None:
-        require(any(block.is_macro for block in self._blocks), "`.exitm` belongs inside a macro")
-        del self._conditions[self._blocks.pop().conditions_before :]
+    def _exit_macro(self, text: str) -> None:
+        if any(block.is_macro for block in self._blocks):
+            del self._conditions[self._blocks.pop().conditions_before :]
+        else:
+            self._unopened(".exitm", ".macro", text)
+
+    def _unopened(self, closer: str, opener: str, _text: str) -> None:
+        self.program.warn(f"this `{closer}` has no `{opener}` before it, and is ignored")
 
     def _repeat(self, text: str) -> None:
         body = self._body(_REPEATS, ".endr")
@@ -220,7 +227,3 @@ class Expander:
         if self._text > MAX_TEXT:
             limit = MAX_TEXT // MEBIBYTE
             raise FatalError(f"the program's text grows past the limit of {limit} MiB")
-
-
-def _unopened(closer: str, opener: str, _text: str) -> None:
-    raise LineError(f"this `{closer}` has no `{opener}` before it")

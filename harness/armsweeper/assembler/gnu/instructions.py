@@ -10,6 +10,8 @@ from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression
 from armsweeper.assembler.forms import FLOAT_IMMEDIATES, plain_form
+from armsweeper.assembler.gnu.data import cut_to
+from armsweeper.assembler.gnu.old_float import modern_spelling
 from armsweeper.assembler.gnu.operand_reader import OperandReader
 from armsweeper.assembler.gnu.program import PoolEntry, Program, not_zero_in_bss
 from armsweeper.assembler.gnu.sections import OUTPUTS
@@ -24,18 +26,13 @@ from armsweeper.isa.words import rotated, rotated_form
 _IF_THEN = re.compile(r"it[te]{0,3}")
 _LONG_ADDRESS = re.compile(r"adr(?:l(..)?|(..)l)")
 _LITERAL_LOADS = ("ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "vldr")
-_COMPARE_WITH_ZERO = re.compile(r"(fcmpe?)z([sd](?:..)?)")
 _LOAD_FROM_LABEL = "write `vldr REGISTER, label`, with a `.float` or `.double` at the label"
 _LOOKS_LIKE_NUL = "'\\0'"
 
 
 def add_instruction(program: Program, word: str, rest: str) -> bool:
     """False if `word` is not an instruction."""
-    word = word.lower()
-    if word == "fmstat" and not rest:
-        word, rest = "vmrs", "apsr_nzcv, fpscr"
-    elif match := _COMPARE_WITH_ZERO.fullmatch(word):
-        word, rest = match[1] + match[2], f"{rest}, #0"
+    word, rest = modern_spelling(program, word.lower(), rest)
     if mnemonic := find_mnemonic(word):
         _add(program, mnemonic, split_commas(rest))
     elif (match := _LONG_ADDRESS.fullmatch(word)) and (
@@ -106,9 +103,18 @@ def _as_move(load: Mnemonic, constant: int | None) -> tuple[Mnemonic, float] | N
 def _ordinary(
     program: Program, mnemonic: Mnemonic, texts: list[str], place: StatementPlace, movw: bool
 ) -> PlainInstruction:
-    if mnemonic.name == "blx" and len(texts) == 1 and texts[0] in program.symbols.definitions:
+    if mnemonic.name == "blx" and len(texts) == 1 and not program.aliases.register(texts[0], place):
+        mnemonic = _call_instead(program, mnemonic, texts[0])
+    operands = OperandReader(program, mnemonic, place).read(texts)
+    warn = partial(program.problems.warn, place.origin)
+    return plain_form(mnemonic, operands, movw=movw, warn=warn)
+
+
+def _call_instead(program: Program, mnemonic: Mnemonic, label: str) -> Mnemonic:
+    """GNU's tools turn `blx` into `bl` where they know that the label is an ARM function."""
+    if label in program.symbols.definitions and program.kinds.get(label) != "function":
         raise LineError("`blx` to a label switches to Thumb, which is not supported; use `bl`")
-    return plain_form(mnemonic, OperandReader(program, mnemonic, place).read(texts), movw=movw)
+    return mnemonic if label.startswith("%") else mnemonic._replace(name="bl")
 
 
 def _constant(program: Program, expression: Expression, place: StatementPlace) -> int | None:
@@ -154,7 +160,7 @@ def write_pool(program: Program) -> None:
 
 def _literal_bytes(program: Program, literal: PoolEntry) -> bytes:
     value = program.symbols.evaluate(literal.expression, literal.used_at)
-    return checked_word(value.absolute).to_bytes(4, "little", signed=True)
+    return cut_to(4, value.absolute, program, literal.used_at)
 
 
 def _load_literal(
@@ -172,9 +178,8 @@ def _load_literal(
         f"{reach(mnemonic.name)}; put `.ltorg` nearer, after a `b` or a return",
     )
     # GNU as subtracts a literal's offset of zero, and adds a label's.
-    return plain_form(
-        mnemonic, [register, MemoryOperand(Register(PC), Number(offset, offset == 0))]
-    )
+    minus_zero = offset == 0 and mnemonic.name != "vldr"
+    return plain_form(mnemonic, [register, MemoryOperand(Register(PC), Number(offset, minus_zero))])
 
 
 def _long_address(

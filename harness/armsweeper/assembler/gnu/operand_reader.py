@@ -4,11 +4,13 @@ import re
 
 from armsweeper.assembler.checks import checked_word, require
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
+from armsweeper.assembler.gnu.data import cut_to
 from armsweeper.assembler.gnu.program import Program
 from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.gnu.syntax import parse, split_commas
 from armsweeper.assembler.mnemonics import SIGNATURES, Mnemonic
 from armsweeper.assembler.operands import (
+    Lane,
     MemoryOperand,
     Number,
     Operand,
@@ -18,10 +20,15 @@ from armsweeper.assembler.operands import (
     Shift,
     Target,
 )
+from armsweeper.isa.words import MASK
 
 _SHIFT = re.compile(r"(lsl|asl|lsr|asr|ror)(?![\w.])\s*(.+)|rrx", re.IGNORECASE | re.ASCII)
 _HALF = re.compile(r"[#$]?\s*:(lower|upper)16:(.*)", re.IGNORECASE | re.ASCII)
-_REAL = re.compile(r"#?\s*([-+]?[0-9]+(\.[0-9]*(e[-+]?[0-9]+)?|e[-+]?[0-9]+))", re.I | re.ASCII)
+_REAL = re.compile(
+    r"#?\s*([-+]?(?:(?:\d++\.\d*+|\.\d++)(?:e[-+]?\d+)?|\d++e[-+]?\d+))", re.I | re.ASCII
+)
+_LANE = re.compile(r"(\w++)\s*\[(.*)\]")
+_JOINED_LISTS = re.compile(r"\}\s*[+|]\s*\{")
 _KEYWORD = re.compile(
     r"[acs]psr(_[a-z]+)?|fps(cr|id)|fpexc|(p|cr?)[0-9]{1,2}|sy|st|[ino]sh(st)?|[aif]{1,3}"
 )
@@ -47,8 +54,7 @@ class OperandReader:
 
     def target(self, text: str) -> Target:
         """A label that the instruction reaches from pc."""
-        if self._family == "branch":
-            text = text.removeprefix("#").removesuffix("(PLT)").removesuffix("(plt)")
+        text = text.removeprefix("#").removesuffix("(PLT)").removesuffix("(plt)")
         value = self._program.symbols.evaluate(parse(text), self._place)
         dot = self._place.dot
         assert dot.part is not None
@@ -74,8 +80,10 @@ class OperandReader:
     def _operand(self, text: str, *, is_last: bool) -> Operand:
         if text[0] == "{":
             return self._register_list(text)
-        if self._family == "branch" and text in self._program.symbols.definitions:
+        if "t" in self._shapes and is_last and self._is_label(text.removeprefix("#")):
             return self.target(text)  # a label may be called `v1`
+        if "x" in self._shapes and (lane := _LANE.fullmatch(text)):
+            return self._lane(lane[1], lane[2])
         if register := self._find_register(text.removesuffix("!").rstrip()):
             return register._replace(writeback=True) if text[-1] == "!" else register
         if text[0] == "=":
@@ -90,6 +98,15 @@ class OperandReader:
         if "t" in self._shapes and is_last and (text[0] != "#" or self._family == "branch"):
             return self.target(text)
         return self._immediate(text)
+
+    def _is_label(self, text: str) -> bool:
+        definitions = self._program.symbols.definitions.get(text)
+        return definitions is not None and definitions[0].is_label
+
+    def _lane(self, name: str, index: str) -> Lane:
+        register, half = self.register(name), self._immediate(index.strip() or "#").value
+        require(register.bank == "d" and half in (0, 1), "a d register has the halves [0] and [1]")
+        return Lane(register, half)
 
     def _find_register(self, text: str) -> Register | None:
         return self._program.aliases.register(text.removeprefix("%"), self._place)
@@ -125,6 +142,8 @@ class OperandReader:
         if self._find_register(text) and text not in symbols.definitions:
             raise LineError(f"{quoted(text)} is a register, so it takes no `#`")
         value = symbols.number(parse(text), self._place)
+        if abs(value) > MASK:
+            value = int.from_bytes(cut_to(4, value, self._program, self._place), "little")
         minus_zero = value == 0 and text[0] == "-" and self._family == "transfer"
         return Number(value, minus_zero)
 
@@ -166,6 +185,8 @@ class OperandReader:
         name = text[1:].lstrip() if text[0] in "+-" else text
         if self._find_register(name):
             return self._core_register(name)._replace(negative=text[0] == "-")
+        if name != text and name.startswith("#"):  # the sign may stand before the `#`
+            text = text[0] + name[1:]
         return self._immediate(text)
 
     def _core_register(self, text: str) -> Register:
@@ -179,7 +200,7 @@ class OperandReader:
         require(text.endswith("}"), f"expected `}}` at the end of {quoted(text)}")
         numbers: list[int] = []
         banks = set()
-        for item in text[1:-1].split(","):
+        for item in _JOINED_LISTS.sub(",", text[1:-1]).split(","):
             low, dash, high = item.partition("-")
             first = self.register(low.strip())
             last = self.register(high.strip()) if dash else first

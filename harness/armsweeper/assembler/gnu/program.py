@@ -57,7 +57,7 @@ class Program:
         self.problems = problems
         self.sections = sections
         self.symbols = Symbols(problems)
-        self.aliases = Aliases()
+        self.aliases = Aliases(problems)
         self.items: list[Item] = []
         self.pools: dict[Part, dict[Hashable, PoolEntry]] = {}
         text, _, _ = (self.section(name, name) for name in (".text", ".data", ".bss"))

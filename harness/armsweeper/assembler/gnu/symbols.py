@@ -17,6 +17,7 @@ from armsweeper.assembler.gnu.syntax import MISSING
 from armsweeper.isa.words import signed
 
 BITS = 64  # GNU as computes in this many, with a sign
+MISSING_VALUE = "a value is missing here, so 0 is used"
 
 
 class SymbolValue(NamedTuple):
@@ -166,7 +167,7 @@ class Symbols:
             case int():
                 return SymbolValue(signed(expression, BITS))
             case str() if expression == MISSING:
-                self._problems.warn(place.origin, "a value is missing here, so 0 is used")
+                self._problems.warn(place.origin, MISSING_VALUE)
                 return SymbolValue(0)
             case str():
                 return place.dot if expression == "." else self._look_up(expression, place)

@@ -1,6 +1,7 @@
 """GNU's words: comments, statements, operand lists, strings, numbers and expressions."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
 from armsweeper.assembler.expressions import Expression, Grammar
 from armsweeper.diagnostics import Location
 
+MAX_STRING_LINES = 200
 NAME = r"(?:[^\W\d]|[.$])[\w.$]*"
 STRING = r'"(?:[^"\\]|\\.)*+"'
 CHARACTER = r"'(?:\\[0-7]{3}(?=')|\\x[0-9a-fA-F]{2}(?=')|\\.|[^\\])'?"
@@ -24,6 +26,8 @@ _ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]+|.)", re.DOTALL)
 _ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9][0-9]*)u?l{0,2}")
 _PREPROCESSOR = re.compile(r'\s*+#(?:define\s|include\s*[<"])')
+_OPEN_STRING = re.compile(rf"""(?:{STRING}|{CHARACTER}|[^"@/]|/(?![/*]))*+"(?:[^"\\]|\\.)*+\\?""")
+_END_OF_STRING = re.compile(r"""(?:[^"\\]|\\.)*+"\s*+(?:$|@|//|/\*)""")
 _LOCAL_REFERENCE = re.compile(r"[0-9]+[bf]")
 
 
@@ -35,7 +39,10 @@ class Statement(NamedTuple):
 def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]:
     """Drop the comments of a file, and cut its lines at semicolons."""
     comment_start = 0  # the line on which an open /* stands
+    last_read = 0
     for number, line in enumerate(lines, 1):
+        if number <= last_read:
+            continue
         if not comment_start and line.lstrip()[:1] in "#@":
             if _PREPROCESSOR.match(line):
                 message = (
@@ -43,13 +50,32 @@ def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]
                 )
                 problems.suspect(Origin(Location(path, number)), message)
             continue
+        if not comment_start and (last_read := _last_line_of_string(lines, number)):
+            line = "\\n".join(lines[number - 1 : last_read])
+            message = f'this string has no closing `"` until line {last_read}, so it goes on there'
+            problems.warn(Origin(Location(path, number)), message)
         pieces, comment_start = _cut(line, number, comment_start)
         for index, piece in enumerate(pieces):
-            if text := piece.strip():
+            if text := piece.strip(string.whitespace):  # a no-break space stays, to be reported
                 yield Statement(text, Origin(Location(path, number), after_semicolon=index > 0))
     if comment_start:
-        error = LineError("this `/*` comment is never closed with `*/`")
-        problems.report(Origin(Location(path, comment_start)), error)
+        origin = Origin(Location(path, comment_start))
+        message = "this `/*` comment is never closed with `*/`, so the rest of the file is lost"
+        problems.warn(origin, message)
+        problems.suspect(origin, message)
+
+
+def _last_line_of_string(lines: list[str], number: int) -> int:
+    """Where a string ends that is left open on this line, or 0.
+
+    The next quote must be the last thing on its line. If not, it opens another string.
+    """
+    if '"' not in lines[number - 1] or not _OPEN_STRING.fullmatch(lines[number - 1]):
+        return 0
+    for index in range(number, min(number + MAX_STRING_LINES - 1, len(lines))):
+        if '"' in lines[index].replace('\\"', ""):
+            return index + 1 if _END_OF_STRING.match(lines[index]) else 0
+    return 0
 
 
 def _cut(line: str, number: int, comment_start: int) -> tuple[list[str], int]:
@@ -185,6 +211,8 @@ GRAMMAR = Grammar(
     unary=("-", "+", "~", "!"),
     atom=rf"{NAME}|[0-9][\w.]*|{CHARACTER}",
     read_atom=_read_atom,
+    brackets=("()", "[]"),
+    missing=MISSING,
 )
 
 

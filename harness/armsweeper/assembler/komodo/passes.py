@@ -1,5 +1,6 @@
 """Reading the source again and again, as aasm does, until no address moves."""
 
+from armsweeper.assembler import pasted
 from armsweeper.assembler.checks import require
 from armsweeper.assembler.encoder import PlainInstruction
 from armsweeper.assembler.errors import FatalError, LineError, Origin, Problems
@@ -8,7 +9,7 @@ from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.directives import DIRECTIVES
 from armsweeper.assembler.komodo.instructions import read_instructions
 from armsweeper.assembler.komodo.layout import Decisions, Layout
-from armsweeper.assembler.komodo.syntax import Line, split_line
+from armsweeper.assembler.komodo.syntax import QUOTED, Line, split_line
 from armsweeper.assembler.komodo.vocabulary import UNSUPPORTED, mnemonics
 from armsweeper.assembler.source import SourceReader
 from armsweeper.diagnostics import Location
@@ -27,6 +28,7 @@ class Passes:
         self._problems = problems
         self._start = Origin(Location(reader.path))
         self._characters_in_all = 0
+        self._pasted: dict[Origin, LineError] = {}
         self.files: dict[str, list[tuple[Origin, Line]]] = {}
 
     def settle(self) -> Layout:
@@ -60,7 +62,8 @@ class Passes:
         if path not in self.files:
             lines = self.files[path] = []
             for number, text in enumerate(self._reader.sources[path], 1):
-                line, origin = split_line(text[:LINE_LENGTH]), Origin(Location(path, number))
+                origin = Origin(Location(path, number))
+                line = self._as_it_was_meant(text[:LINE_LENGTH], origin)
                 if not line.comment and text[LINE_LENGTH:].strip()[:1] not in ("", ";"):
                     message = (
                         f"all after the first {LINE_LENGTH} characters is lost: split the line"
@@ -69,6 +72,17 @@ class Passes:
                 if line.label or line.operation or line.operands:
                     lines.append((origin, line))
         return self.files[path]
+
+    def _as_it_was_meant(self, text: str, origin: Origin) -> Line:
+        """Without what pasting did to the line, so that it gets one error and no others follow."""
+        line = split_line(text)
+        if text.isascii():
+            return line
+        code, error = pasted.mend(text.removesuffix(line.comment), rf"{QUOTED}|/[^/]*/")
+        if error is None:
+            return line
+        self._pasted[origin] = error
+        return split_line(code + line.comment)
 
     def _read_file(self, open_files: list[str]) -> None:
         layout = self._layout
@@ -95,6 +109,8 @@ class Passes:
     def _read_line(self, line: Line, open_files: list[str]) -> None:
         layout, name = self._layout, line.operation.lower()
         cursor = Cursor(line.operands, layout)
+        if not self._skipping and layout.origin in self._pasted:
+            layout.errors.append((layout.origin, self._pasted[layout.origin]))
         if name in _CONDITIONALS:
             self._conditional(name, line.label, cursor)
         elif self._skipping:
@@ -111,7 +127,18 @@ class Passes:
             elif name:
                 self._instruction(name, cursor)
             elif line.operands:  # no later pass can mend this
+                if self._has_line_number(line):
+                    raise pasted.line_number_error(line.label)
                 self._problems.report(layout.origin, LineError(advice.unknown_operation(line)))
+
+    def _has_line_number(self, line: Line) -> bool:
+        """A number is a good label here, so one alone is no sign."""
+        if not line.label.isdigit():
+            return False
+        if split_line(line.operands.lstrip(".:)|")).operation:
+            return True
+        lines = self.files[self._layout.origin.location.file]
+        return 2 * sum(other.label.isdigit() for _, other in lines) > len(lines)
 
     @property
     def _skipping(self) -> bool:

@@ -1,0 +1,64 @@
+"""Floating-point numbers as GNU as reads them, which is not quite as Python does."""
+
+import math
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from armsweeper.assembler.checks import require
+from armsweeper.assembler.errors import LineError, quoted
+
+MAX_LENGTH = 1000
+_REAL = re.compile(
+    r"(?:0[fdre])?\s*(?P<sign>[-+]?)\s*(?:(?P<name>inf|infinity|[qs]?nan)"
+    r"|(?P<whole>[0-9]*+)(?:\.(?P<fraction>[0-9]*+))?(?:e(?P<power>[-+]?[0-9]{0,4}))?)"
+)
+_BITS = re.compile(r"(?:0[fdr])?:([0-9a-f]+)")
+
+
+class RealFormat(NamedTuple):
+    directive: str
+    size: int
+    fraction_bits: int
+    least_power: int  # the smallest number above zero is 2 to this power
+
+
+SINGLE = RealFormat(".float", 4, 23, -149)
+DOUBLE = RealFormat(".double", 8, 52, -1074)
+
+
+def real_bytes(text: str, form: RealFormat) -> bytes:
+    require(len(text) <= MAX_LENGTH, f"this number is over the limit of {MAX_LENGTH} characters")
+    if (given := _BITS.fullmatch(text.lower())) and len(given[1]) <= 2 * form.size:
+        return bytes.fromhex(given[1].ljust(2 * form.size, "0"))[::-1]
+    match = _REAL.fullmatch(text.lower())
+    if match is None:
+        raise LineError(f"expected a number such as 1.5 or 2e-3, not {quoted(text)}")
+    sign_bit, one = 1 << 8 * form.size - 1, 1 << form.fraction_bits
+    infinity = sign_bit - one
+    if match["name"] == "snan":
+        bits = sign_bit - 1 - one // 2
+    elif match["name"]:
+        bits = sign_bit - 1 if "nan" in match["name"] else infinity
+    else:
+        fraction = (match["fraction"] or "").rstrip("0")
+        power = int((match["power"] or "").rstrip("+-") or "0") - len(fraction)
+        bits = _nearest(int(match["whole"] + fraction or "0"), power, form)
+        require(bits < infinity, f"{quoted(text)} is too large for a `{form.directive}`")
+    return (bits | sign_bit * (match["sign"] == "-")).to_bytes(form.size, "little")
+
+
+def _nearest(digits: int, power_of_ten: int, form: RealFormat) -> int:
+    """The bits of the number that is nearest to `digits` times ten to that power."""
+    if digits == 0:
+        return 0
+    value = digits * Fraction(10) ** power_of_ten
+    top = value.numerator.bit_length() - value.denominator.bit_length()
+    if value < Fraction(2) ** top:
+        top -= 1
+    last_place = max(top - form.fraction_bits, form.least_power)
+    units = value / Fraction(2) ** last_place
+    # GNU as rounds a tie up. But its tenth is a little too small, so after dividing a tie is lost.
+    half = Fraction(1, 2)
+    rounded = math.floor(units + half) if power_of_ten >= 0 else math.ceil(units - half)
+    return (last_place - form.least_power << form.fraction_bits) + rounded
