@@ -13,6 +13,7 @@ from armsweeper.verify.coursework.contract import GAME
 from armsweeper.verify.routine.trial import Difference
 
 Status = Literal["passed", "failed", "absent"]
+_LONGEST_VALUE = 500  # characters; JSON has them all
 _START_OF_FORMULA = re.compile(r"""(?:^|[;\t])(?=[\s"]*[-=+@])""")
 
 
@@ -76,13 +77,18 @@ def _entry_text(entry: ReportEntry) -> Iterator[str]:
         diagnostic = diagnostic._replace(message=f"{finding.routine}: {diagnostic.message}")
     yield str(diagnostic)
     if entry.case:
-        yield f"  Smallest case: {entry.case}"
-    if entry.expected is not None:
-        yield from (f"  Expected:      {entry.expected}", f"  Got:           {entry.got}")
+        yield f"  Smallest case: {_shortened(entry.case)}"
+    if entry.expected and entry.got:
+        yield f"  Expected:      {_shortened(entry.expected)}"
+        yield f"  Got:           {_shortened(entry.got)}"
     if entry.boards:
         yield from side_by_side("yours", entry.boards.actual, "reference", entry.boards.expected)
     if entry.command:
         yield from ("  To see it happen:", f"    {entry.command}")
+
+
+def _shortened(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "...")
 
 
 def as_json(report: Report) -> dict[str, object]:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from armsweeper.assembler import Image, assemble
+from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import read_bytes
 from armsweeper.shell import not_an_option, shell_line
-from armsweeper.verify.report import Report, ReportEntry, plain_entry, refusal
+from armsweeper.verify.report import Report, ReportEntry, counted, plain_entry, refusal
 from armsweeper.verify.routine.call import Callee
 from armsweeper.verify.routine.invocation import variable_bytes, why_not_callable
 from armsweeper.verify.routine.runner import Runner
@@ -16,6 +17,7 @@ from armsweeper.verify.spec.spec import Spec
 from armsweeper.verify.spec.trial import SpecTrial
 
 CALL_LIMIT = 10_000_000  # instructions, unless the spec allows more
+_LONGEST_CALL = 100  # characters, in a command
 _MAX_ERRORS = 5  # of assembly, for one file
 
 
@@ -53,7 +55,11 @@ def check_image(
             continue
         trial = SpecTrial(Callee(runner, spec.name), spec, repairs=repairs)
         failures = trial.failures()
-        report.entries.extend(entry_for(trial, failure, words) for failure in failures)
+        for number, failure in enumerate(failures, 1):
+            entry = entry_for(trial, failure, words)
+            if len(failure.case.description) > _LONGEST_CALL and spec.path and not program_words:
+                entry = entry._replace(command=_command_by_name(image, spec, number))
+            report.entries.append(entry)
         report.routines[spec.name] = "failed" if failures else "passed"
         tried = report.cases[spec.name] = len(trial.passed) + len(trial.failed)
         instructions[spec.name] = trial.instructions
@@ -74,6 +80,28 @@ def _missing(spec: Spec, runner: Runner) -> Diagnostic | None:
         except InputError as error:
             return error.diagnostics[0]
     return None
+
+
+def _command_by_name(image: Image, spec: Spec, number: int) -> str:
+    assert spec.path
+    name = spec.name if number == 1 else f"{spec.name}:{number}"
+    files = not_an_option(image.path), "--spec", not_an_option(spec.path)
+    return shell_line("armsweeper", "debug", *files, "--call", name)
+
+
+def failing_call(specs: Sequence[Spec], image: Image, wanted: str) -> str:
+    """The call of a routine's first finding, or for `name:2` of its second."""
+    name, _, number = wanted.partition(":")
+    by_name = {spec.name: spec for spec in specs}
+    if name not in by_name:
+        raise InputError(f"the spec has no routine {quoted(name)}{did_you_mean(name, by_name)}")
+    entries = check_image([by_name[name]], image, repairs=False).entries
+    for count, entry in enumerate(entries, 1):
+        if entry.case is None:
+            raise InputError(entry.finding.diagnostic)
+        if number in ("", str(count)):
+            return entry.case
+    raise InputError(f"`{name}` has {counted(len(entries), 'finding')} now, so no such case fails")
 
 
 def entry_for(trial: SpecTrial, failure: Failure, program_words: Sequence[str]) -> ReportEntry:

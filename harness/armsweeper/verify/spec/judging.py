@@ -91,7 +91,11 @@ def _wrong_memory(
         assert not isinstance(got, int)
         message = f"it leaves {got[index]} in `{name}[{index}]`, not {wanted[index]}"
     difference = Difference([f"{name}={literal(got)}"], [f"{name}={literal(wanted)}"])
-    yield Fault("wrong-memory", message, difference, wrong=_wrong_bytes(address, offsets))
+    wrong = _wrong_bytes(address, offsets)
+    if isinstance(value, list) or (isinstance(value, int) and len(expected) == 4):
+        words = list(dict.fromkeys(address + (offset & -4) for offset in offsets))
+        wrong = WrongMemory([WrongBits(word) for word in words[:_PLACES_BLAMED]])
+    yield Fault("wrong-memory", message, difference, wrong=wrong)
 
 
 def _read_like(value: Value, data: bytes) -> int | list[int] | bytes:

@@ -62,18 +62,27 @@ class Spec:
         return f"<routine {self.name}>"
 
     @cached_property
+    def chosen(self) -> list[Example]:
+        """Those that the spec's author gave. They are tried first, and cannot be made smaller."""
+        with told_at_its_line(self.function):
+            return list(map(self._work_out, self._chosen))
+
+    @cached_property
     def examples(self) -> list[Example]:
         """The same on every run, and for every program. Raises InputError if the spec is wrong."""
         with told_at_its_line(self.function):
-            chosen = list(map(self._work_out, self._chosen))
-            return chosen + draw_examples(self._inputs, self._work_out, self.cases)
+            return self.chosen + draw_examples(self._inputs, self._work_out, self.cases)
 
     def smallest(self, failing: Example, fails: Callable[[Example], bool]) -> Example:
         """The simplest example that the strategies allow, of those that fail as this one does."""
-        if failing in self.examples[: len(self._chosen)]:
-            return failing
         with told_at_its_line(self.function):
             return smallest_example(self._inputs, self._work_out, self.cases, failing, fails)
+
+    @property
+    def path(self) -> str | None:
+        """The file from which `load_specs` would give this spec again."""
+        names = getattr(self.function, "__globals__", {})
+        return names.get("__file__") if names.get(self.name) is self else None
 
     def _work_out(self, inputs: Inputs) -> Example:
         return work_out(self.name, self.function, self.parameters, inputs)

@@ -117,7 +117,8 @@ class SpecTrial(Trial):
     def _wrong_result(self) -> Failure | None:
         if not self.failed:
             return None
-        first, first_fault = self.failed[0]
+        drawn = (pair for pair in self.failed if example_of(pair[0]) not in self.spec.chosen)
+        first, first_fault = next(drawn, self.failed[0])
 
         def fails_alike(case: Case) -> bool:
             fault = self.fault_in(case)
