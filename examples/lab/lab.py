@@ -19,7 +19,7 @@ def sort(array, count):
     array.sort()
 
 
-@routine(string=text, examples=[dict(string=" two  spaces ")])
+@routine(string=text, examples=[{"string": " two  spaces "}])
 def count_spaces(string):
     return string.count(" ")
 

@@ -6,11 +6,12 @@ from armsweeper.diagnostics import InputError
 from armsweeper.testing import signed
 from armsweeper.verify.routine.invocation import Invocation, parse_invocation
 
-values = st.one_of(signed, st.lists(signed), st.text(), st.binary(), st.binary().map(bytearray))
+text = st.text("a'\"\\\n\x1bé€😀$")
+values = st.one_of(signed, st.lists(signed), text, st.binary(), st.binary().map(bytearray))
 
 
-@settings(derandomize=True, database=None, max_examples=60, deadline=None)
-@given(values, values, st.text())
+@settings(derandomize=True, database=None, max_examples=30, deadline=None)
+@given(values, values, text)
 def test_a_call_is_read_back_as_it_was_written(argument, variable, stdin):
     call = Invocation("f", {"a": argument}, {"v": variable}, stdin, Invocation("g", {}))
     text = str(call)

@@ -32,8 +32,11 @@ class Runner:
         self.machine.restore(snapshot)
         self.type(b"")
         if self._patch:
+            memory = self.machine.memory
             for address, word in self._patch.words:
-                self.machine.memory.set_word(address, word)
+                # Elsewhere the patch is still there, and a store would make it part of snapshots.
+                if memory.extent(address, writing=True):
+                    memory.set_word(address, word)
 
     def type(self, keys: bytes) -> None:
         """These keys replace any that are unread, and the output so far is forgotten."""
