@@ -44,6 +44,11 @@ def branch_target(word: int, address: int) -> int | None:
     return address + branch.distance & MASK if isinstance(branch, i.Branch) else None
 
 
+def is_floating_point(word: int) -> bool:
+    """Much quicker than decoding, for a look through a whole program."""
+    return word >> 26 & 3 == 3 and word >> 24 & 15 != 15 and word >> 9 & 7 == 5
+
+
 def load_or_store(word: int) -> i.LoadStore | None:
     instruction = decode_loosely(word)
     return instruction if isinstance(instruction, i.LoadStore) else None

@@ -25,3 +25,12 @@ def register_name(number: int, *, double: bool = False) -> str:
     if number < S0:
         return _NAMES[number]
     return f"d{(number - S0) // 2}" if double or number >= S0 + 32 else f"s{number - S0}"
+
+
+def register_words(name: str) -> range:
+    """The numbers for a name in lower case: one for `r3` or `s5`, and two for `d5`."""
+    if name in REGISTER_NUMBERS:
+        return range(REGISTER_NUMBERS[name], REGISTER_NUMBERS[name] + 1)
+    width = 2 if name[0] == "d" else 1
+    first = S0 + width * int(name[1:])
+    return range(first, first + width)

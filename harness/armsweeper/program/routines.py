@@ -19,14 +19,17 @@ from typing import NamedTuple
 from armsweeper.isa import flow as isa_flow
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import NOPS, Flow, flow
-from armsweeper.isa.registers import REGISTER_NUMBERS
+from armsweeper.isa.registers import FLAGS, S0, register_words
 from armsweeper.program.image import Image
 
 _COMMENT = re.compile(r"(?:@|;|//)")
 _TITLE = re.compile(r"(?:@|;|//) ?([\w.$]+): +\S")
 _FIELD = re.compile(r"\s*(in|out|clobbers|reads|writes):(.*)")
-_REGISTER = r"(?:r1[0-5]|r[0-9]|fp|ip|sp|lr)\b"
+_REGISTER = r"(?:r1[0-5]|r[0-9]|fp|ip|sp|lr|[sd](?:3[01]|[12]?[0-9]))\b"
 _RANGE = re.compile(rf"\s*,?\s*({_REGISTER})(?:-({_REGISTER}))?", re.IGNORECASE)
+_MENTION = re.compile(rf"\b{_REGISTER}", re.IGNORECASE)
+_RESULT_WORDS = re.compile(r"\b(return|result|output)", re.IGNORECASE)
+_FLAG_WORDS = re.compile(r"\b([NZCV]|(?i:flags|carry|zero flag|condition|cpsr|eq|ne))\b")
 
 
 class Routine(NamedTuple):
@@ -37,6 +40,7 @@ class Routine(NamedTuple):
     inputs: frozenset[int] = frozenset()
     outputs: frozenset[int] = frozenset()
     may_change: frozenset[int] | None = None  # `out` and `clobbers`; None if there are no fields
+    destroys: frozenset[int] = frozenset()  # the registers and flags that a caller must not use
 
 
 class Routines:
@@ -148,18 +152,35 @@ class _StartFinder:
 def _routine(name: str, start: int, end: int, header: tuple[str, ...]) -> Routine:
     fields: dict[str, set[int]] = {}
     registers: set[int] = set()
+    name_of_field, about_results = "", list(header[:1])
     for line in takewhile(str.strip, header[1:]):
         if field := _FIELD.match(line):
-            registers, line = fields.setdefault(field[1], set()), field[2]
+            name_of_field, line = field.groups()
+            registers = fields.setdefault(name_of_field, set())
         registers.update(_leading_registers(line))
+        if name_of_field in ("", "out") or _RESULT_WORDS.search(line):
+            about_results.append(line)
+    if not fields.keys() - {"reads", "writes"}:
+        return Routine(name, start, end, header)
     inputs, outputs, clobbers = (frozenset(fields.get(k, ())) for k in ("in", "out", "clobbers"))
-    may_change = outputs | clobbers if fields.keys() - {"reads", "writes"} else None
-    return Routine(name, start, end, header, inputs, outputs, may_change)
+    destroys = clobbers.union(FLAGS) - outputs - _may_be_results(about_results, "out" in fields)
+    core = frozenset(range(S0))
+    may_change = outputs | clobbers
+    return Routine(name, start, end, header, inputs & core, outputs & core, may_change, destroys)
+
+
+def _may_be_results(lines: list[str], has_out_field: bool) -> set[int]:
+    """A header may give a result in its own words, as in "returns the sum, and sets Z"."""
+    text = "\n".join(lines)
+    results = {word for name in _MENTION.findall(text) for word in register_words(name.lower())}
+    if _RESULT_WORDS.search(text) and not has_out_field:
+        results.add(0)
+    return results.union(FLAGS) if _FLAG_WORDS.search(text) else results
 
 
 def _leading_registers(text: str) -> Iterator[int]:
     position = 0
     while match := _RANGE.match(text, position):
         first, last = match[1].lower(), (match[2] or match[1]).lower()
-        yield from range(REGISTER_NUMBERS[first], REGISTER_NUMBERS[last] + 1)
+        yield from range(register_words(first)[0], register_words(last)[-1] + 1)
         position = match.end()

@@ -6,21 +6,38 @@ In the faulty programs, comments mark the line where the bug is `noticed` and th
 import pytest
 
 from armsweeper.assembler import assemble_text
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
+from armsweeper.isa.registers import FLAGS
 from armsweeper.machine import Machine, Stop
+from armsweeper.verify.board_bounds import board_arrays
 
 START = ".syntax unified\n_start: mov r0, #5\nbl f\nmov r0, #0\nmov r7, #1\nsvc #0\n"
 LEAF = "\ng: bx lr\n"
+HEADED = " | @ h: test. | @ out: r0  it | @ clobbers: r1-r3, d0 | h: movs r0, #1 | bx lr"
+SAY = " | say: mov r0, #1 | mov r2, #0 | mov r7, #4 | svc #0 | bx lr"
+BOARD = " | .data | before: .word 0 | board: .space 64 | mask: .space 64 | after: .word 0 | .text"
 
 
-def traced(body, checks=CHECKS):
-    source = (START + body + LEAF).replace(" | ", "\n")
+def calling(body):
+    return f"f: push {{r4, lr}} | {body} | pop {{r4, pc}}{HEADED}"
+
+
+def on_board(body):
+    return f"f: ldr r1, =board | {body} | bx lr{BOARD}"
+
+
+def traced(body, checks=CHECKS, limit=20_000):
+    source = (".fpu vfpv3\n" + START + body + LEAF).replace(" | ", "\n")
     tracer = Tracer(Machine(assemble_text(source, dialect="gnu")), checks)
+    labels = tracer.machine.image.labels
+    arrays = [Buffer(name, labels[name], 64, 4) for name in ("board", "mask") if name in labels]
+    tracer.checks.bounds.watch_arrays(arrays)
     tracer.machine.streams.feed(b"abcd")
-    return tracer, tracer.run(20_000), source.split("\n")
+    return tracer, tracer.run(limit), source.split("\n")
 
 
 FAULTY = {
@@ -103,7 +120,57 @@ FAULTY = {
         "f: push {r4, lr} @noticed | sub sp, #0xff00 | sub sp, #0xf8 | bl f @damage",
     ),
     "leak in a loop": ("stack", "f: sub sp, #0x10000 @damage | str r0, [sp] @noticed | b f"),
+    "d8 changed": ("registers", "f: vmov s17, r0 @damage | bx lr @noticed"),
+    "d9 popped as d8": (
+        "registers",
+        "f: vmov d0, r0, r0 | vpush {d0} | vpop {d8} @damage | bx lr @noticed",
+    ),
+    "r7 used after a system call's helper": (
+        "registers",
+        "f: push {r7, lr} | mov r7, #9 | bl say @damage | add r0, r7, #1 @noticed | pop {r7, pc}"
+        + SAY,
+    ),
+    "scratch register": ("clobbered", calling("bl h @damage | nop | add r0, r0, r1 @noticed")),
+    "pointer": ("clobbered", calling("mov r2, #0 | bl h @damage | ldr r0, [r2] @noticed")),
+    "flags": ("clobbered", calling("cmp r0, #0 | bl h @damage | addeq r0, #1 @noticed")),
+    "float": ("clobbered", calling("bl h @damage | vadd.f64 d1, d0, d0 @noticed")),
+    "conditional read": (
+        "clobbered",
+        calling("bl h @damage | str r0, [sp] | ldr r4, [sp] | cmp r4, #1 | addeq r1, #1 @noticed"),
+    ),
+    "argument of a system call": (
+        "clobbered",
+        calling("bl h @damage | mov r1, sp | mov r7, #4 | svc #0 @noticed"),
+    ),
+    "argument of the next call": (
+        "clobbered",
+        calling("bl h @damage | bl k") + " | k: mov r12, r1 | add r0, r12, #1 @noticed | bx lr",
+    ),
+    "index too big": (
+        "bounds",
+        on_board("mov r2, #16 @damage | ldr r0, [r1, r2, lsl #2] @noticed"),
+    ),
+    "index negative": (
+        "bounds",
+        on_board("mvn r2, #0 @damage | str r0, [r1, r2, lsl #2] @noticed"),
+    ),
+    "one turn too many": (
+        "bounds",
+        on_board(
+            "add r1, #64 | mov r2, #16 | 1: ldr r0, [r1], #4 @noticed | subs r2, #1"
+            " | bge 1b @damage"
+        ),
+    ),
 }
+
+
+def stepped(body):
+    """The step of the first violation, if the program runs one instruction at a time."""
+    tracer, *_ = traced(body, limit=0)
+    while tracer.run(1) is Stop.LIMIT:
+        tracer.keep()
+        tracer.restore(tracer.history.at_or_before(tracer.machine.steps))
+    return tracer.violation and tracer.violation.step
 
 
 @pytest.mark.parametrize("name", FAULTY)
@@ -115,6 +182,8 @@ def test_a_bug_is_found_with_both_its_lines(name):
     assert "@noticed" in lines[finding.diagnostic.location.line - 1], str(finding)
     assert "@damage" in lines[finding.diagnostic.notes[-1].location.line - 1], str(finding)
     assert tracer.moment(finding.symptom.step).pc == finding.symptom.address
+    if kind != "stack":
+        assert stepped(body) == finding.symptom.step
     if finding.cause_step is not None and kind != "data":
         assert tracer.moment(finding.cause_step).pc == finding.cause.address
 
@@ -159,6 +228,25 @@ CORRECT = {
     "a stack of its own": "f: mov r3, sp | ldr sp, =top | push {r3, lr} | bl g | pop {r3, lr}"
     " | mov sp, r3 | push {r4, lr} | pop {r4, pc} | .bss | .space 8 | top: | .text",
     "declared in the header": "@ f: answer. | @ out: r4  it | f: mov r4, #1 | bx lr",
+    "d8 kept": "f: vpush {d8} | vmov d8, r0, r0 | vpop {d8} | bx lr",
+    "d8 declared": "@ f: answer. | @ out: d8  it | f: vmov d8, r0, r0 | bx lr",
+    "r7 only for a system call": "f: push {r4, lr} | bl say | pop {r4, pc}" + SAY,
+    "result, and registers set again": calling("bl h | eor r1, r1 | mov r2, r0 | add r0, r1, r2"),
+    "rubbish as padding": calling("bl h | push {r2, r3} | str r1, [sp, #-8]! | add sp, #16"),
+    "set on both sides": calling("bl h | cmp r0, #0 | moveq r1, #1 | movne r1, #2 | mov r0, r1"),
+    "a read that is skipped": calling("bl h | cmp r0, #1 | movne r0, r1"),
+    "a callee that saves everything": calling("bl h | bl k")
+    + " | k: mov r12, r1 | mov r1, #0 | mov r1, r12 | bx lr",
+    "flags that the callee leaves": calling("cmp r0, #0 | bl k | moveq r0, #1")
+    + " | @ k: nothing. | @ clobbers: r1 | k: bx lr",
+    "results in words": calling("bl k | addeq r0, r0, #1")
+    + " | @ k: returns a number, and sets Z. | @ clobbers: r0-r3 | k: movs r0, #0 | bx lr",
+    "no header": calling("bl k | addeq r0, r1, #1") + " | k: movs r1, #0 | bx lr",
+    "the board's neighbours": on_board(
+        "ldr r0, [r1, #-4] | ldr r0, [r1, #60] | add r1, #8 | ldr r0, [r1, #64] | ldr r1, =after"
+        " | ldr r0, [r1]"
+    ),
+    "both boards in one loop": on_board("mov r2, #32 | 1: str r0, [r1], #4 | subs r2, #1 | bne 1b"),
 }
 
 
@@ -198,8 +286,42 @@ def test_a_routine_that_python_enters_is_checked_too():
     assert tracer.finding().symptom.message == "`h` returns with r8 changed from 0x0 to 0x3"
 
 
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [("f: b h | h: mov r4, #1 | bx lr", "h"), ("f: mov r4, #1 | b h | h: nop | bx lr", "f")],
+)
+def test_after_a_tail_call_the_routine_that_did_it_is_named(body, name):
+    finding = traced(body + " | .type h, %function")[0].finding()
+    assert finding.routine == name and finding.symptom.message.startswith(f"`{name}` returns")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("add r0, r1, #1", "this reads r1, which was never set"),
+        ("mov r2, r4 | ldr r0, [r0, r2]", "this reads r2, a copy of r4, which was never set"),
+        ("moveq r0, #1", "this reads the flags, which were never set"),
+        ("ldrb r0, [r0, #6]", "this reads `text[6]`, past the end of its 6 bytes"),
+        ("strb r0, [r0, #-1]", "this writes `text[-1]`, before the start of its 6 bytes"),
+        ("str r0, [r0, #4]", "this writes `text[6]`, past the end of its 6 bytes"),
+        ("ldrb r0, [r0, #100]", "this reads `text[100]`, past the end of its 6 bytes"),
+        ("ldr r0, [r0, #4]", None),
+        ("push {r1, r4} | mov r12, r4 | mov r4, #1 | mov r4, r12 | pop {r1, r4}", None),
+    ],
+)
+def test_a_tested_routine_has_only_its_arguments(body, message):
+    tracer, *_ = traced(f"f: {body} | bx lr", limit=0)
+    text = tracer.machine.push(bytes(256)) + 64
+    tracer.machine.enter("f", text)
+    tracer.begin([Buffer("text", text, 6)], [1, 4, *FLAGS])
+    tracer.run()
+    finding = tracer.finding()
+    assert (finding and finding.symptom.message) == message
+
+
 def test_the_game_raises_no_check():
     tracer = Tracer(Machine(game_image()), [*CHECKS, HEADER])
+    tracer.checks.bounds.watch_arrays(board_arrays(game_image()))
     for settings in (Settings(seed=1, no_guess=True), Settings(seed=2, rules="original")):
         tracer.machine.restart(settings.arguments())
         tracer.machine.streams.feed(b"d4\nhint\nflag a1\nchord d4\nnonsense\nh8\nb1\nquit\n")

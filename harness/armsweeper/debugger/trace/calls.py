@@ -7,20 +7,23 @@ how each block of instructions ends.
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from armsweeper.debugger.trace.dataflow import bits, data_flow
 from armsweeper.isa.conditions import is_conditional
-from armsweeper.isa.flow import NOPS, Flow, flow, link_value
-from armsweeper.isa.registers import LR, PC, SP
+from armsweeper.isa.flow import NOPS, Flow, flow, is_floating_point, link_value
+from armsweeper.isa.registers import LR, PC, S0, SP
 from armsweeper.machine import Machine
 from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.image import Image
 
 # After this many nested calls that use no stack, `bl` is being used as a jump: keep no more frames.
 MAX_STACKLESS = 1000
 
 Registers = tuple[int, ...]  # r0 to lr
 _PACKED = struct.Struct("15I")  # a fifth of the size of a tuple, which counts in deep recursion
+KEPT_FLOATS = range(S0 + 16, S0 + 32)  # the words of d8 to d15
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -35,11 +38,16 @@ class Frame:
     packed_registers: bytes
     depth: int = 0
     stackless: int = 0  # the number of nested calls up to this one that used no stack
+    floats: tuple[int, ...] = ()  # KEPT_FLOATS on entry, if the program ever sets any of them
 
     @property
     def registers(self) -> Registers:
         """As they were on entry."""
         return _PACKED.unpack(self.packed_registers)
+
+    def register(self, number: int) -> int:
+        """One of `registers` or of `floats`."""
+        return self.floats[number - KEPT_FLOATS.start] if number >= S0 else self.registers[number]
 
     @property
     def call_site(self) -> int | None:
@@ -69,6 +77,9 @@ class CallStack:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._cpu = machine, machine.cpu
         self._read_registers = machine.cpu.register_reader(*range(PC))
+        self.read_floats: Callable[[], tuple[int, ...]] = tuple
+        if _sets_kept_floats(machine.image):
+            self.read_floats = machine.cpu.register_reader(*KEPT_FLOATS)
         self._block_ends: dict[int, _BlockEnd | None] = {}  # by the address at which the block ends
         self._pending: _BlockEnd | None = None
         self._due = 0  # the step at which the pending end will have run
@@ -77,6 +88,7 @@ class CallStack:
         self.on_return: list[Callable[[Frame, int, Registers], object]] = []
         self.on_wrong_return: list[Callable[[Frame, int, int], object]] = []  # or its target
         self.on_next_block: Callable[[], object] | None = None  # called once
+        self.on_block: Callable[[int, int], object] | None = None  # given its address and size
         self.on_data: Callable[[int], object] | None = None  # a block starts outside `code`
         self.code = runnable_addresses(machine)
         self.frame = self.outermost()
@@ -90,7 +102,8 @@ class CallStack:
         registers = self._read_registers()
         return_address = HOST_RETURN if registers[LR] == HOST_RETURN else None
         pc, packed = self._cpu.register(PC), _PACKED.pack(*registers)
-        return Frame(None, pc, return_address, self._cpu.steps, registers[SP], packed)
+        step, floats = self._cpu.steps, self.read_floats()
+        return Frame(None, pc, return_address, step, registers[SP], packed, floats=floats)
 
     def settle(self) -> None:
         """After each run: it may have ended inside a block, or on a jump to nowhere."""
@@ -112,6 +125,8 @@ class CallStack:
             self._due = self._cpu.steps_begun + (size >> 2)
         if self.on_data is not None and address not in self.code:
             self.on_data(address)
+        if self.on_block is not None:
+            self.on_block(address, size)
         if self.on_next_block is not None:
             action, self.on_next_block = self.on_next_block, None
             action()
@@ -158,7 +173,8 @@ class CallStack:
             caller = caller.parent
         stackless = caller.stackless + 1 if sp == caller.sp else 0
         packed = _PACKED.pack(*registers)
-        frame = Frame(caller, target, end.next, self._due, sp, packed, caller.depth + 1, stackless)
+        depth, floats = caller.depth + 1, self.read_floats()
+        frame = Frame(caller, target, end.next, self._due, sp, packed, depth, stackless, floats)
         self.frame = frame
         for on_call in self.on_call:
             on_call(frame)
@@ -188,6 +204,12 @@ class CallStack:
         after_calls = {at + 4 for at in self.code if flow(memory.word_or_zero(at)) is Flow.CALL}
         links = {link_value(memory.word_or_zero, address) for address in self.code}
         return self.code & (set(labels) - after_calls - {0} | links)
+
+
+@lru_cache(8)
+def _sets_kept_floats(image: Image) -> bool:
+    effects = (data_flow(word) for _, word in image.instructions() if is_floating_point(word))
+    return any(effect is None or effect.writes & bits(KEPT_FLOATS) for effect in effects)
 
 
 def runnable_addresses(machine: Machine) -> set[int]:

@@ -4,7 +4,10 @@ from collections.abc import Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from armsweeper.debugger.trace.calls import CallStack, Frame, Registers
+from armsweeper.debugger.trace.bounds import Bounds, Buffer, Overrun
+from armsweeper.debugger.trace.calls import KEPT_FLOATS, CallStack, Frame, Registers
+from armsweeper.debugger.trace.clobbers import CALL_NUMBER, BadRead, Clobbers, ClobberState, Loss
+from armsweeper.debugger.trace.dataflow import bits
 from armsweeper.debugger.trace.stack_use import StackState, StackUse, ran_out_of_stack
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import Flow, base_register, flow, is_pop, is_push, load_or_store
@@ -14,12 +17,14 @@ from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
 
 CHECKS = {
-    "registers": "a routine returns with r4-r11 or sp changed",
+    "registers": "a routine returns with r4-r11, d8-d15 or sp changed",
     "return": "a routine returns to the wrong place",
     "alignment": "a word or halfword is not at a multiple of its size",
     "unwritten": "a read of stack that this call never wrote",
     "data": "the program runs into data",
     "stack": "the stack overflows",
+    "clobbered": "a read of a register or flags that a call destroyed",
+    "bounds": "an access past an end of an argument, a heap block or the board",
 }
 # One more check, for code with headers: a routine changes only the scratch registers that its
 # header lists, and sp is a multiple of 8 at each call.
@@ -28,7 +33,7 @@ HEADER = "header"
 CALLEE_SAVED = (SP, *range(4, 12))
 _SCRATCH = (0, 1, 2, 3, 12)
 _LOOK_AHEAD = 50_000_000  # instructions
-_MEMORY_CHECKS = {"alignment", "unwritten", "stack"}
+_MEMORY_CHECKS = {"alignment", "unwritten", "stack", "bounds"}
 
 
 class Violation(NamedTuple):
@@ -39,6 +44,14 @@ class Violation(NamedTuple):
     value: int = 0  # what the register held, or the address that was used or jumped to
     register: int | None = None
     size: int = 0  # of an access
+    detail: Loss | Overrun | None = None
+
+
+class CheckState(NamedTuple):
+    """What the checks remember. It is None for those that were off."""
+
+    stack: StackState | None = None
+    clobbers: ClobberState | None = None
 
 
 class Checks:
@@ -50,10 +63,13 @@ class Checks:
         self._machine, self._cpu, self._calls = machine, machine.cpu, calls
         self._checked_entries = checked_entries
         self._stack = StackUse(machine)
+        self.clobbers = Clobbers(machine, calls, self._on_bad_read)
+        self.bounds = Bounds(machine, calls)
         self._preserved: dict[int, list[tuple[int, str]]] = {}
         self._is_push_at = cache(lambda at: is_push(machine.memory.word_or_zero(at)))
         self._probes: list[Probe] = []
-        self._follows_memory = self._checks_headers = False
+        self._follows_memory = self._checks_headers = self._checks_reads = False
+        self._is_under_test = False
         self.enabled: frozenset[str] = frozenset()
         self.violation: Violation | None = None
         self.excused: Container[int] = ()  # steps at which nothing is reported
@@ -66,6 +82,10 @@ class Checks:
         followed, self.enabled = self._follows_memory, frozenset(kinds)
         self._follows_memory = bool(self.enabled & _MEMORY_CHECKS)
         self._checks_headers = HEADER in self.enabled
+        self._checks_reads = "clobbered" in self.enabled
+        self._calls.on_block = self.clobbers.on_block if self._checks_reads else None
+        if not self._checks_reads:
+            self.clobbers.restore(None)
         self._preserved.clear()
         for probe in self._probes:
             probe.close()
@@ -73,22 +93,32 @@ class Checks:
         if self._follows_memory:
             self._probes.append(self._machine.probes.accesses(self._on_access))
             if not followed:
-                self.restore(None)
+                self._stack.start_at(self._cpu.register(SP))
         self._machine.memory.on_write = self._stack.note_write if self._follows_memory else None
         self._calls.on_data = self._on_jump_to_data if "data" in self.enabled else None
         if "data" in self.enabled:
             for edge in self._edges_of_code():
                 self._probes.append(self._machine.probes.instructions(self._on_edge, edge))
 
-    def save(self) -> StackState | None:
-        return self._stack.save() if self._follows_memory else None
+    def begin(self, buffers: Iterable[Buffer], unset: Iterable[int]) -> None:
+        self.restore(CheckState())
+        self.bounds.begin(buffers)
+        unset_bits = bits(unset)
+        self._is_under_test = bool(unset_bits)
+        if self._checks_reads:
+            self.clobbers.lose(unset_bits, Loss(None))
 
-    def restore(self, state: StackState | None) -> None:
+    def save(self) -> CheckState:
+        stack = self._stack.save() if self._follows_memory else None
+        return CheckState(stack, self.clobbers.save() if self._checks_reads else None)
+
+    def restore(self, state: CheckState) -> None:
         self.violation = self._calls.on_next_block = None
-        if state is None:
+        self.clobbers.restore(state.clobbers if self._checks_reads else None)
+        if state.stack is None:
             self._stack.start_at(self._cpu.register(SP))
         else:
-            self._stack.restore(state)
+            self._stack.restore(state.stack)
 
     def examine_fault(self) -> None:
         """Some faults are what a check looks for, and it can say more about them."""
@@ -123,13 +153,22 @@ class Checks:
         frame: Frame | None = None,
         register: int | None = None,
         size: int = 0,
+        detail: Loss | Overrun | None = None,
     ) -> bool:
-        if self.violation or kind not in self.enabled or step in self.excused:
+        if kind not in self.enabled or step in self.excused:
+            return False
+        # A bad read is noticed late. It comes first, as other faults of its step follow from it.
+        if self.violation and self.violation.step + isinstance(detail, Loss) <= step:
             return False
         frame = frame or self._calls.frame
-        self.violation = Violation(kind, step, address, frame, value, register, size)
+        self.violation = Violation(kind, step, address, frame, value, register, size, detail)
         self._calls.on_next_block = self._cpu.pause
         return True
+
+    def _on_bad_read(self, read: BadRead) -> None:
+        step, address, frame, register, loss = read
+        kind = "registers" if loss.is_call_number else "clobbered"
+        self._report(kind, step, address, frame=frame, register=register, detail=loss)
 
     def _on_call(self, frame: Frame) -> None:
         self._stack.release(frame.sp)
@@ -139,9 +178,13 @@ class Checks:
 
     def _on_return(self, frame: Frame, address: int, registers: Registers) -> None:
         self._stack.release(registers[SP])
+        if self._checks_reads:
+            self.clobbers.on_return(frame)
         preserved = self._preserved.get(frame.entry)
         if preserved is None:
             preserved = self._preserved[frame.entry] = self._must_preserve(frame.entry)
+        if frame.floats and preserved:
+            self._compare_floats(frame, address)
         before = frame.registers if preserved else ()
         if (
             registers[4:12] == before[4:12]
@@ -150,9 +193,29 @@ class Checks:
         ):
             return  # the usual case, and a quicker test of it
         for number, kind in preserved:
-            if registers[number] != before[number]:
+            value = registers[number]
+            if value == before[number]:
+                continue
+            if number != CALL_NUMBER or not self._excuses_call_number(frame, address, value):
                 step = self._cpu.steps_begun - 1
-                self._report(kind, step, address, registers[number], frame=frame, register=number)
+                self._report(kind, step, address, value, frame=frame, register=number)
+
+    def _excuses_call_number(self, frame: Frame, address: int, value: int) -> bool:
+        """Only if a later read of it would be noticed. A tested routine's callers are unknown."""
+        if not self._checks_reads or (self._is_under_test and frame.parent is None):
+            return False
+        return self.clobbers.excuses_call_number(frame, address, value)
+
+    def _compare_floats(self, frame: Frame, address: int) -> None:
+        floats = self._calls.read_floats()
+        if floats == frame.floats:
+            return
+        routine = self._machine.image.routines.starting_at(frame.entry)
+        declared = routine.may_change if routine else None
+        for number, value, before in zip(KEPT_FLOATS, floats, frame.floats, strict=True):
+            if value != before and number not in (declared or ()):
+                step = self._cpu.steps_begun - 1
+                self._report("registers", step, address, value, frame=frame, register=number)
 
     def _must_preserve(self, entry: int) -> list[tuple[int, str]]:
         is_exempt = self._checked_entries is not None and entry not in self._checked_entries
@@ -177,7 +240,13 @@ class Checks:
                 stack.note_write(address, size)
             elif not stack.was_written(address, size) and self._uses_what_it_reads(address):
                 self._report_access("unwritten", address, size)
-        elif is_write and self._is_push_at(self._cpu.register(PC)):
+            return
+        bounds = self.bounds
+        if bounds.low <= address < bounds.high and (
+            buffer := bounds.missed(address, size, is_write)
+        ):
+            self._report_access("bounds", address, size, Overrun(buffer, is_write))
+        if is_write and self._is_push_at(self._cpu.register(PC)):
             sp = self._cpu.register(SP)
             if not stack.floor <= sp <= stack.top:  # the program has put its stack somewhere new
                 stack.start_at(sp)
@@ -195,8 +264,11 @@ class Checks:
             self._stack.has_region or base_register(word) == SP or address >= self._cpu.register(SP)
         )
 
-    def _report_access(self, kind: str, address: int, size: int) -> None:
-        self._report(kind, self._cpu.steps_begun - 1, self._cpu.register(PC), address, size=size)
+    def _report_access(
+        self, kind: str, address: int, size: int, detail: Overrun | None = None
+    ) -> None:
+        step, pc = self._cpu.steps_begun - 1, self._cpu.register(PC)
+        self._report(kind, step, pc, address, size=size, detail=detail)
 
     def _edges_of_code(self) -> list[int]:
         """The addresses of data that directly follows an instruction and could be run next."""

@@ -14,6 +14,11 @@ class Evidence(NamedTuple):
     step: int | None = None  # the number of instructions before it; None for a line of data
 
 
+class Cause(NamedTuple):
+    evidence: Evidence | None  # None if no line was found to be at fault
+    advice: str
+
+
 class Finding(NamedTuple):
     kind: str
     symptom: Evidence
@@ -54,3 +59,8 @@ def make_finding(
         note = diagnostic((cause or symptom).address, remark)._replace(severity="note")
         error = error._replace(notes=(*error.notes, note))
     return Finding(kind, symptom, cause, advice, error, routine)
+
+
+def routine_name(image: Image, entry: int) -> str:
+    routine = image.routines.starting_at(entry)
+    return routine.name if routine else image.symbolic(entry)

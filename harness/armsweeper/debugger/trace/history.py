@@ -4,7 +4,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from armsweeper.debugger.trace.calls import Frame
-from armsweeper.debugger.trace.stack_use import StackState
+from armsweeper.debugger.trace.checks import CheckState
 from armsweeper.files import MEBIBYTE
 from armsweeper.machine import Snapshot
 from armsweeper.program.image import PAGE
@@ -18,7 +18,7 @@ _PAGE_ENTRY = 64  # bytes that a checkpoint spends on a page that it shares
 class Checkpoint(NamedTuple):
     snapshot: Snapshot
     frame: Frame
-    stack: StackState | None
+    checks: CheckState
     edited: bool  # the state was set from outside, so running up to here would not give it
 
     @property

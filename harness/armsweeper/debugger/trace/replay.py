@@ -125,9 +125,9 @@ class Replay:
             if value != old:
                 changes.append(Change(step, pc, old, value))
 
-        def on_return(frame: Frame, _address: int, registers: Registers) -> None:
+        def on_return(frame: Frame, _address: int, _registers: Registers) -> None:
             look()
-            if frame.step > first and registers[register] == frame.registers[register]:
+            if frame.step > first and value == frame.register(register):
                 while changes and changes[-1].step >= frame.step:
                     changes.pop()
 

@@ -12,6 +12,7 @@ It reads each instruction once, so code that is patched needs a new Tracer.
 
 from collections.abc import Container, Iterable
 
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.debugger.trace.calls import CallStack, Frame
 from armsweeper.debugger.trace.causes import investigate
 from armsweeper.debugger.trace.checks import Checks, Violation
@@ -54,10 +55,13 @@ class Tracer:
         if self.coverage:
             self.coverage.close()
 
-    def begin(self) -> None:
-        """Forget the past, after a restart, a restore or `enter`. Coverage goes on adding up."""
+    def begin(self, buffers: Iterable[Buffer] = (), unset: Iterable[int] = ()) -> None:
+        """Forget the past, after a restart, a restore or `enter`. Coverage goes on adding up.
+
+        For a routine under test, give its buffers, and the registers and flags that carry nothing.
+        """
         self.calls.frame = self.calls.outermost()
-        self.checks.restore(None)
+        self.checks.begin(buffers, unset)
         self._suspect_depth = _SUSPECT_DEPTH
         self.history = History(self._checkpoint(edited=True))
 
@@ -97,11 +101,12 @@ class Tracer:
                 return stop
 
     def _run(self, count: int) -> Stop:
-        machine = self.machine
+        machine, stop = self.machine, None
         try:
             stop = machine.run(count)
         finally:  # Ctrl-C too must leave the call stack true
             self.calls.settle()
+            self.checks.clobbers.settle(faulted=stop is Stop.FAULT)
             if self.coverage:
                 self.coverage.settle()
         if stop is Stop.FAULT:
@@ -121,12 +126,13 @@ class Tracer:
     def restore(self, checkpoint: Checkpoint) -> None:
         self.machine.restore(checkpoint.snapshot)
         self.calls.frame = checkpoint.frame
-        self.checks.restore(checkpoint.stack)
+        self.checks.restore(checkpoint.checks)
         if checkpoint.frame.depth < _SUSPECT_DEPTH // 2:
             self._suspect_depth = _SUSPECT_DEPTH
 
     def note_edit(self) -> None:
         """Registers or memory were changed from outside: drop the checkpoints after this step."""
+        self.checks.clobbers.restore(None)  # the user may have set any register
         checkpoint = self._checkpoint(edited=True)
         self.machine.origin = checkpoint.snapshot
         self.history.branch(checkpoint)

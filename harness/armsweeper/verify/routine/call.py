@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.debugger.trace.tracer import Tracer
-from armsweeper.isa.registers import CPSR, SP, USER_FLAGS
+from armsweeper.isa.registers import CPSR, FLAGS, SP, USER_FLAGS
 from armsweeper.machine import Machine, Snapshot, Stop
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.blame.failing_run import Run
@@ -74,7 +75,8 @@ def enter(machine: Machine, label: str, case: Case) -> None:
 
 def begin_tracing(tracer: Tracer, case: Case) -> None:
     """At the routine's first instruction."""
-    tracer.begin()
+    unset = (*case.unset, *FLAGS) if case.unset else ()
+    tracer.begin([Buffer(*extent) for extent in case.extents], unset)
 
 
 class Callee:

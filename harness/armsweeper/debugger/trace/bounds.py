@@ -1,0 +1,126 @@
+"""Accesses that miss the buffer which they were meant for.
+
+Around an argument or a heap block lies memory that nothing owns, so any access there is wrong.
+Next to an array of the program lie its other variables. There, an access is wrong only if the
+instruction shows that it meant the array.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from armsweeper.debugger.trace.calls import CallStack
+from armsweeper.isa.flow import load_or_store
+from armsweeper.isa.instructions import LoadStore, ShiftedRegister
+from armsweeper.isa.registers import PC, SP
+from armsweeper.machine import Machine
+
+GUARD = 64  # bytes that must be left unused on each side of an argument
+_REACH = 4096  # an access further than this from every buffer is not examined
+
+
+class Buffer(NamedTuple):
+    name: str
+    address: int
+    size: int
+    item_size: int = 1
+    size_at: int | None = None  # a word which, unless it is 0, says how many bytes are in use
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+
+class Overrun(NamedTuple):
+    buffer: Buffer
+    is_write: bool
+
+
+class Bounds:
+    def __init__(self, machine: Machine, calls: CallStack) -> None:
+        self._machine, self._cpu, self._calls = machine, machine.cpu, calls
+        self._arguments: list[Buffer] = []
+        self._arrays: list[Buffer] = []
+        # For each instruction: the array that it last used, the step, and that of its call.
+        self._last_used: dict[int, tuple[Buffer, int, int]] = {}
+        self.low = self.high = 0  # only accesses between these need examining
+
+    def watch_arrays(self, arrays: Iterable[Buffer]) -> None:
+        self._arrays = list(arrays)
+        self._set_range()
+
+    def begin(self, arguments: Iterable[Buffer]) -> None:
+        self._arguments = list(arguments)
+        self._last_used.clear()
+        self._set_range()
+
+    def _set_range(self) -> None:
+        buffers = self._arguments + self._arrays
+        self.low = min((buffer.address - _REACH for buffer in buffers), default=0)
+        self.high = max((buffer.end + _REACH for buffer in buffers), default=0)
+
+    def missed(self, address: int, size: int, is_write: bool) -> Buffer | None:
+        """The buffer that the running instruction misses by this access, if there is one."""
+        for buffer in self._arguments:
+            if buffer.address <= address < buffer.end:
+                return None if _fits(buffer, address, size, is_write) else buffer
+        if guarded := self._guarded_by(address):
+            return guarded
+        pc = self._cpu.register(PC)
+        transfer = load_or_store(self._machine.memory.word_or_zero(pc))
+        if transfer is None or transfer.base in (SP, PC):
+            return None
+        for array in self._arrays:
+            if array.address <= address < array.end:
+                return self._missed_within(array, pc, transfer, address, is_write)
+        return self._aimed_at(transfer, size) or self._walked_off(pc, address)
+
+    def _guarded_by(self, address: int) -> Buffer | None:
+        near = (b for b in self._arguments if b.address - GUARD <= address < b.end + GUARD)
+        return min(near, key=lambda b: max(b.address - address, address - b.end), default=None)
+
+    def _missed_within(
+        self, array: Buffer, pc: int, transfer: LoadStore, address: int, is_write: bool
+    ) -> Buffer | None:
+        used = self._in_use(array)
+        if address >= used.end:
+            # The spare room may be cleared, or be copied a word at a time, with the rest.
+            is_clearing = is_write and self._cpu.register(transfer.registers[0]) & 0xFF == 0
+            return None if is_clearing or transfer.size > array.item_size else used
+        self._last_used[pc] = array, self._cpu.steps_begun, self._calls.frame.step
+        # A plain offset may be the distance between two arrays, but a scaled one is an index.
+        if isinstance(transfer.offset, ShiftedRegister) and transfer.offset.places:
+            aimed = self._aimed_at(transfer, transfer.size)
+            return aimed if aimed and aimed.address != array.address else None
+        return None
+
+    def _in_use(self, array: Buffer) -> Buffer:
+        size = self._machine.memory.word_or_zero(array.size_at) if array.size_at else 0
+        return array._replace(size=size) if 0 < size < array.size else array
+
+    def _aimed_at(self, transfer: LoadStore, size: int) -> Buffer | None:
+        """The buffer that the base register points into."""
+        base, is_indexed = self._cpu.register(transfer.base), transfer.offset is not None
+        for buffer in self._arguments:
+            if buffer.address <= base < buffer.end:
+                return buffer
+        for array in self._arrays:
+            if array.address <= base < array.end and is_indexed and size == array.item_size:
+                # With a constant offset, the start of an array may be a base for other variables.
+                is_constant = not isinstance(transfer.offset, ShiftedRegister)
+                if not (is_constant and base == array.address and size == 4):
+                    return self._in_use(array)
+        return None
+
+    def _walked_off(self, pc: int, address: int) -> Buffer | None:
+        """The array that this instruction has just been using, earlier in the same call."""
+        if pc not in self._last_used:
+            return None
+        array, step, call = self._last_used[pc]
+        is_near = array.address - array.size // 4 <= address < array.end + array.size // 4
+        is_same_call = call == self._calls.frame.step and step < self._cpu.steps_begun
+        return self._in_use(array) if is_near and is_same_call else None
+
+
+def _fits(buffer: Buffer, address: int, size: int, is_write: bool) -> bool:
+    """Fast string routines read the whole aligned word that holds the last byte."""
+    return address + size <= buffer.end or (not is_write and address % size == 0)
