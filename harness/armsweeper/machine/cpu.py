@@ -80,12 +80,12 @@ _ERRORS = {
 
 
 class Cpu:
-    def __init__(self, memory: Memory, model: int | None = None) -> None:
+    def __init__(self, memory: Memory, model: int = arm_const.UC_CPU_ARM_MAX) -> None:
+        """The default model is qemu-arm's. Unicorn's own cannot run VFP's short vectors."""
         self.memory = memory
         self.steps = 0  # instructions run, up to the last stop
         self._uc = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_ARM)
-        if model is not None:
-            self._uc.ctl_set_cpu_model(model)
+        self._uc.ctl_set_cpu_model(model)
         self._uc.ctl_set_tcg_buffer_size(4 << 20)  # the default reserves 1 GiB
         self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         self._handle = self._uc._uch

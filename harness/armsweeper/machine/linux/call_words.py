@@ -1,15 +1,20 @@
 """Linux's system calls in words, for the debugger."""
 
+from armsweeper.isa.registers import PC
 from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted
 from armsweeper.machine.cpu import Cpu
+from armsweeper.machine.linux.numbered_calls import armsim_message, call_number
 from armsweeper.machine.linux.platform import ENOSYS, EXIT, EXIT_GROUP, GETRANDOM, READ, WRITE
 
 _STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}
 
 
 def preview(cpu: Cpu, names: Names) -> CallPreview:
-    first, second, third, number = cpu.call_registers()
+    first, second, third, r7 = cpu.call_registers()
+    number = call_number(cpu, cpu.register(PC), r7)
+    if number is None:
+        return CallPreview(armsim_message(cpu))
     stream = _STREAMS.get(first, f"descriptor {signed(first)}")
     if number in (EXIT, EXIT_GROUP):
         return CallPreview(f"exit: end the program with status {first & 0xFF}")

@@ -4,9 +4,10 @@ from armsweeper.diagnostics import Diagnostic
 from armsweeper.isa.registers import LR, PC, SP
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.faults import faulting_address, find_departure, runs_as_code
+from armsweeper.machine.linux.numbered_calls import armsim_message
 from armsweeper.machine.linux.platform import STACK
 from armsweeper.machine.machine import Machine
-from armsweeper.program.image import PAGE
+from armsweeper.program.image import PAGE, Image
 
 
 def diagnose(machine: Machine) -> Diagnostic:
@@ -16,6 +17,8 @@ def diagnose(machine: Machine) -> Diagnostic:
         return machine.image.diagnostic(source, _left_the_code(machine, source, target, thumb))
     if machine.event in (Event.BAD_READ, Event.BAD_WRITE):
         message = _bad_access(machine, faulting_address(machine))
+    elif machine.event is Event.SYSTEM_CALL:
+        message = armsim_message(machine.cpu)
     elif machine.event is Event.MISALIGNED:
         message = "this instruction needs an aligned address: put `.balign 4` before the data"
     else:
@@ -32,6 +35,11 @@ def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> s
             "the program ran on past this, the last of its instructions here: end a routine with "
             "`bx lr`, and a program with the exit call (`mov r7, #1`, `svc #0`)"
         )
+    if not thumb and (label := _last_label(image, target)):
+        return (
+            f"jumped to `{label}`, but no instruction follows that label: end a routine there "
+            "with `bx lr`, and a program with the exit call (`mov r7, #1`, `svc #0`)"
+        )
     section = image.section_at(target)
     if thumb and section and section.executable:
         return f"jumped to the odd address {target + 1:#x}, which selects Thumb; only ARM code runs"
@@ -40,6 +48,17 @@ def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> s
     if target == machine.cpu.register(LR) == 0:
         return f"{message}: `_start` has no caller to return to; end it with the exit call"
     return f"{message}: if this is a return, check that lr was saved and each push has its pop"
+
+
+def _last_label(image: Image, address: int) -> str | None:
+    """A label just after the code. Only the assembler's own literals may lie there."""
+    span = image.span_at(address)
+    is_literal = span is not None and any(
+        other.is_code and other.location == span.location for other in image.spans
+    )
+    if not image.is_code(address - 1) or (span is not None and not is_literal):
+        return None
+    return next((symbol.name for symbol in image.declared if symbol.address == address), None)
 
 
 def _bad_access(machine: Machine, address: int) -> str:

@@ -10,6 +10,7 @@ from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import MEBIBYTE
 from armsweeper.isa.registers import CPSR, LR, PC, SP
 from armsweeper.machine.cpu import Cpu, Event
+from armsweeper.machine.linux.numbered_calls import call_number
 from armsweeper.machine.memory import Memory, Region
 from armsweeper.machine.platform import HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.streams import Streams
@@ -67,7 +68,7 @@ class Linux(Platform):
         cpu.set_register(SP, sp)
         entry = self.image.entry
         cpu.set_register(PC, NO_ENTRY if entry is None else entry)
-        if entry is not None and entry != self.image.labels.get("_start"):  # `main` is called
+        if self.image.starts_at_main:
             for register, value in enumerate((len(strings), sp + 4, sp + 8 + 4 * len(strings))):
                 cpu.set_register(register, value)
             cpu.set_register(LR, HOST_RETURN)
@@ -75,7 +76,13 @@ class Linux(Platform):
     def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
         if event is not Event.SYSTEM_CALL:
             return Stop.FAULT
-        first, second, third, number = cpu.call_registers()
+        first, second, third, r7 = cpu.call_registers()
+        address = cpu.register(PC) - 4
+        number = call_number(cpu, address, r7)
+        if number is None:
+            cpu.set_register(PC, address)  # as at any fault, the instruction has not run
+            cpu.steps -= 1
+            return Stop.FAULT
         if number in (EXIT, EXIT_GROUP):
             return first & 0xFF
         if number == WRITE:
