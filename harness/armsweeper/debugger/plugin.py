@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.diagnostics import InputError
 from armsweeper.machine import Machine
+from armsweeper.program.image import Image
 
 
 class NamedMemory(NamedTuple):
@@ -15,11 +17,17 @@ class NamedMemory(NamedTuple):
 class Plugin:
     """The default, which adds nothing. A subclass overrides what it knows about."""
 
-    keywords: tuple[str, ...] = ()  # what may follow `watch` or `who` in place of an expression
+    keywords: tuple[
+        str, ...
+    ] = ()  # what may follow `watch`, `who` or `why` in place of an expression
 
     def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         """The memory that a keyword and a name stand for. Raises InputError."""
         raise InputError(f"this program has no {keyword}")
+
+    def buffers(self, image: Image) -> list[Buffer]:
+        """The arrays that the `bounds` check watches."""
+        return []
 
     def help_for(self, command: str) -> list[str]:
         """Lines to add to a command's help."""

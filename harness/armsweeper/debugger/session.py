@@ -51,6 +51,7 @@ class Session:
         console = ProgramConsole(input)
         machine = Machine(image, self.arguments, console.streams)
         self.tracer = (self._start or Tracer)(machine, checks)
+        self.tracer.checks.bounds.watch_arrays(self.plugin.buffers(image))
         self.machine, self.image, self.console = machine, image, console
         self.last_stop = StopEvent()
         self.selected = 0  # the level in the backtrace that commands look at

@@ -7,6 +7,7 @@ from armsweeper.assembler import Image
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.machine import Stop
+from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import Comparer, MismatchError
 
 ALL_CHECKS = (*CHECKS, HEADER)
@@ -23,6 +24,7 @@ class TracedComparer(Comparer):
     ) -> None:
         super().__init__(image, rules)
         self.tracer = Tracer(self.machine, checks, coverage=coverage)
+        self.tracer.checks.bounds.watch_arrays(board_arrays(image))
         self.run = self._run_traced
 
     def _run_traced(self, limit: int) -> Stop:
