@@ -48,7 +48,11 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _files_read(options: argparse.Namespace) -> list[str]:
-    paths = [options.spec] if options.spec else []
+    paths = []
+    if options.spec is not None:
+        from armsweeper.verify.spec.loading import neighbours
+
+        paths = [options.spec, *neighbours.values()]
     for program in options.programs:
         paths.append(program)
         try:

@@ -240,3 +240,11 @@ def test_an_absent_routine_is_a_finding(source, message):
     report = check_image([total], assemble_text(source))
     assert report.routines == {"total": "absent"}
     assert [finding.diagnostic.message for finding in report.findings] == [message]
+
+
+def test_a_store_that_komodo_loses_is_a_warning():
+    source = "total MVN R2, #3\n STR R2, [R2]\n" + TOTAL.replace("total:", "").replace(":", "")
+    report = check_image([total], assemble_text(source, dialect="komodo"))
+    assert [(each.location.line, "is lost" in each.message) for each in report.warnings] == [
+        (2, True)
+    ]

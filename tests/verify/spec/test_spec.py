@@ -1,13 +1,12 @@
 """Specs themselves: their examples, `check`, and the errors that their authors make."""
 
-import sys
-
 import pytest
 from hypothesis import assume
 from hypothesis import strategies as st
 
 from armsweeper.diagnostics import InputError
 from armsweeper.testing import derived, length, routine, signed
+from armsweeper.verify.spec import mistakes
 from armsweeper.verify.spec.loading import load_specs
 
 HEAD = "from hypothesis import assume, strategies as st\nfrom armsweeper.testing import *\n"
@@ -25,7 +24,6 @@ def test_the_examples_do_not_depend_on_what_is_imported(tmp_path, monkeypatch):
     (tmp_path / "many_constants.py").write_text(f"NUMBERS = {list(range(77_000, 77_500))}")
     monkeypatch.syspath_prepend(tmp_path)
     __import__("many_constants")
-    del sys.modules["many_constants"].NUMBERS
     assert calls(routine(n=st.integers(0, 1 << 30), cases=100)(same)) == before
     assert len(set(before)) == 100
 
@@ -88,7 +86,12 @@ def test_check_raises_the_report(tmp_path):
         ("@routine(n=1)\ndef f(n): assume(False)", 3, "no arguments could be found"),
         ("@routine(n=1, cases=0)\ndef f(n): pass", 3, "`cases` must be"),
         ("@routine(n=1, examples=[(1,)])\ndef f(n): pass", 3, "dict(n=...)"),
-        ("@routine(n=1)\ndef f(n):\n    while True: print(n)", 5, "printed more than"),
+        ("@routine(n=1)\ndef f(n):\n    while True: print(999 * '*')", 5, "printed more than"),
+        (
+            "s = []\n@routine()\ndef f():\n    s.append(1)\n    return len(s)",
+            4,
+            "different answers",
+        ),
         ("import sys\nsys.exit(0)", 4, "SystemExit"),
         ("def f(): pass", 0, "it has no routines"),
     ],
@@ -108,3 +111,17 @@ def test_a_spec_is_read_as_editors_save_it(tmp_path, encoding):
     text = HEAD + "# café\n@routine()\ndef f():\n\treturn 1"
     (tmp_path / "lab.py").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert [calls(spec) for spec in load_specs(str(tmp_path / "lab.py"))] == [["f()"]]
+
+
+def test_a_function_that_never_ends_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(mistakes, "MAX_SECONDS", 0.1)
+    (tmp_path / "lab.py").write_text(HEAD + "@routine(n=1)\ndef f(n):\n    while n: abs(n)")
+    with pytest.raises(InputError, match=r"lab.py:5: error: .* still running .* in f\(n=1\)"):
+        load_specs(str(tmp_path / "lab.py"))
+
+
+def test_an_edited_neighbour_is_read_again(tmp_path):
+    (tmp_path / "lab.py").write_text(HEAD + "from answer import N\n@routine()\ndef f(): return N")
+    for answer in (1, 22):
+        (tmp_path / "answer.py").write_text(f"N = {answer}")
+        assert load_specs(str(tmp_path / "lab.py"))[0].examples[0].results == (answer,)

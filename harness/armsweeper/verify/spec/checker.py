@@ -63,6 +63,7 @@ def check_image(
         report.routines[spec.name] = "failed" if failures else "passed"
         tried = report.cases[spec.name] = len(trial.passed) + len(trial.failed)
         instructions[spec.name] = trial.instructions
+        report.warnings.extend(each for each in trial.warnings if each not in report.warnings)
         if not failures and tried < len(spec.examples):
             message = f"{spec.name} is slow, so it got only {tried} of {len(spec.examples)} cases"
             report.warnings.append(image.diagnostic(trial.entry, message, "warning"))

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
 
 from armsweeper.verify.spec.examples import Example, Inputs
+from armsweeper.verify.spec.mistakes import SpecError
 
+_EXAMPLES_REPEATED = 5
 _MAX_SHRINKING_CALLS = 400
 
 
@@ -28,6 +30,11 @@ def draw_examples(
 
     def keep(inputs: Inputs) -> None:
         example = work_out(inputs)
+        if len(examples) < _EXAMPLES_REPEATED and work_out(inputs) != example:
+            raise SpecError(
+                "the function gives different answers to the same call: "
+                "keep what it must remember in `variables(...)`"
+            )
         examples.setdefault(str(example.call), example)
         if len(examples) == count:
             raise _Enough

@@ -18,7 +18,7 @@ from armsweeper.verify.routine.invocation import (
     why_unfit,
 )
 from armsweeper.verify.routine.runner import MAX_PRINTED
-from armsweeper.verify.spec.mistakes import SpecError
+from armsweeper.verify.spec.mistakes import SpecError, time_limit
 from armsweeper.verify.spec.strategies import Variables
 
 _RESULT_REGISTERS = 4
@@ -54,13 +54,13 @@ def work_out(
         raise SpecError(f"`stdin` must be a str, and not a {type(inputs.stdin).__name__}")
     values = {name: _copied(value) for name, value in given.items()}
     try:
-        with _own_streams(inputs.stdin) as output:
+        with _own_streams(inputs.stdin) as output, time_limit():
             result = function(**values)
         arguments, variables = _split(values)
         _check_changes(call.arguments, arguments)
         _check_changes(call.variables, variables)
         return Example(call, _results(result, arguments), arguments, variables, bytes(output))
-    except Exception as error:
+    except BaseException as error:
         error.spec_call = _shortened(str(call))  # type: ignore[attr-defined]
         raise
 

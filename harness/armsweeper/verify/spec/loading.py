@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from types import ModuleType
 
 from hypothesis.configuration import set_hypothesis_home_dir
@@ -15,6 +16,8 @@ from armsweeper.verify.spec.spec import Spec
 MAX_SPEC_BYTES = 4 * MEBIBYTE
 _MODULE = "armsweeper_spec"
 
+neighbours: dict[str, str] = {}  # the file of each module that a spec imported from its own folder
+
 
 def load_specs(path: str) -> list[Spec]:
     """Run the file and draw its examples, so that an error in it shows before any marking."""
@@ -23,15 +26,31 @@ def load_specs(path: str) -> list[Spec]:
         set_hypothesis_home_dir(cache / "hypothesis")
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = path
-    folder = os.path.dirname(os.path.abspath(path))
-    if folder not in sys.path:  # it may import its neighbours
-        sys.path.append(folder)
-    with told_at_its_line(path), redirect_stdout(sys.stderr):  # ours may be JSON
+    # What it prints as it loads must not get into our output, which may be JSON.
+    with told_at_its_line(path), _fresh_neighbours(path), redirect_stdout(sys.stderr):
         exec(compile(source.encode("utf-8", "replace"), path, "exec"), vars(module))
         specs = {spec.name: spec for spec in vars(module).values() if isinstance(spec, Spec)}
         for spec in specs.values():
-            assert spec.examples
+            spec.examples  # noqa: B018
     if not specs:
         message = "it has no routines: put `@routine(...)` above a function"
         raise InputError(Diagnostic(message, Location(path)))
     return list(specs.values())
+
+
+@contextmanager
+def _fresh_neighbours(path: str) -> Iterator[None]:
+    """A spec may import the files beside it. Under `--watch` they too may have been edited."""
+    folder = os.path.dirname(os.path.abspath(path))
+    if folder not in sys.path:
+        sys.path.append(folder)
+    for name in neighbours:
+        sys.modules.pop(name, None)
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in sys.modules.keys() - known:
+            file = getattr(sys.modules[name], "__file__", None)
+            if file and os.path.dirname(os.path.abspath(file)) == folder:
+                neighbours[name] = file

@@ -1,7 +1,9 @@
 """An error in a spec, told at its own line and with no traceback."""
 
+import ctypes
 import inspect
 import linecache
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,9 +12,29 @@ from hypothesis.errors import HypothesisException, Unsatisfiable
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 
+MAX_SECONDS = 10  # for one call of a spec's function
+
 
 class SpecError(Exception):
     """The spec asks for something that no routine can be given, or can do."""
+
+
+class _TooLong(BaseException):
+    """Not an Exception, or Hypothesis would try the call again."""
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """Ends an endless loop in Python code. A signal would not do, since Windows has no alarm."""
+    thread, error = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_TooLong)
+    timer = threading.Timer(
+        MAX_SECONDS, ctypes.pythonapi.PyThreadState_SetAsyncExc, (thread, error)
+    )
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 @contextmanager
@@ -22,7 +44,7 @@ def told_at_its_line(spec: Callable[..., object] | str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, _TooLong) as error:
         raise InputError(_diagnostic(error, _place_of(spec))) from None
 
 
@@ -40,6 +62,8 @@ def _diagnostic(error: BaseException, place: Location) -> Diagnostic:
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
     if isinstance(error, SyntaxError) and error.filename == place.file:
         place, message = Location(place.file, error.lineno or 0), f"SyntaxError: {error.msg}"
+    elif isinstance(error, _TooLong):
+        message = f"the function is still running here after the limit of {MAX_SECONDS} seconds"
     elif isinstance(error, Unsatisfiable):
         message = "no arguments could be found that the strategies and `assume` allow"
     elif isinstance(error, SpecError | HypothesisException):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.tracer import Tracer
+from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import FailedCheck, Unfinished
@@ -37,6 +38,7 @@ class SpecTrial(Trial):
         self.spec, self.machine = spec, callee.machine
         self.suggests_repairs = repairs and spec.repairs
         self._cases = list(map(self.case_of, spec.examples))
+        self.warnings: list[Diagnostic] = []  # the platform's, such as a store that was lost
         self._outcomes: dict[str, Outcome] = {}
 
     def case_of(self, example: Example) -> Case:
@@ -77,6 +79,7 @@ class SpecTrial(Trial):
     def try_cases(self) -> None:
         """Once a call has not returned, the later ones get less time."""
         end, unfinished = self.runner.work + ROUTINE_WORK, 0
+        self.machine.warnings.clear()
         with ExitStack() as hurry:
             for case in self._cases:
                 outcome, fault = self.attempt(case)
@@ -90,6 +93,7 @@ class SpecTrial(Trial):
                     hurry.enter_context(self.runner.limited(self._ample_work()))
                 if self.runner.work > end or unfinished == _MAX_UNFINISHED:
                     break
+        self.warnings = list(self.machine.warnings)
 
     def _ample_work(self) -> int:
         works = (outcome.work for outcome in self._outcomes.values() if outcome.returned)
