@@ -16,15 +16,6 @@ from armsweeper.verify.routine.runner import Runner, Words
 _ENDS_OF_INPUT = 8  # a routine may ask again after it has been told
 
 
-class Extent(NamedTuple):
-    """The memory of one argument."""
-
-    name: str
-    address: int
-    size: int
-    item_size: int  # 4 for words, and 1 for bytes
-
-
 class Case(NamedTuple):
     description: str
     arguments: tuple[int, ...] = ()
@@ -34,7 +25,7 @@ class Case(NamedTuple):
     registers: Mapping[int, int] = MappingProxyType({})  # set before the arguments are
     after: "Case | None" = None  # a call that is made first
     buffers: Mapping[int, bytes] = MappingProxyType({})  # like `memory`, but bytes
-    extents: tuple[Extent, ...] = ()
+    extents: tuple[Buffer, ...] = ()  # the arguments that lie in memory
     guards: Mapping[int, bytes] = MappingProxyType({})  # those of `buffers` that must not change
     unset: tuple[int, ...] = ()  # registers that carry nothing into the call, like the flags
     flags: int | None = None  # as they stand in cpsr
@@ -76,7 +67,7 @@ def enter(machine: Machine, label: str, case: Case) -> None:
 def begin_tracing(tracer: Tracer, case: Case) -> None:
     """At the routine's first instruction."""
     unset = (*case.unset, *FLAGS) if case.unset else ()
-    tracer.begin([Buffer(*extent) for extent in case.extents], unset)
+    tracer.begin(case.extents, unset)
 
 
 class Callee:

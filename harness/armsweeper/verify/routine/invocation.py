@@ -10,19 +10,20 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.debugger.trace.bounds import GUARD, Buffer
+from armsweeper.debugger.trace.calls import KEPT_FLOATS
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.isa.registers import SP
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.program.image import PAGE, Image
-from armsweeper.verify.routine.call import Case, Extent, begin_tracing, enter
+from armsweeper.verify.routine.call import Case, begin_tracing, enter
 from armsweeper.verify.routine.runner import MAX_WORK
 
 Value: TypeAlias = int | str | bytes | bytearray | list[int]
 
 MAX_BUFFER_BYTES = 256 * 1024  # for all the arguments of one call
-GUARD_BYTES = 64
 _ROOM_FOR_ARGV = 2 * PAGE
 _DIRTY_STACK = b"\xa5" * 256
 _LEFTOVER_FLAGS = 0b0011 << 28  # C and V
@@ -107,15 +108,15 @@ def case_for(invocation: Invocation, machine: Machine) -> Case:
             words.append(value & MASK)
             continue
         data = as_bytes(value)
-        address = (top - GUARD_BYTES - len(data)) & -8
-        end, bottom = address + len(data), address - GUARD_BYTES
+        address = (top - GUARD - len(data)) & -8
+        end, bottom = address + len(data), address - GUARD
         buffers[address] = data
-        guards |= {end: _guard(end, top - end), bottom: _guard(bottom, GUARD_BYTES)}
-        extents.append(Extent(name, address, len(data), 4 if isinstance(value, list) else 1))
+        guards |= {end: _guard(end, top - end), bottom: _guard(bottom, GUARD)}
+        extents.append(Buffer(name, address, len(data), 4 if isinstance(value, list) else 1))
         words.append(address)
         top = bottom
-    sp = top - GUARD_BYTES
-    guards[sp] = _guard(sp, GUARD_BYTES)  # it stands for the caller's own part of the stack
+    sp = top - GUARD
+    guards[sp] = _guard(sp, GUARD)  # it stands for the caller's own part of the stack
     buffers[sp - len(_DIRTY_STACK)] = _DIRTY_STACK
     for label, value in invocation.variables.items():
         address, data = variable_bytes(machine, label, value)
@@ -126,7 +127,7 @@ def case_for(invocation: Invocation, machine: Machine) -> Case:
         tuple(words),
         keys=machine.platform.encode_input(encoded(invocation.stdin)),
         input_ends=True,
-        registers={SP: sp, **{number: leftover(number) for number in unset}},
+        registers={SP: sp, **{number: leftover(number) for number in (*unset, *KEPT_FLOATS)}},
         flags=_LEFTOVER_FLAGS,
         after=invocation.after and case_for(invocation.after, machine),
         buffers=buffers | guards,
@@ -214,7 +215,7 @@ def _arguments(call: ast.Call) -> Iterator[tuple[str, Value]]:
     total = 0
     for name, node in named:
         value = _value(name, node)
-        total += len(as_bytes(value)) + 2 * GUARD_BYTES
+        total += len(as_bytes(value)) + 2 * GUARD
         if total > 2 * MAX_BUFFER_BYTES:
             raise InputError("the arguments are too large: the limit is 256 KiB")
         yield name, value

@@ -20,8 +20,7 @@ from armsweeper.verify.spec import judging
 from armsweeper.verify.spec.examples import Example
 from armsweeper.verify.spec.spec import Spec
 
-TRACED_WORK = 60_000  # instructions, for all the cases. The tracer is a hundred times slower
-_TRACED_CALL = 50_000  # for one of them
+TRACED_STEPS = 300_000  # instructions, for all the cases: half a second
 _MAX_UNFINISHED = 20  # calls, after which no more are tried
 _LEAST_WORK = 100_000  # for a smaller case of an endless loop
 
@@ -157,6 +156,8 @@ class SpecTrial(Trial):
 
     def _second_call(self) -> Failure | None:
         """A routine may keep a total in a variable that it never sets back."""
+        if any(case.keys for case in self.passed):
+            return None  # it may rightly keep input that it has read ahead
         for first in self.passed[-2:]:
             for second in (self.passed[0], first):
                 if self._fails_after(first, second):
@@ -184,14 +185,11 @@ class SpecTrial(Trial):
         return Failure(case, fault, changed_variable(self, case) or self.locate(case, fault))
 
     def _failed_check(self) -> Failure | None:
-        """The results are right, but perhaps by luck. The quickest cases are traced first."""
+        """The results are right, but perhaps by luck."""
         with self._tracing(is_failing=False) as trace:
-            end = self.runner.work + TRACED_WORK
-            for case in sorted(self.passed, key=lambda c: self._outcomes[c.description].work):
+            for case in self._quickest_passed():
                 if violation := trace(case).violation:
                     break
-                if self.runner.work > end:
-                    return None
             else:
                 return None
 
@@ -204,6 +202,19 @@ class SpecTrial(Trial):
         assert finding
         fault = Fault(finding.kind, finding.symptom.message, wrong=FailedCheck(finding))
         return Failure(case, fault, self.locate(case, fault))
+
+    def _quickest_passed(self) -> Iterator[Case]:
+        """As many as there is time to trace."""
+
+        def steps(case: Case) -> int:
+            return self._outcomes[case.description].steps
+
+        total = 0
+        for case in sorted(self.passed, key=steps):
+            yield case
+            total += steps(case)
+            if total > TRACED_STEPS:
+                return
 
     @contextmanager
     def _tracing(self, *, is_failing: bool) -> Iterator[Callable[[Case], Tracer]]:
@@ -221,7 +232,7 @@ class SpecTrial(Trial):
             def trace(case: Case) -> Tracer:
                 def run(limit: int) -> Stop:
                     begin_tracing(tracer, case)
-                    return tracer.run(min(limit, _TRACED_CALL))
+                    return tracer.run(min(limit, TRACED_STEPS))
 
                 self.callee.call(case, run)
                 return tracer

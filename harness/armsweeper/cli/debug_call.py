@@ -1,0 +1,37 @@
+"""`debug --call`: one call of a routine, set up as a test sets it up."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+
+from armsweeper.assembler import Image, assemble
+from armsweeper.cli.options import GAME_OPTIONS, refuse_together, with_warnings
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError
+from armsweeper.game.source import game_image
+from armsweeper.ui import sessions
+
+
+def add_call_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--call", metavar="CALL", help="start in a routine: 'sort([3, 1, 2], 3)'")
+    add("--spec", metavar="FILE", help="with --call NAME: the case of this spec that NAME fails")
+
+
+def call_session(options: argparse.Namespace, programs: list[str]) -> Session:
+    """With no program, the routine is one of the game's."""
+    if options.call is None or (options.spec is not None and not programs):
+        raise InputError("--spec needs a PROGRAM, and --call with the name of a routine")
+    refuse_together(options, "call", *GAME_OPTIONS, "replay", "input")
+    if len(programs) > 1 or options.arguments or (programs and options.asm is not None):
+        raise InputError("--call takes one PROGRAM or --asm, and no arguments after `--`")
+    load: Callable[[], Image] = partial(game_image, options.asm)
+    if programs:
+        load = partial(assemble, programs[0], options.dialect)
+    image, call = with_warnings(load()), options.call
+    if options.spec is not None:
+        from armsweeper.verify.spec.checker import failing_call  # Hypothesis is slow to import
+        from armsweeper.verify.spec.loading import load_specs
+
+        call = failing_call(load_specs(options.spec), image, call)
+    return sessions.call_session(load, call)
