@@ -20,7 +20,7 @@ COMMANDS = {
     "difftest": "test the game's assembly against the reference engine",
     "init": "make a copy of the assembly and the reference to edit",
     "run": "run an assembly program",
-    "check": "test Minesweeper coursework written for Komodo",
+    "check": "test routines against a Python spec, or Komodo coursework",
     "build": "assemble to a Linux executable or a memory image",
     "deal": "print layouts of mines",
     "annotate": "count the mines around each square of a text board",
