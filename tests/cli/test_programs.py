@@ -40,7 +40,7 @@ def test_run_connects_streams_arguments_and_status(program):
 @pytest.mark.parametrize(
     ("text", "status", "words"),
     [
-        ("main: bl printf", 122, "no C library"),
+        ("main: bl system", 122, "is not provided"),
         ("main: nop ; add one", 122, "start a comment with `@`"),
         (".data; here: .word 1", 122, "`_start:` or `main:`"),
         ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),

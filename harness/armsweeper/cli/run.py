@@ -59,9 +59,17 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
+    warnings, warned = machine.warnings, 0
+    machine.stop_when = lambda: len(warnings) > warned
     with uncounted(machine):
-        while machine.run() is Stop.WAITING:
-            _supply_input(machine, console, keep_past=False)
+        stop = Stop.LIMIT
+        while stop in (Stop.LIMIT, Stop.WAITING):
+            stop = machine.run()
+            for warning in warnings[warned:]:
+                console.report(warning)
+            warned = len(warnings)
+            if stop is Stop.WAITING:
+                _supply_input(machine, console, keep_past=False)
     if machine.status is None:
         console.report(counted_twin(machine).diagnose())
         return FAULT

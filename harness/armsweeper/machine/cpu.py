@@ -5,7 +5,7 @@ The hot paths call its C library directly: the Python binding costs several time
 
 import ctypes
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_int, c_int64, c_uint32, c_uint64, c_void_p
 from enum import Enum, auto
 from typing import Any, Literal
@@ -77,6 +77,15 @@ _ERRORS = {
     unicorn.UC_ERR_FETCH_UNMAPPED: Event.BAD_FETCH,
     unicorn.UC_ERR_FETCH_PROT: Event.BAD_FETCH,
 }
+
+
+def _batch(numbers: Sequence[int]) -> tuple[Any, Any, Any]:
+    """Room for the values of these registers, their ids, and a pointer to each value."""
+    count = len(numbers)
+    values = (c_uint32 * count)()
+    ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
+    start = ctypes.addressof(values)
+    return values, ids, (c_void_p * count)(*range(start, start + 4 * count, 4))
 
 
 class Cpu:
@@ -220,10 +229,7 @@ class Cpu:
     def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
         """A function that reads these registers in one call to Unicorn."""
         count, handle, read = len(numbers), self._handle, _quick.uc_reg_read_batch
-        values = (c_uint32 * count)()
-        ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
-        start = ctypes.addressof(values)
-        pointers = (c_void_p * count)(*range(start, start + 4 * count, 4))
+        values, ids, pointers = _batch(numbers)
         unpack = struct.Struct(f"{count}I").unpack
 
         def read_registers() -> tuple[int, ...]:
@@ -231,6 +237,17 @@ class Cpu:
             return unpack(values)
 
         return read_registers
+
+    def register_writer(self, *numbers: int) -> Callable[[Sequence[int]], None]:
+        """A function that sets these registers, in this order, in one call to Unicorn."""
+        count, handle, write = len(numbers), self._handle, _quick.uc_reg_write_batch
+        values, ids, pointers = _batch(numbers)
+
+        def write_registers(new_values: Sequence[int]) -> None:
+            values[:] = new_values
+            write(handle, ids, pointers, count)
+
+        return write_registers
 
     def add_hook(
         self, kind: HookKind, callback: Callable[..., object], first: int = 1, last: int = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.isa.registers import LR, PC, SP
@@ -15,9 +15,13 @@ from armsweeper.machine.probes import Probes
 from armsweeper.machine.streams import StreamPosition, Streams
 from armsweeper.program.image import Image
 
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
+
 SLICE = 2_000_000  # instructions between checks for Ctrl-C: some 20 ms
 CALL_LIMIT = 100_000_000
 _BYTES_FOR_ONE_CALL = 4096  # moving these takes as long as a small system call
+_AFTER_A_JUMP = (Event.BAD_FETCH, Event.COUNTED)  # to a C function, which has no memory
 _BKPT = bytes.fromhex("700020e1")
 
 
@@ -69,6 +73,10 @@ class Machine:
         # and one that moves much memory counts as several.
         self.served = 0
         self.stop_when: Callable[[], bool] | None = None  # asked after each; True gives LIMIT
+        # Told of each call of a C function, just after it. No probe sees inside one.
+        self.on_library_call: list[Callable[[LibraryCall], object]] = []
+        if self.platform.library:
+            self.platform.library.attach(self)
         self._before_start = self.snapshot()
         self._start(arguments)
 
@@ -100,7 +108,7 @@ class Machine:
             return self._run(None if limit is None else self.cpu.steps + limit, ctrl_c)
 
     def _run(self, end: int | None, ctrl_c: CtrlCGuard) -> Stop:
-        cpu = self.cpu
+        cpu, library = self.cpu, self.platform.library
         while self.status is None:
             ctrl_c.release()
             count = SLICE if end is None else min(SLICE, end - cpu.steps)
@@ -108,22 +116,25 @@ class Machine:
                 return Stop.LIMIT
             if cpu.steps - self.origin.steps >= SLICE:
                 self.origin = self.snapshot()
-            ctrl_c.holding = True
+            ctrl_c.holding, start = True, cpu.steps
             event = self.event = cpu.run(count)
             ctrl_c.holding = False  # a write may block, and Ctrl-C must end that
-            if event is Event.COUNTED:
+            moved = self.memory.moved
+            if library and event in _AFTER_A_JUMP and cpu.register(PC) in library.entries:
+                cpu.steps = max(cpu.steps, start + 1)  # with no jump before it, it is a step
+                self.event = Event.SYSTEM_CALL
+                outcome = library.serve(cpu.registers())
+            elif event is Event.COUNTED:
                 continue
-            if event is Event.PAUSED:
+            elif event is Event.PAUSED:
                 return Stop.PAUSED
-            if event is Event.BREAKPOINT and cpu.register(PC) == HOST_RETURN:
+            elif event is Event.BREAKPOINT and cpu.register(PC) == HOST_RETURN:
                 self.status = cpu.register(0) & 0xFF
                 break
-            moved = self.memory.moved
-            outcome = self.platform.serve(cpu, self.streams, event)
-            self.served += 1 + (self.memory.moved - moved) // _BYTES_FOR_ONE_CALL
-            if outcome is Stop.WAITING:  # the call will run again
-                cpu.set_register(PC, cpu.register(PC) - 4)
+            elif (outcome := self.platform.serve(cpu, self.streams, event)) is Stop.WAITING:
+                cpu.set_register(PC, cpu.register(PC) - 4)  # the call will run again
                 cpu.steps -= 1
+            self.served += 1 + (self.memory.moved - moved) // _BYTES_FOR_ONE_CALL
             if isinstance(outcome, Stop):
                 return outcome
             self.status = outcome

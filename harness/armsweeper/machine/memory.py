@@ -57,6 +57,20 @@ class Memory:
             raise UnmappedError(address)
         return b""
 
+    def string(self, address: int, limit: int) -> bytes | None:
+        """The bytes before a zero, but at most `limit`. None if memory ends first."""
+        region = self.region_at(address)
+        if region is None:
+            return None
+        buffer, start = self.buffers[region], address - region.start
+        zero = buffer.find(b"\0", start, min(start + limit, len(buffer)))
+        text = buffer[start : zero if zero >= 0 else start + limit]
+        self.moved += len(text)
+        if zero >= 0 or len(text) == limit:
+            return text
+        rest = self.string(region.end, limit - len(text))
+        return None if rest is None else text + rest
+
     def view(self, address: int, size: int) -> memoryview:
         """A window that follows the guest's changes. It stops short at the end of a region."""
         region = self.region_at(address)

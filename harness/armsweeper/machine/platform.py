@@ -13,6 +13,7 @@ from armsweeper.program.image import PAGE, Image
 
 if TYPE_CHECKING:
     from armsweeper.machine.call_words import CallPreview, Names
+    from armsweeper.machine.linux.libc.library import Library
     from armsweeper.machine.machine import Machine
 
 # A routine that Python calls returns here, to a `bkpt` of ours.
@@ -41,6 +42,7 @@ class Platform(ABC):
     needs_alignment: bool  # every word and halfword must be at a multiple of its size
     outside_value: int | None  # what a load from outside memory gives; None if it faults
     can_run_uncounted: bool
+    library: "Library | None" = None  # the C library, if the program uses it
 
     def __init__(self, image: Image) -> None:
         self.image = image
@@ -70,9 +72,12 @@ class Platform(ABC):
     def restore(self, state: object) -> None:  # noqa: B027
         """Go back to what `save` gave, here or in a twin."""
 
+    def has_warned(self, kind: str) -> bool:
+        return self._last_warnings.get(kind) in self.warnings
+
     def warn(self, kind: str, address: int, message: str) -> None:
         """Add a warning, unless one of this kind is still in the list."""
-        if self._last_warnings.get(kind) not in self.warnings:
+        if not self.has_warned(kind):
             self._last_warnings[kind] = self.image.diagnostic(address, message, "warning")
             self.warnings.append(self._last_warnings[kind])
 

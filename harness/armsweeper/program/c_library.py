@@ -1,13 +1,126 @@
-"""The C library as the linker sees it: its names, and their fixed addresses outside any image."""
+"""The C library as the linker sees it: its names, and their fixed addresses outside any image.
+
+A function has no instructions. `machine/linux/libc/` carries it out when pc reaches its address.
+"""
 
 import re
+from typing import NamedTuple
 
-_C_LIBRARY = re.compile(
-    r"(__isoc\d\d_)?(f|s|sn)?(printf|scanf)|f?(puts|gets|putc|getc|open|close|read|write|flush)"
-    r"|(put|get)char|(m|c|re)alloc|free|_?exit|abort|ato[if]|s?rand|time|u?sleep|to(upper|lower)"
-    r"|str(len|n?cpy|n?cmp|n?cat|chr|tol)|mem(cpy|set|move|cmp)|std(in|out|err)|__aeabi_\w+"
+DATA_START, DATA_END = 0xC000, 0xE000
+FUNCTIONS_START = 0xE104  # in reach of every `bl`, and not a round number that a program would use
+DESTROYED = (0, 1, 2, 3, 12)  # by every call, as are the flags
+
+# A parameter's name tells its type: see `machine/linux/libc/words.py`.
+_PROTOTYPES = """
+    printf(format ...) fprintf(stream format ...) sprintf(buffer format ...)
+    snprintf(buffer size format ...) vprintf(format list) vfprintf(stream format list)
+    vsprintf(buffer format list) vsnprintf(buffer size format list)
+    scanf(format ...) fscanf(stream format ...) sscanf(string format ...)
+    vscanf(format list) vfscanf(stream format list) vsscanf(string format list)
+    puts(string) fputs(string stream) putchar(character) fputc(character stream)
+    fwrite(source size count stream) perror(string)
+    getchar() fgetc(stream) ungetc(character stream) fgets(buffer size stream) gets(buffer)
+    fread(buffer size count stream) fflush(stream) feof(stream) ferror(stream) clearerr(stream)
+    setbuf(stream buffer) setvbuf(stream buffer number size) fopen(string string) fclose(stream)
+    read(number buffer size) write(number source size) exit(number) abort()
+    malloc(size) calloc(count size) realloc(block size) free(block)
+    strlen(string) strnlen(string size) strcmp(string string) strncmp(string string size)
+    strcasecmp(string string) strncasecmp(string string size)
+    strcpy(buffer string) stpcpy(buffer string) strncpy(buffer string size)
+    strcat(buffer string) strncat(buffer string size) strdup(string) strndup(string size)
+    strchr(string character) strrchr(string character) strstr(string string)
+    strspn(string string) strcspn(string string) strpbrk(string string) strtok(string string)
+    memmove(buffer source size) memcpy(buffer source size) memset(buffer character size)
+    memcmp(source source size) memchr(source character size)
+    atoi(string) atoll(string) atof(string) strtod(string end)
+    strtol(string end number) strtoul(string end number)
+    strtoll(string end number) strtoull(string end number)
+    abs(number) toupper(character) tolower(character)
+    isalnum(character) isalpha(character) isblank(character) iscntrl(character) isdigit(character)
+    isgraph(character) islower(character) isprint(character) ispunct(character) isspace(character)
+    isupper(character) isxdigit(character)
+    rand() srand(number) time(buffer) qsort(buffer count size routine)
+    __aeabi_idiv(number number) __aeabi_uidiv(unsigned unsigned)
+    __aeabi_idivmod(number number) __aeabi_uidivmod(unsigned unsigned)
+    __aeabi_ldivmod(long long) __aeabi_uldivmod(long long)
+    __errno_location() __ctype_b_loc() __ctype_toupper_loc() __ctype_tolower_loc()
+    __assert_fail(string string number string) __stack_chk_fail()
+"""
+_SYNONYMS = {
+    "putc": "fputc",
+    "getc": "fgetc",
+    "_IO_putc": "fputc",
+    "_IO_getc": "fgetc",
+    "_exit": "exit",
+    "atol": "atoi",
+    "labs": "abs",
+    "random": "rand",
+    "srandom": "srand",
+    "__divsi3": "__aeabi_idiv",
+    "__udivsi3": "__aeabi_uidiv",
+}
+_SYNONYMS |= {f"__isoc99_{v}{f}scanf": f"{v}{f}scanf" for v in ("", "v") for f in ("", "f", "s")}
+_RESULT_WORDS = {
+    **dict.fromkeys(("free", "srand", "qsort", "perror", "setbuf", "clearerr"), 0),
+    **dict.fromkeys(("atof", "strtod"), 0),  # their result is in d0
+    **dict.fromkeys(("__aeabi_idivmod", "__aeabi_uidivmod", "atoll", "strtoll", "strtoull"), 2),
+    **dict.fromkeys(("__aeabi_ldivmod", "__aeabi_uldivmod"), 4),
+}
+_NEVER_RETURN = ("exit", "abort", "__assert_fail", "__stack_chk_fail")
+
+# Names of the real library that learners are likely to try.
+_NOT_PROVIDED = (
+    r"(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|pow|exp2?|log(2|10)?|floor|ceil|l?l?round|trunc|fabs|fmod"
+    r"|hypot|fmin|fmax|modf|frexp|ldexp)f?|open|creat|close|lseek|unlink|remove|rename|f?stat"
+    r"|fseek|ftell|rewind|fdopen|freopen|fileno|tmpfile|getline|getdelim|(as|d)printf|mkdir|opendir"
+    r"|(u|nano)?sleep|clock(_gettime)?|gettimeofday|(local|gm|mk|c|asc|diff|strf)time|alarm"
+    r"|system|fork|exec[lv][ep]?|wait(pid)?|kill|raise|signal|sigaction|pipe|dup2?|popen|atexit"
+    r"|getp?pid|get[ug]id|[gs]etenv|getcwd|getopt|isatty|ioctl|tc[gs]etattr|m(un)?map|s?brk|syscall"
+    r"|socket|bind|listen|accept|connect|setjmp|longjmp|setlocale|bsearch|l?l?div|llabs|bzero|bcopy"
+    r"|str(error|tof|told|tok_r|sep|coll|casestr|chrnul)|mem(rchr|pcpy|mem)|s?[dl]rand48|rand_r"
+    r"|aligned_alloc|errno|pthread_\w+|__aeabi_\w+|__\w+_chk|__isoc\d\d_\w+|__libc_\w+"
 )
-ADDRESSES: dict[str, int] = {}
+
+
+class Function(NamedTuple):
+    name: str  # as a program spells it
+    provider: str  # the function that does its work: the same name, or that of a synonym
+    parameters: tuple[str, ...]
+    variadic: bool  # more arguments follow, as its format asks
+    argument_registers: tuple[int, ...]  # those of `parameters`
+    result_registers: tuple[int, ...]
+    returns: bool
+
+
+def _function(name: str, provider: str, prototype: str) -> Function:
+    parameters = tuple(prototype.removesuffix("...").split())
+    arguments = tuple(range(len(parameters) + parameters.count("long")))
+    results = tuple(range(_RESULT_WORDS.get(provider, 1)))
+    variadic, returns = prototype.endswith("..."), provider not in _NEVER_RETURN
+    return Function(name, provider, parameters, variadic, arguments, results, returns)
+
+
+def _lay_out() -> dict[int, Function]:
+    """Each function has two words. A routine that it calls returns to the second."""
+    prototypes = dict(re.findall(r"(\w+)\((.*?)\)", _PROTOTYPES))
+    providers = {name: name for name in prototypes} | _SYNONYMS
+    return {
+        FUNCTIONS_START + 8 * index: _function(name, provider, prototypes[provider])
+        for index, (name, provider) in enumerate(providers.items())
+    }
+
+
+FUNCTIONS = _lay_out()
+VARIABLES = {
+    name: DATA_START + 4 * index
+    for index, name in enumerate(("stdin", "stdout", "stderr", "__stack_chk_guard"))
+}
+ADDRESSES = {function.name: address for address, function in FUNCTIONS.items()} | VARIABLES
+BACK_IN_QSORT = ADDRESSES["qsort"] + 4
+
+
+def function_at(address: int) -> Function | None:
+    return FUNCTIONS.get(address)
 
 
 def address_of(name: str) -> int | None:
@@ -17,9 +130,9 @@ def address_of(name: str) -> int | None:
 
 def why_missing(name: str) -> str | None:
     """The error for a name of the real C library that has no address here."""
-    if not _C_LIBRARY.fullmatch(name):
+    if not re.fullmatch(_NOT_PROVIDED, name):
         return None
     return (
-        f"`{name}` is not defined: there is no C library here. Write the routine yourself; "
-        "Linux's read, write and exit calls (`svc #0`) are there for input and output"
+        f"`{name}` is part of the C library, but is not provided here. Write it yourself, "
+        "or build the program with gcc; docs/c-library.md lists the functions that there are"
     )

@@ -36,7 +36,7 @@ MISTAKES = [
     ("loop: b lop", "did you mean `loop`?"),
     ("mvo r0, r1", "did you mean `mov`?"),
     (".wrod 1", "did you mean `.word`?"),
-    ("bl printf", "there is no C library"),
+    ("bl system", "part of the C library, but is not provided"),
     ("  AREA Example, CODE, READONLY", "Keil"),
     (".thumb", "Thumb code is not supported"),
     (".code 16", "Thumb code is not supported"),

@@ -4,7 +4,9 @@ from armsweeper.debugger.explain.situation import Situation
 from armsweeper.isa.conditions import condition_of
 from armsweeper.isa.flow import Flow, flow
 from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, LR
+from armsweeper.isa.words import signed
 from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.c_library import BACK_IN_QSORT
 
 
 def reason(now: Situation) -> str:
@@ -28,6 +30,8 @@ def jump(now: Situation) -> str:
     verb = {Flow.CALL: "call", Flow.RETURN: "return to"}.get(kind, "go to")
     if target == HOST_RETURN:
         return now.uncertain("return, which ends the program")
+    if words := _library_call(now, target):
+        return words
     # Where small numbers are addresses too, an odd target is more likely a stray number.
     in_program = image.is_code(target) or image.is_data(target)
     if target & 1 and in_program and not now.machine.platform.low_addresses:
@@ -38,6 +42,17 @@ def jump(now: Situation) -> str:
     if kind is not Flow.CALL:
         return text
     return f"{text}{_arguments(now, target)}; {now.assignment(LR, image.symbolic(now.result(LR)))}"
+
+
+def _library_call(now: Situation, target: int) -> str | None:
+    library = now.machine.platform.library
+    if library is None or target not in library.entries:
+        return None
+    if target == BACK_IN_QSORT:
+        answer = signed(now.effects.registers.get(0, now.value(0)))
+        order = "after" if answer > 0 else "before"
+        return now.uncertain(f"return {answer} to qsort, which puts the first {order} the second")
+    return now.uncertain(library.preview(target, now.before, now))
 
 
 def _arguments(now: Situation, target: int) -> str:
@@ -57,6 +72,8 @@ def outside_code(now: Situation) -> str | None:
         return now.uncertain(f"{where} is data: is a branch or a return missing above it?")
     if address == HOST_RETURN:
         return now.uncertain("`main` has returned, which ends the program")
+    if words := _library_call(now, address):
+        return words
     if image.section_at(address) is None:
         return now.uncertain(f"{address:#x} is outside the program")
     return None

@@ -6,17 +6,22 @@ how each block of instructions ends.
 
 import struct
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from armsweeper.debugger.trace.dataflow import bits, data_flow
 from armsweeper.isa.conditions import is_conditional
-from armsweeper.isa.flow import NOPS, Flow, flow, is_floating_point, link_value
+from armsweeper.isa.flow import NOPS, Flow, branch_target, flow, is_floating_point, link_value
 from armsweeper.isa.registers import LR, PC, S0, SP
 from armsweeper.machine import Machine
 from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.c_library import BACK_IN_QSORT, function_at
 from armsweeper.program.image import Image
+
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
 
 # After this many nested calls that use no stack, `bl` is being used as a jump: keep no more frames.
 MAX_STACKLESS = 1000
@@ -93,9 +98,12 @@ class CallStack:
         self.code = runnable_addresses(machine)
         self.frame = self.outermost()
         self._probe = machine.probes.blocks(self._on_block)
+        machine.on_library_call.append(self._on_library_call)
 
     def close(self) -> None:
         self._probe.close()
+        if self._on_library_call in self._machine.on_library_call:
+            self._machine.on_library_call.remove(self._on_library_call)
 
     def outermost(self) -> Frame:
         """A frame for the code that is about to run."""
@@ -139,14 +147,32 @@ class CallStack:
             return None
         if link_value(memory.word_or_zero, address - 4) == address + 4:
             kind = Flow.CALL
-        if kind is Flow.BRANCH:
+        if kind is Flow.BRANCH and not function_at(branch_target(word, address) or 0):
             return None
         return _BlockEnd(address, address + 4, kind, is_conditional(word))
 
-    def _follow(self, end: _BlockEnd, target: int) -> None:
+    def _on_library_call(self, call: "LibraryCall") -> None:
+        """In one step, the program has jumped to a C function, and that has left again."""
+        jump, self._pending, step = self._pending, None, self._cpu.steps
+        if jump is None or self._due != step:
+            jump = _BlockEnd(call.address, call.address + 4, Flow.BRANCH, conditional=False)
+        self._due = step
+        if call.address == BACK_IN_QSORT:
+            if self.frame.return_address == BACK_IN_QSORT:  # or a tail call has returned from it
+                self._follow(replace(jump, flow=Flow.RETURN), call.address, call.registers[:PC])
+        elif jump.flow is Flow.CALL:
+            self._enter(jump, call.address, call.registers[:PC])
+        target = self._cpu.register(PC)
+        if call.calls_back:
+            back = _BlockEnd(BACK_IN_QSORT - 4, BACK_IN_QSORT, Flow.CALL, conditional=False)
+            self._follow(back, target)
+        else:
+            self._follow(_BlockEnd(jump.address, jump.next, Flow.RETURN, conditional=False), target)
+
+    def _follow(self, end: _BlockEnd, target: int, registers: Registers = ()) -> None:
         if target == end.next and end.conditional:
             return
-        frame, registers = self.frame, self._read_registers()
+        frame, registers = self.frame, registers or self._read_registers()
         if end.flow is Flow.CALL:
             self._enter(end, target, registers)
             return

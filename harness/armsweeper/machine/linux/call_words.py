@@ -5,7 +5,8 @@ from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted
 from armsweeper.machine.cpu import Cpu
 from armsweeper.machine.linux.numbered_calls import armsim_message, call_number
-from armsweeper.machine.linux.platform import ENOSYS, EXIT, EXIT_GROUP, GETRANDOM, READ, WRITE
+from armsweeper.machine.linux.platform import EXIT, EXIT_GROUP, GETRANDOM, READ, WRITE
+from armsweeper.machine.linux.system_calls import ENOSYS, unsupported_result
 
 _STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}
 
@@ -26,7 +27,9 @@ def preview(cpu: Cpu, names: Names) -> CallPreview:
         return CallPreview(text, data_address=first)
     if number != WRITE:
         text = f"there is no system call {signed(number)} (r7) here"
-        return CallPreview(f"{text}, so {names.name(0)} ← -{ENOSYS} (ENOSYS)", {0: -ENOSYS & MASK})
+        result = unsupported_result(number)
+        shown = f"{result} (ENOSYS)" if result == -ENOSYS else result
+        return CallPreview(f"{text}, so {names.name(0)} ← {shown}", {0: result & MASK})
     if first not in (1, 2) or cpu.memory.extent(second) < third:
         text = f"write: {_bytes(third)} at {names.place(second)} to {stream}"
         return CallPreview(f"{text}, which fails; r0 ← an error")

@@ -4,6 +4,7 @@ from armsweeper.diagnostics import Diagnostic
 from armsweeper.isa.registers import LR, PC, SP
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.faults import faulting_address, find_departure, runs_as_code
+from armsweeper.machine.linux.libc.call import is_leftover
 from armsweeper.machine.linux.numbered_calls import armsim_message
 from armsweeper.machine.linux.platform import STACK
 from armsweeper.machine.machine import Machine
@@ -12,6 +13,9 @@ from armsweeper.program.image import PAGE, Image
 
 def diagnose(machine: Machine) -> Diagnostic:
     pc = machine.cpu.register(PC)
+    library = machine.platform.library
+    if library and library.error and machine.event is Event.SYSTEM_CALL:
+        return library.diagnose(find_departure(machine).source if pc in library.entries else pc)
     if machine.event is Event.BAD_FETCH or not runs_as_code(machine, pc):
         source, target, thumb = find_departure(machine)
         return machine.image.diagnostic(source, _left_the_code(machine, source, target, thumb))
@@ -72,6 +76,8 @@ def _bad_access(machine: Machine, address: int) -> str:
         return f"stack overflow ({access} {address:#x}): endless recursion, or a push with no pop?"
     if STACK.end <= address < STACK.end + PAGE:
         return f"{message}: it is above the stack, so was more popped than pushed?"
+    if is_leftover(address):
+        return f"{message}: the register was changed by a C function; only r4-r11 outlast a call"
     if address < PAGE:
         return f"{message}: the register holds a small number, not an address (`ldr r0, =label`)"
     return message

@@ -1,17 +1,17 @@
 """Linux, as far as a small static program needs it."""
 
-import errno
 import os
 import struct
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import MEBIBYTE
 from armsweeper.isa.registers import CPSR, LR, PC, SP
 from armsweeper.machine.cpu import Cpu, Event
+from armsweeper.machine.linux import system_calls
 from armsweeper.machine.linux.numbered_calls import call_number
-from armsweeper.machine.memory import Memory, Region
+from armsweeper.machine.memory import Region
 from armsweeper.machine.platform import HOST_RETURN, NO_ENTRY, Platform, Stop
 from armsweeper.machine.streams import Streams
 from armsweeper.program.image import PAGE, Image
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 STACK = Region("stack", 0x7F000000 - 8 * MEBIBYTE, 0x7F000000, writable=True, executable=False)
 MAX_ARGUMENT_BYTES = MEBIBYTE
 USER_MODE = 0x10
+# Under glibc, start-up code has used the stack above `main`. Programs write there unharmed.
+_ROOM_ABOVE_MAIN = 1024
 
 EXIT, READ, WRITE, EXIT_GROUP, GETRANDOM = 1, 3, 4, 248, 384
-ENOSYS = 38  # macOS numbers this one differently
-_RANDOM_FLAGS = 0b111
 
 
 def _regions(image: Image) -> list[Region]:
@@ -50,6 +50,24 @@ class Linux(Platform):
     def __init__(self, image: Image) -> None:
         super().__init__(image)
         self.regions = _regions(image)
+        if image.imports:
+            from armsweeper.machine.linux.libc.library import Library  # the game does without it
+
+            self.library = Library(image, self.warn)
+            self.regions += self.library.regions
+
+    def twin(self) -> Self:
+        twin = super().twin()
+        if self.library and twin.library:
+            twin.library.clock = self.library.clock
+        return twin
+
+    def save(self) -> object:
+        return self.library and self.library.save()
+
+    def restore(self, state: object) -> None:
+        if self.library:
+            self.library.restore(state)
 
     def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
         """The stack holds argc, argv, an empty environment and an empty auxiliary vector."""
@@ -72,6 +90,8 @@ class Linux(Platform):
             for register, value in enumerate((len(strings), sp + 4, sp + 8 + 4 * len(strings))):
                 cpu.set_register(register, value)
             cpu.set_register(LR, HOST_RETURN)
+            if self.library:
+                cpu.set_register(SP, sp - _ROOM_ABOVE_MAIN)
 
     def serve(self, cpu: Cpu, streams: Streams, event: Event) -> Stop | int | None:
         if event is not Event.SYSTEM_CALL:
@@ -86,15 +106,17 @@ class Linux(Platform):
         if number in (EXIT, EXIT_GROUP):
             return first & 0xFF
         if number == WRITE:
-            result = _write(cpu.memory, streams, first, second, third)
+            result = system_calls.write(cpu.memory, streams, first, second, third)
         elif number == READ:
-            if (count := _read(cpu.memory, streams, first, second, third)) is None:
+            if (count := system_calls.read(cpu.memory, streams, first, second, third)) is None:
                 return Stop.WAITING
             result = count
         elif number == GETRANDOM:
-            result = _getrandom(cpu.memory, streams, first, second, third)
+            result = system_calls.getrandom(cpu.memory, streams, first, second, third)
         else:
-            result = -ENOSYS
+            result = system_calls.unsupported_result(number)
+            if not self.has_warned(kind := f"system call {number}"):
+                self.warn(kind, address, system_calls.why_unsupported(number))
         cpu.set_register(0, result)
         return None
 
@@ -123,37 +145,3 @@ class Linux(Platform):
 
     def exit_text(self, status: int) -> str:
         return f"The program exited with status {status}."
-
-
-def _read(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int | None:
-    if descriptor != 0:
-        return -errno.EBADF
-    if size == 0:
-        return 0
-    room = min(size, memory.extent(address, writing=True))
-    if room == 0:
-        return -errno.EFAULT
-    data = streams.read(room)
-    if data is None:
-        return None
-    memory.write(address, data)
-    return len(data)
-
-
-def _write(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int:
-    if descriptor not in (1, 2):
-        return -errno.EBADF
-    if size > memory.extent(address):
-        return -errno.EFAULT
-    written = streams.write(descriptor, memory.read(address, size))
-    return -errno.ENOSPC if size and not written else written
-
-
-def _getrandom(memory: Memory, streams: Streams, address: int, size: int, flags: int) -> int:
-    if flags & ~_RANDOM_FLAGS:
-        return -errno.EINVAL
-    room = min(size, memory.extent(address, writing=True))
-    if size and not room:
-        return -errno.EFAULT
-    memory.write(address, streams.random(room))
-    return room

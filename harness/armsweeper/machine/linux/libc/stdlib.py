@@ -1,0 +1,157 @@
+"""Numbers, chance, the clock, division, and the ways to end a program."""
+
+import errno
+import os
+import struct
+import time
+from bisect import bisect_right
+from functools import lru_cache
+
+from armsweeper.isa.registers import S0
+from armsweeper.isa.words import MASK, signed
+from armsweeper.machine.linux.libc import numerals
+from armsweeper.machine.linux.libc.call import CallError, Exit, LibraryCall, Result, provides
+from armsweeper.machine.linux.libc.stdio import put
+from armsweeper.machine.linux.libc.variables import ERRNO
+
+ABORTED = 134  # as a shell reports a program that SIGABRT has ended
+
+
+def _words(value: int) -> tuple[int, int]:
+    return value & MASK, value >> 32 & MASK
+
+
+def _store_end(call: LibraryCall, used: int) -> None:
+    if "end" in call.function.parameters and call.registers[1]:
+        call.store(call.argument(1), struct.pack("<I", call.registers[0] + used))
+
+
+@provides("atoi", "atoll", "strtol", "strtoul", "strtoll", "strtoull")
+def strtol(call: LibraryCall) -> Result:
+    name = call.function.provider
+    base = call.registers[2] if name.startswith("strto") else 10
+    if base == 1 or base > 36:
+        call.memory.set_word(ERRNO, errno.EINVAL)
+        return _words(0) if name.endswith("ll") else 0
+    exact, used = numerals.integer_at_start(call.string(call.argument(0)), base)
+    _store_end(call, used)
+    value = numerals.limited(exact, 64 if name.endswith("ll") else 32, is_signed="u" not in name)
+    if value != exact:
+        call.memory.set_word(ERRNO, errno.ERANGE)
+    return _words(value) if name.endswith("ll") else value
+
+
+@provides("atof", "strtod")
+def strtod(call: LibraryCall) -> Result:
+    value, used = numerals.float_at_start(call.string(call.argument(0)))
+    _store_end(call, used)
+    for half, word in enumerate(struct.unpack("<2I", struct.pack("<d", value))):
+        call.library.cpu.set_register(S0 + half, word)
+    return None
+
+
+@provides("abs")
+def absolute(call: LibraryCall) -> Result:
+    return abs(signed(call.registers[0]))
+
+
+# glibc's generator: each number is the sum of those 31 and 3 places before it.
+@lru_cache(16)
+def random_state(seed: int) -> tuple[int, ...]:
+    """The last 31 numbers of the sequence, just after `srand`."""
+    numbers = [signed(seed) or 1]
+    for _ in range(30):
+        numbers.append(16807 * numbers[-1] % 0x7FFFFFFF)
+    numbers += numbers[:3]
+    for _ in range(310):
+        numbers.append(numbers[-31] + numbers[-3] & MASK)
+    return tuple(numbers[-31:])
+
+
+@provides("rand")
+def rand(call: LibraryCall) -> Result:
+    numbers = call.library.random or random_state(1)
+    number = numbers[-31] + numbers[-3] & MASK
+    call.library.random = (*numbers[1:], number)
+    return number >> 1
+
+
+@provides("srand")
+def srand(call: LibraryCall) -> Result:
+    call.library.random = random_state(call.registers[0])
+    return None
+
+
+class Clock:
+    """It remembers its answers, so that a replay of the past gets the same ones."""
+
+    def __init__(self) -> None:
+        self._readings = 0
+        self._changes: list[tuple[int, int]] = []  # the first reading to give each time
+
+    def reading(self, index: int) -> int:
+        if index >= self._readings:
+            self._readings, now = index + 1, int(time.time())
+            if not self._changes or self._changes[-1][1] != now:
+                self._changes.append((index, now))
+        return self._changes[bisect_right(self._changes, index, key=lambda c: c[0]) - 1][1]
+
+
+@provides("time")
+def current_time(call: LibraryCall) -> Result:
+    library = call.library
+    now = library.clock.reading(library.clock_readings) & MASK
+    if call.registers[0]:
+        if call.memory.extent(call.registers[0], writing=True) < 4:
+            call.require(call.argument(0), 4, "0, or an address to store to,", writing=True)
+        call.store(call.argument(0), struct.pack("<I", now))
+    library.clock_readings += 1
+    return now
+
+
+@provides(*(f"__aeabi_{u}{kind}" for u in ("", "u") for kind in ("idiv", "idivmod", "ldivmod")))
+def divide(call: LibraryCall) -> Result:
+    name, is_long = call.function.provider, "long" in call.function.parameters
+    code = "qq" if is_long else "ii"
+    packed = struct.pack("<4I", *call.registers[:4])
+    dividend, divisor = struct.unpack_from("<" + (code.upper() if "_u" in name else code), packed)
+    if divisor == 0:
+        place = "r2 and r3" if is_long else "r1"
+        raise CallError(f"`{call.function.name}` divides by zero: the divisor in {place} is 0")
+    quotient: int = abs(dividend) // abs(divisor)
+    if (dividend < 0) != (divisor < 0):
+        quotient = -quotient
+    remainder = dividend - quotient * divisor
+    if is_long:
+        return *_words(quotient), *_words(remainder)
+    return (quotient, remainder) if name.endswith("mod") else quotient
+
+
+@provides("__errno_location")
+def errno_location(_call: LibraryCall) -> Result:
+    return ERRNO
+
+
+@provides("exit")
+def end_program(call: LibraryCall) -> Result:
+    raise Exit(call.registers[0] & 0xFF)
+
+
+@provides("abort")
+def abort(call: LibraryCall) -> Result:
+    call.library.warn(call, "abort", "the program called `abort`")
+    raise Exit(ABORTED)
+
+
+@provides("__assert_fail")
+def assertion_failed(call: LibraryCall) -> Result:
+    test, file, function = (call.string(call.argument(index)) for index in (0, 1, 3))
+    program = os.fsencode(os.path.basename(call.library.image.path))
+    place = b"%b: %b:%d: %b" % (program, file, call.registers[2], function)
+    put(call, 2, b"%b: Assertion `%b' failed.\n" % (place, test))
+    raise Exit(ABORTED)
+
+
+@provides("__stack_chk_fail")
+def stack_guard_changed(_call: LibraryCall) -> Result:
+    raise CallError("this routine wrote past the end of an array on its stack")
