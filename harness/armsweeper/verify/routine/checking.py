@@ -1,38 +1,14 @@
 """Trying a routine on all its cases, and picking the failures that are worth telling."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
-from armsweeper.program.image import Image
 from armsweeper.verify.routine import conventions
-from armsweeper.verify.routine.call import Callee, Case, Outcome
-from armsweeper.verify.routine.runner import Runner
+from armsweeper.verify.routine.call import Case
 from armsweeper.verify.routine.shrinking import shrink
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial
 
 ROUTINE_WORK = 150_000_000  # a slow routine gets fewer cases
 _RUNAWAY_WORK = 3_000_000  # enough to see which way it went
-
-
-def check_routine(
-    image: Image,
-    label: str,
-    cases: Iterable[Case],
-    judge: Callable[[Case, Outcome, Runner], Fault | None],
-    smaller: Callable[[Case], Iterable[Case]] = lambda case: (),
-) -> list[Failure]:
-    """The judge is called just after each call that returns, and may read the runner's memory."""
-
-    class JudgedTrial(Trial):
-        def cases(self) -> Iterable[Case]:
-            return cases
-
-        def judge(self, case: Case, outcome: Outcome) -> Fault | None:
-            return judge(case, outcome, self.runner)
-
-        def smaller(self, case: Case) -> Iterable[Case]:
-            return smaller(case)
-
-    return list(failures(JudgedTrial(Callee(Runner(image), label))))
 
 
 def failures(trial: Trial) -> Iterator[Failure]:
