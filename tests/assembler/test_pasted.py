@@ -70,7 +70,9 @@ def test_strings_and_comments_may_hold_anything(source):
 
 
 def test_numeric_labels_and_skipped_text_are_not_blamed():
-    assert assemble_text("1: nop\n2 : b 1b\n.if 0\n3 \u201cprose\u201d\n.endif").code
+    assert assemble_text(
+        "1: nop\n2 : b 1b\nx: # it\u2019s\n.if 0\n3 \u201cprose\u201d\n.endif"
+    ).code
     assert assemble_text("1 MOV R0, #1\n2 B %b1\n SWI 2").code
     (error,) = errors("start MOV R0, #1\n1 MVO R0, #2\n SWI 2")
     assert "line number" not in error.message

@@ -64,6 +64,8 @@ def _needs_c_library(image: Image, output: str) -> InputError:
         "Run it with `armsweeper run`, or build it with this command (on ARM Linux, start with "
         "plain `gcc`)"
     )
+    if not any(symbol.is_global and symbol.address == image.entry for symbol in image.declared):
+        message += ". gcc needs a label `main`, and the line `.global main`"
     line = shell_line(*command, *paths, "-o", not_an_option(output))
     return InputError(Diagnostic(message, Location(image.path)), Diagnostic(line, severity="note"))
 

@@ -104,6 +104,8 @@ PROGRAMS = {
     "wide alignment": "nop; .align 8; nop; .data; .byte 1; .balign; .p2align; .byte 2",
     "loose punctuation": "ldr r1, =[n]; n: .word [1+2]*3; ldr r0, [r1, +#4]; ldr r2, [r1], +#4\n"
     "push {r4}+{r5}; ldr r0, #n; same:\nsame: nop; .if 1; nop; .endc",
+    "hash comments": 'a: # one; two\nnop; # three; four\n/* five */ # six "\nmov r0, /* 7 */ #8',
+    "odd escapes": r'.ascii "\8\19\x\xg\e"; .word 0x1ffffffffffffffff',
     "labels named as registers": "a1: .word 1; ldr r0, a1; adr r0, a1; s1: vldr s0, s1; b a1",
     "accepted with a warning": "ldr r0, =0x512345607; mov r0, #0x100000001; .word 1,,2,\n"
     ".word 7/0, 7%0, 1+; ldr r0, [r0], #4; str r1, [r1, r0]!; ldrd r0, r1, [r1], #8; pop {sp}\n"

@@ -49,7 +49,7 @@ def test_a_limit_from_both_sides(name):
         (".space 1<<60", "16 MiB"),
         (".fill 1<<60, 8, 1", "16 MiB"),
         (".org 1<<40", "16 MiB"),
-        (".word " + "9" * 5000, "64 bits"),
+        (".word " + "9" * 5000, "200 digits"),
     ],
     ids=lambda text: text[:30],
 )

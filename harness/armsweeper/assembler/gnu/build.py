@@ -138,7 +138,7 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
     if name in CONDITIONALS:
         expander.conditional(name, rest)
         return
-    if expander.skipping or (not word and rest[:1] in "#"):  # `#` starts a comment after a label
+    if expander.skipping or not (word or rest):
         return
     if program.part.output == DISCARDED and name in data.DIRECTIVES:
         return
@@ -233,7 +233,8 @@ def _final_symbols(program: Program, linker: Linker) -> tuple[list[Symbol], dict
             constants[name] = value.number
         elif value.part.output != DISCARDED:
             is_global, kind = linker.shared.get(name) is last, program.kinds.get(name, "label")
-            size = _stated_size(program, name)
+            is_replaced = name in program.symbols.weak_names and not is_global
+            size = 0 if is_replaced else _stated_size(program, name)
             symbols.append(Symbol(name, value.absolute, program.path, is_global, kind, size))
     return symbols, constants
 

@@ -1,8 +1,6 @@
 """Floating-point numbers as GNU as reads them, which is not quite as Python does."""
 
-import math
 import re
-from fractions import Fraction
 from typing import NamedTuple
 
 from armsweeper.assembler.checks import require
@@ -50,15 +48,12 @@ def real_bytes(text: str, form: RealFormat) -> bytes:
 
 def _nearest(digits: int, power_of_ten: int, form: RealFormat) -> int:
     """The bits of the number that is nearest to `digits` times ten to that power."""
-    if digits == 0:
-        return 0
-    value = digits * Fraction(10) ** power_of_ten
-    top = value.numerator.bit_length() - value.denominator.bit_length()
-    if value < Fraction(2) ** top:
-        top -= 1
-    last_place = max(top - form.fraction_bits, form.least_power)
-    units = value / Fraction(2) ** last_place
+    numerator, denominator = digits * 10 ** max(power_of_ten, 0), 10 ** max(-power_of_ten, 0)
+    numerator <<= -form.least_power  # from here on, the unit is the smallest number above zero
+    exponent = max((numerator // denominator).bit_length() - form.fraction_bits - 1, 0)
+    last_place = denominator << exponent
+    significand, remainder = divmod(numerator, last_place)
     # GNU as rounds a tie up. But its tenth is a little too small, so after dividing a tie is lost.
-    half = Fraction(1, 2)
-    rounded = math.floor(units + half) if power_of_ten >= 0 else math.ceil(units - half)
-    return (last_place - form.least_power << form.fraction_bits) + rounded
+    if 2 * remainder > last_place or (2 * remainder == last_place and power_of_ten >= 0):
+        significand += 1
+    return (exponent << form.fraction_bits) + significand

@@ -165,6 +165,9 @@ class Symbols:
     def _evaluate(self, expression: Expression, place: StatementPlace) -> SymbolValue:
         match expression:
             case int():
+                if expression >> BITS:
+                    message = f"a number here does not fit in {BITS} bits, and is cut short"
+                    self._problems.warn(place.origin, message)
                 return SymbolValue(signed(expression, BITS))
             case str() if expression == MISSING:
                 self._problems.warn(place.origin, MISSING_VALUE)

@@ -11,6 +11,7 @@ from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
 from armsweeper.assembler.expressions import Expression, Grammar
 from armsweeper.diagnostics import Location
 
+MAX_DIGITS = 200
 MAX_STRING_LINES = 200
 NAME = r"(?:[^\W\d]|[.$])[\w.$]*"
 STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -20,9 +21,10 @@ LABEL = re.compile(rf"\s*((?>{NAME})|[0-9]++)\s*:")
 
 _LEXEME = re.compile(rf"""{STRING}|".*|{CHARACTER}|\\@|/\*|//|[@;]""")
 _NESTING = re.compile(rf"""{STRING}|".*|{CHARACTER}|[][(){{}},]""")
+_HASH_COMMENT = re.compile(rf"((?:{LABEL.pattern})*+)\s*+#")  # only where a statement would start
 _HEAD = re.compile(rf"\s*({NAME})?\s*")
 _STRINGS = re.compile(rf"({STRING})\s*,?\s*")
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]+|.)", re.DOTALL)
+_ESCAPE = re.compile(rb"\\([0-9]{1,3}|[xX][0-9a-fA-F]*|.)", re.DOTALL)
 _ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9][0-9]*)u?l{0,2}")
 _PREPROCESSOR = re.compile(r'\s*+#(?:define\s|include\s*[<"])')
@@ -81,19 +83,25 @@ def _last_line_of_string(lines: list[str], number: int) -> int:
 def _cut(line: str, number: int, comment_start: int) -> tuple[list[str], int]:
     pieces: list[list[str]] = [[]]
     position = 0
+    is_fresh = True  # the statement has nothing but labels yet
     while True:
         if comment_start:
             end = line.find("*/", position)
             if end < 0:
                 break
             position, comment_start = end + 2, 0
+        if is_fresh and (comment := _HASH_COMMENT.match(line, position)):
+            pieces[-1].append(comment[1])
+            break
         match = _LEXEME.search(line, position)
         pieces[-1].append(line[position : match.start() if match else None])
         if match is None or match[0] in ("@", "//"):
             break
         position = match.end()
+        is_fresh = is_fresh and match[0] == "/*" and split_statement(pieces[-1][-1])[1:] == ("", "")
         if match[0] == ";":
             pieces.append([])
+            is_fresh = True
         elif match[0] == "/*":
             pieces[-1].append(" ")
             comment_start = number
@@ -158,10 +166,11 @@ def read_file_name(text: str) -> str:
 def _unescape(text: str) -> bytes:
     def replace(match: re.Match[bytes]) -> bytes:
         code = match[1]
-        if code[0] in b"01234567":
-            return bytes([int(code, 8) & 0xFF])
-        if len(code) > 1:
-            return bytes([int(code[1:], 16) & 0xFF])
+        if code.isdigit():  # octal, though GNU as takes 8 and 9 as well
+            places = enumerate(reversed(code.decode()))
+            return bytes([sum(int(digit) << 3 * place for place, digit in places) & 0xFF])
+        if code[0] in b"xX":
+            return bytes([int(code[1:] or b"0", 16) & 0xFF])
         return _ESCAPES.get(code, code)
 
     return _ESCAPE.sub(replace, text.encode("utf-8", "surrogateescape"))
@@ -180,9 +189,9 @@ def _read_atom(text: str) -> Expression:
             raise LineError(f"{quoted(text)} starts with 0, which means octal; drop the 0")
         raise LineError(f"{quoted(text)} is not a whole number; write 42, 0x2a or 0b101010")
     digits = match[1]
-    if len(digits) > 80 or (value := int(digits, 8 if _is_octal(digits) else 0)) >> 64:
-        raise LineError(f"{quoted(text)} does not fit in 64 bits")
-    return value
+    if len(digits) > MAX_DIGITS:
+        raise LineError(f"{quoted(text)} has more than the limit of {MAX_DIGITS} digits")
+    return int(digits, 8 if _is_octal(digits) else 0)
 
 
 def _is_octal(digits: str) -> bool:
