@@ -162,7 +162,7 @@ def test_a_long_history_keeps_few_checkpoints():
 
 
 @pytest.mark.parametrize(
-    "line", ["reverse-continue", "who sp", "profile", "continue", "next 99999"]
+    "line", ["reverse-continue", "who *$sp", "why r0", "profile", "continue", "next 99999"]
 )
 def test_a_long_command_can_be_interrupted(line):
     session = Session(assemble_text("_start: add r0, r0, #1\nb _start\n"))

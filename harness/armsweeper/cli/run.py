@@ -124,8 +124,11 @@ def _checking(machine: Machine) -> "Tracer":
     # Imported late: most runs need none of this.
     from armsweeper.debugger.trace.checks import CHECKS
     from armsweeper.debugger.trace.tracer import Tracer
+    from armsweeper.verify.board_bounds import board_arrays
 
-    return Tracer(machine, CHECKS)
+    tracer = Tracer(machine, CHECKS)
+    tracer.checks.bounds.watch_arrays(board_arrays(machine.image))
+    return tracer
 
 
 def _here(machine: Machine, message: str) -> Diagnostic:

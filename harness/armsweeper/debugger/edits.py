@@ -40,7 +40,7 @@ def enter(session: Session, routine: str, arguments: Sequence[int]) -> None:
         _set_memory(session, (sp - stacked) & -8, bytes(stacked))
     session.machine.enter(routine, *(argument & MASK for argument in arguments))
     session.tracer.calls.frame = session.tracer.calls.outermost()
-    session.tracer.checks.restore(None)
+    session.tracer.checks.begin()
     session.note_edit()
 
 

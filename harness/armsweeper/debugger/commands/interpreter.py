@@ -3,7 +3,15 @@
 import os
 import re
 
-from armsweeper.debugger.commands import changing, frames, moving, printing, showing, stopping
+from armsweeper.debugger.commands import (
+    changing,
+    frames,
+    moving,
+    printing,
+    showing,
+    stopping,
+    tracing,
+)
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
 from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.session import Session
@@ -17,6 +25,7 @@ _TOPICS = {
     moving: "Moving",
     stopping: "Stopping",
     showing: "Looking",
+    tracing: "Where a value came from",
     frames: "Calls",
     changing: "Changing",
     printing: "In scripts",
@@ -90,7 +99,7 @@ class Interpreter:
         ):
             files = [] if name == "call" else [f"{os.path.basename(f)}:" for f in image.sources]
             return files + [label for label, at in image.labels.items() if image.is_instruction(at)]
-        keywords = self.session.plugin.keywords if name in ("watch", "who") else ()
+        keywords = self.session.plugin.keywords if name in ("watch", "who", "why") else ()
         aliases = [a.name for a in image.aliases if a.start <= self.session.pc < a.end]
         registers = [f"${register}" for register in (*REGISTER_NAMES, "steps")]
         names = [*keywords, *image.labels, *image.constants, *aliases, *registers]

@@ -3,7 +3,6 @@
 from armsweeper.debugger import reports
 from armsweeper.debugger.commands.showing import show_displays
 from armsweeper.debugger.commands.table import Context, command, count_of
-from armsweeper.debugger.plugin import NamedMemory
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
 
@@ -161,39 +160,24 @@ def goto(context: Context, text: str) -> Work[None]:
     """Go to the moment when STEP instructions had run.
 
     It passes breakpoints and checks. `print $steps` gives the present one.
+    `goto #2` goes to the second instruction that `why` has listed.
     """
+    if text.startswith("#"):
+        return go_and_name(context, _entry_step(context, text))
     step = int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
     return move(context, context.control.go_to(count_of(context, text) if step is None else step))
 
 
-@command("who ADDRESS", repeats=True)
-def who(context: Context, text: str) -> Work[None]:
-    """Go back to the last write of the byte at an address.
-
-    `who *ADDRESS` asks about the whole word.
-    """
-    session = context.session
-    places = session.places(text)
-    if not places:
-        compiled = session.compile(text)
-        address = compiled.address(session.machine) if compiled.address else session.address(text)
-        size = compiled.type.size if compiled.address else 1
-        places = [NamedMemory(session.describe(address), address, size)]
-    writes = []
-    for name, address, size in places:
-        if session.machine.memory.extent(address) < size:
-            raise InputError(f"cannot access memory at address {address:#x}")
-        if write := (yield from session.tracer.replay.last_write(address, size, session.steps)):
-            writes.append((write.step, name))
-    if not writes:
-        context.say(f"No instruction has written {' or '.join(place.name for place in places)}.")
-        return
-    step, name = max(writes)
-    context.say(f"{name} was last written by this instruction, at step {step}:")
-    yield from _go_and_name(context, step)
+def _entry_step(context: Context, text: str) -> int:
+    steps = {f"#{index}": step for index, step in enumerate(context.entry_steps, 1)}
+    if not steps or context.entries_of is not context.session.tracer:
+        raise InputError("there is no list to choose from: ask `why` first, as in `why r0`")
+    if text not in steps:
+        raise InputError(f"the list from `why` goes from #1 to #{len(steps)}")
+    return steps[text]
 
 
-def _go_and_name(context: Context, step: int) -> Work[None]:
+def go_and_name(context: Context, step: int) -> Work[None]:
     """Unlike `move`, this names the routine even if it is still the same one."""
     context.next_listed = None
     yield from context.control.go_to(step)
@@ -208,4 +192,4 @@ def damage(context: Context, _text: str) -> Work[None]:
         raise InputError("no check has just stopped the program")
     if finding.cause_step is None:
         raise InputError("the cause is a line of data, and not an instruction")
-    return _go_and_name(context, finding.cause_step)
+    return go_and_name(context, finding.cause_step)

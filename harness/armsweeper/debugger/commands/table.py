@@ -9,6 +9,7 @@ from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.formats import Format
 from armsweeper.debugger.session import Session
+from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
 
@@ -27,6 +28,8 @@ class Context:
     first_listed: Location | None = None
     next_listed: Location | None = None
     warned: set[Diagnostic] = field(default_factory=set)
+    entry_steps: list[int] = field(default_factory=list)  # of the lines that `why` last listed
+    entries_of: Tracer | None = None  # they mean nothing once the program has started again
     has_quit: bool = False
 
     def say(self, *lines: str) -> None:

@@ -12,6 +12,7 @@ joins the chain, and what it reads is wanted in their place.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
+from itertools import groupby
 from typing import NamedTuple
 
 from armsweeper.debugger.trace.dataflow import ALL_FLAGS, DataFlow, bits, data_flow, numbers
@@ -28,6 +29,7 @@ from armsweeper.machine import Machine
 
 MAX_LINKS = 40
 _STRIDE = 10_000  # instructions between two yields
+_FEW_BYTES = 4096
 
 # Besides registers, the search may want these. Each is a bit above those of the registers.
 _DECIDING = 96  # a flag, moved up by this much, whose comparison is wanted but not its operands
@@ -77,31 +79,46 @@ def trace_back(
     registers: Iterable[int] = (),
     memory: Iterable[int] = (),
     *,
-    deciding: Iterable[int] = (),
     wide: bool = False,
     max_links: int = MAX_LINKS,
     since: int = 0,
 ) -> Work[Chain]:
     """What made these registers, flags and bytes hold what they do after `step` instructions.
 
-    For the flags in `deciding`, only the comparison is wanted. A `wide` search also follows
-    addresses, conditional branches and what was compared. Steps before `since` are not searched.
+    A `wide` search also follows addresses, conditional branches and what was compared.
+    Steps before `since` are not searched.
     """
-    twin, history = replay.twin, replay.history
-    search = _Search(twin, bits(registers) | bits(deciding) << _DECIDING, memory, wide, max_links)
-    origins = []
+    search = _Search(replay.twin, bits(registers), memory, wide, max_links)
+    return (yield from _run_search(search, replay, since, step))
+
+
+def last_set(
+    replay: Replay, step: int, registers: Iterable[int], since: int = 0
+) -> Work[Link | None]:
+    """The last instruction before a step to set any of these registers, even to the same value."""
+    search = _Search(replay.twin, bits(registers), (), wide=False, max_links=1)
+    search.follows = False
+    chain = yield from _run_search(search, replay, since, step)
+    return chain.links[0] if chain.links else None
+
+
+def _run_search(search: "_Search", replay: Replay, since: int, step: int) -> Work[Chain]:
+    twin, history, origins = replay.twin, replay.history, list[Unset]()
     for start, end in replay.stretches(since, step):
         edit = history.at_or_before(end)
-        yield from replay.go_to(start)
-        with trail_of(twin) as trail:
-            yield from replay.play(end)
-        if edit.edited and edit.step == end:
+        trail = None
+        if search.wanted or (yield from _may_store(replay, search.memory, start, end)):
+            yield from replay.go_to(start)
+            with trail_of(twin) as trail:
+                yield from replay.play(end)
+        if edit.edited and edit.step == end and search.follows:
             before = search.wanted_values()
             twin.restore(edit.snapshot)
             origins.append(search.drop_changed(before, end))
-        for last in range(end, start, -_STRIDE):
-            search.read_back(trail, max(start, last - _STRIDE), last)
-            yield
+        if trail is not None:
+            for last in range(end, start, -_STRIDE):
+                search.read_back(trail, max(start, last - _STRIDE), last)
+                yield
         if search.is_cut or not (search.wanted or search.memory):
             break
     is_whole = not search.is_cut and (since <= history.start or not search.is_open)
@@ -109,6 +126,18 @@ def trace_back(
         origins.append(search.unset(history.start))
     origins = [origin for origin in origins if origin.registers or origin.memory]
     return Chain(list(search.links.values()), origins, is_whole)
+
+
+def _may_store(replay: Replay, memory: set[int], start: int, end: int) -> Work[bool]:
+    """A look for stores alone is many times quicker than a trail. If none, the twin is at `end`."""
+    if not 0 < len(memory) <= _FEW_BYTES:
+        return True
+    for _, near in groupby(sorted(memory), lambda address: address // _FEW_BYTES):
+        addresses = list(near)
+        size = addresses[-1] + 1 - addresses[0]
+        if (yield from replay.last_write_between(addresses[0], size, start, end)) is not None:
+            return True
+    return False
 
 
 class _Instruction(NamedTuple):
@@ -126,6 +155,7 @@ class _Search:
         self.wanted, self.memory = wanted, set(memory)
         self.links: dict[int, Link] = {}
         self.is_cut = False
+        self.follows = True  # if not, the first instruction that sets something ends the search
         self._instructions: dict[int, _Instruction] = {}
         self._sources: dict[tuple[int, int], tuple[int, list[range]]] = {}
 
@@ -150,7 +180,7 @@ class _Search:
     ) -> None:
         word, effect, _, role = instruction
         if step in trail.flags and not condition_holds(word, trail.flags[step]):
-            if answered:
+            if answered and self.follows:
                 self.wanted &= ~_BRANCH
                 role = Role.BRANCH if answered == _BRANCH else Role.SKIPPED
                 self._add(step, pc, role, answered, range(0))
@@ -216,7 +246,7 @@ class _Search:
         if role is Role.VALUE and not stored and not registers & ~_COMPARED:
             role = Role.COMPARISON if registers else Role.BRANCH
         self.links[pc] = Link(step, pc, role, numbers(registers), stored)
-        self.is_cut |= role is Role.UNKNOWN
+        self.is_cut |= role is Role.UNKNOWN or not self.follows
 
     def _decode(self, pc: int) -> _Instruction:
         twin = self._twin

@@ -100,7 +100,7 @@ class Checks:
             for edge in self._edges_of_code():
                 self._probes.append(self._machine.probes.instructions(self._on_edge, edge))
 
-    def begin(self, buffers: Iterable[Buffer], unset: Iterable[int]) -> None:
+    def begin(self, buffers: Iterable[Buffer] = (), unset: Iterable[int] = ()) -> None:
         self.restore(CheckState())
         self.bounds.begin(buffers)
         unset_bits = bits(unset)

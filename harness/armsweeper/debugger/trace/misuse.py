@@ -1,7 +1,7 @@
 """The words and the cause for the `clobbered` and `bounds` checks."""
 
 from armsweeper.debugger.trace.bounds import Overrun
-from armsweeper.debugger.trace.chain import trace_back
+from armsweeper.debugger.trace.chain import last_set
 from armsweeper.debugger.trace.checks import Violation
 from armsweeper.debugger.trace.clobbers import Loss
 from armsweeper.debugger.trace.findings import Cause, Evidence, routine_name
@@ -62,11 +62,10 @@ def missed_buffer(
     offset = transfer.offset
     register = offset.register if isinstance(offset, ShiftedRegister) else transfer.base
     since = max(violation.frame.step, violation.step - _LOOP_WINDOW)
-    chain = yield from trace_back(replay, violation.step, [register], max_links=1, since=since)
-    if not chain.links:
+    link = yield from last_set(replay, violation.step, [register], since)
+    if link is None:
         return message, Cause(here, "check the offset")
-    what = f"{register_name(register)} was set here"
-    setter = Evidence(what, chain.links[0].pc, chain.links[0].step)
+    setter = Evidence(f"{register_name(register)} was set here", link.pc, link.step)
     return message, Cause(setter, "check it against both ends before it is used")
 
 

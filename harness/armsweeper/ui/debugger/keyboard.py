@@ -34,7 +34,9 @@ COMMAND_KEYS = {
     "C": "reverse-continue",
     "r": "starti",
     "w": "damage",
+    "y": "why",
 }
+COMMAND_KEYS |= {digit: f"goto #{digit}" for digit in "123456789"}
 MODE_KEYS = {":": Mode.COMMAND, "/": Mode.SEARCH, "m": Mode.MEMORY, "i": Mode.PROGRAM}
 
 HELP = """\
@@ -43,6 +45,7 @@ Run      s  one instruction           n  the same, but over a call
          g  until the cursor's line   r  start again
 Go back  S  N  F  C  do as s, n, f and c do, backwards
          w  after a check has stopped it, to the line that did the damage
+Ask      y  why the next line has its values (or :why r3)   1-9  go to one
 Animate  a  forwards   A  backwards   +  faster   -  slower
 Stop     b  set or clear a breakpoint at the cursor     Esc  interrupt
 Look     ↑ ↓ ← → PgUp PgDn Home End  move     .  back to the current line
@@ -57,4 +60,4 @@ Leave    q
 Marks    ▶ runs next   > cursor   ● breakpoint   ◆ with a condition   ○ off
          * changed since the last stop   ◂ square just written
 Mouse    The wheel scrolls. Click a title, a call, a line number to set a
-         breakpoint, or a square to ask who wrote it."""
+         breakpoint, a square to ask who wrote it, or a line of `why`."""

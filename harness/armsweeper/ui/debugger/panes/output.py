@@ -11,6 +11,7 @@ from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
 from armsweeper.ui.debugger.styles import styler
 
 _WORD = re.compile(r"[^\W\d_]{3}")
+_ENTRY = re.compile(r" (#[0-9]+) ")  # a line of `why`
 _LONGEST = 4096  # characters of one line that are shown
 
 
@@ -68,6 +69,7 @@ class MessagesPane(Pane):
     def __init__(self, driver: Driver) -> None:
         super().__init__(driver)
         self._latest: list[Text] = []
+        self._shown: list[Text] = []
         self._wrapped_for = (-1, 0)
         self._hidden = 0  # lines below the last that shows
         self.covers_others = False
@@ -97,8 +99,13 @@ class MessagesPane(Pane):
             earlier[:0] = _lines(MessageLine(text, "faint"), width)
         self.top = min(self.top + max(wanted - len(earlier), 0), max(self.top, 0))
         lines = earlier[max(len(earlier) - wanted, 0) :] + latest[max(self.top, 0) :]
-        self._hidden = len(lines) - height
+        self._shown, self._hidden = lines, len(lines) - height
         return lines
+
+    def click(self, x: int, y: int) -> str | None:
+        line = self._shown[y] if y < len(self._shown) else Text()
+        entry = _ENTRY.match(line.plain) if line.style != "faint" else None
+        return f"goto {entry[1]}" if entry else None
 
     def note(self, width: int) -> str:
         more = f"─ {self._hidden:,} more: PgDn " * (self._hidden > 0)

@@ -1,0 +1,185 @@
+"""The chain behind a value, in words: a short line for each instruction."""
+
+import os
+import re
+from typing import NamedTuple
+
+from armsweeper.debugger.disassembly import bare_text
+from armsweeper.debugger.names import number, pointer_name
+from armsweeper.debugger.session import Session
+from armsweeper.debugger.trace.chain import Chain, Link, Role, Unset, register_value
+from armsweeper.debugger.trace.dataflow import data_flow
+from armsweeper.debugger.work import Work
+from armsweeper.isa import instructions as i
+from armsweeper.isa.conditions import CONDITIONS, condition_of, is_conditional
+from armsweeper.isa.decoding import decode_loosely
+from armsweeper.isa.floats import float_value
+from armsweeper.isa.flow import is_pop, is_push, literal_address
+from armsweeper.isa.integers import Effects, predict
+from armsweeper.isa.registers import FLAGS, S0, register_name
+from armsweeper.isa.words import MASK
+from armsweeper.machine import Machine
+
+_OLDEST_KEPT = 3  # of a chain that is too long, so that it still shows where it began
+_ORIGINS_SHOWN = 3
+_WIDEST_COLUMN = 26  # longer source pushes its own value to the right, and no other
+_LABELS = re.compile(r"^\s*([\w.$]+:\s*)*")
+
+
+class Entry(NamedTuple):
+    step: int
+    place: str
+    source: str
+    effect: str
+
+
+def shortened(session: Session, links: list[Link], count: int, *, is_whole: bool) -> list[Link]:
+    """At most `count` of them. Pushes and pops go first, since they only keep a value."""
+    if len(links) > count:
+        words = {link.pc: session.machine.memory.word_or_zero(link.pc) for link in links}
+        saves = {pc for pc, word in words.items() if is_push(word) or is_pop(word)}
+        links = links[:1] + [link for link in links[1:] if link.pc not in saves]
+    if len(links) <= count:
+        return links
+    oldest = _OLDEST_KEPT if is_whole and count > 2 * _OLDEST_KEPT else 0
+    return links[: count - oldest] + links[len(links) - oldest :]
+
+
+def entry_for(session: Session, link: Link) -> Work[Entry]:
+    image, replay = session.image, session.tracer.replay
+    yield from replay.go_to(link.step)
+    word = replay.twin.memory.word_or_zero(link.pc)
+    effect = _effect(session, replay.twin, link, word)
+    if link.turns > 1:
+        effect += f" (last of {link.turns:,} times)"
+    if (location := image.location_at(link.pc)) is None:
+        return Entry(link.step, image.symbolic(link.pc), bare_text(link.pc, word) or "?", effect)
+    comment = re.escape(image.syntax.comment)
+    code = re.split(rf"(?<!'){comment}|//|/\*", _LABELS.sub("", image.text(location)))[0]
+    place = f"{os.path.basename(location.file)}:{location.line}"
+    return Entry(link.step, place, " ".join(code.split()), effect)
+
+
+def table(entries: list[Entry]) -> list[str]:
+    places = max((len(entry.place) for entry in entries), default=0)
+    sources = min(max((len(entry.source) for entry in entries), default=0), _WIDEST_COLUMN)
+    digits = len(str(len(entries)))
+    return [
+        f"#{index:<{digits}} {entry.place:{places}}  {entry.source:{sources}}  {entry.effect}"
+        for index, entry in enumerate(entries, 1)
+    ]
+
+
+def origins(session: Session, chain: Chain) -> list[str]:
+    """What went into the value with no instruction to set it."""
+    return [line for origin in chain.origins for line in _origin(session, origin)]
+
+
+def _origin(session: Session, origin: Unset) -> list[str]:
+    registers = ["the flags" if n in FLAGS else register_name(n) for n in origin.registers]
+    memory = [_memory_name(session, piece) for piece in origin.memory[:_ORIGINS_SHOWN]]
+    memory += ["more"] * (len(origin.memory) > _ORIGINS_SHOWN)
+    names = ", ".join([*dict.fromkeys(registers), *memory])
+    if origin.step > session.tracer.history.start:
+        return [f"Set by you at step {origin.step}: {names}."]
+    return [f"From the start, and set by no instruction: {names}."]
+
+
+def _memory_name(session: Session, piece: range) -> str:
+    name, span = _address(session, piece.start), session.image.span_at(piece.start)
+    notes = [f"{len(piece):,} bytes"] * (len(piece) > 4)
+    if span:
+        notes.append(f"{os.path.basename(span.location.file)}:{span.location.line}")
+    return f"{name} ({', '.join(notes)})" if notes else name
+
+
+def _address(session: Session, address: int) -> str:
+    stack = session.machine.platform.stack
+    is_stack = stack is not None and stack.start <= address < stack.end
+    return f"stack {address:#x}" if is_stack else session.describe(address)
+
+
+def register_text(session: Session, machine: Machine, registers: list[int]) -> str:
+    """`r3 = 7`. Both words of a d register are given together, as the number that they make."""
+    parts = []
+    for register in registers:
+        value = register_value(machine, register)
+        if register in FLAGS:
+            parts.append(f"{register_name(register)}={value}")
+        elif register < S0:
+            text = pointer_name(session.image, value) if value >> 16 else None
+            parts.append(f"{register_name(register)} = {text or number(value)}")
+        elif register ^ 1 not in registers:
+            parts.append(f"{register_name(register)} = {_float(value, 'f32')}")
+        elif register % 2 == 0:
+            value |= register_value(machine, register + 1) << 32
+            parts.append(f"{register_name(register, double=True)} = {_float(value, 'f64')}")
+    return ", ".join(parts)
+
+
+def _float(bits: int, kind: str) -> str:
+    """A small whole number in a floating-point register is waiting for `vcvt`, or came from it."""
+    if kind == "f32" and len(text := number(bits)) < 7 and "x" not in text:
+        return text
+    return f"{float_value(bits, kind):.{7 if kind == 'f32' else 15}g}"
+
+
+def memory_value(machine: Machine, piece: range) -> str:
+    if len(piece) > 4:
+        return f"{len(piece):,} bytes"
+    return number(int.from_bytes(machine.memory.view(piece.start, len(piece)), "little"))
+
+
+def _effect(session: Session, twin: Machine, link: Link, word: int) -> str:
+    """The twin is just before the instruction, and is run past it."""
+    condition = CONDITIONS[condition_of(word)].name
+    if link.role is Role.SKIPPED:
+        return f"skipped: not {condition}"
+    if link.role is Role.UNKNOWN:
+        return "what this does is not known"
+
+    def load(address: int, size: int) -> int:
+        return int.from_bytes(twin.memory.view(address, size), "little")
+
+    effects = predict(word, twin.cpu.registers(), load, twin.cpu.float_register)
+    assert effects is not None
+    compared, read = _compared(session, twin, word, effects), _input_read(twin)
+    twin.run(1)
+    parts = [compared or register_text(session, twin, link.registers)]
+    if link.memory:
+        parts.append(f"{_address(session, link.memory.start)} = {memory_value(twin, link.memory)}")
+    if link.role is Role.CALL and _input_read(twin) != read:
+        parts.append("from the input")
+    elif link.role is Role.VALUE:
+        parts.append(_source(session, link, word, effects))
+    if is_conditional(word):
+        parts.append(f"as {condition} held")
+    return ", ".join(filter(None, parts))
+
+
+def _input_read(machine: Machine) -> tuple[int, int]:
+    position = machine.streams.position
+    return position.chunk, position.offset
+
+
+def _compared(session: Session, twin: Machine, word: int, effects: Effects) -> str | None:
+    match decode_loosely(word):
+        case i.DataProcessing(name, rd=None, rn=int(left)):
+            verb = "tested" if name in ("tst", "teq") else "compared"
+            right = (effects.operand or 0) * (-1 if name == "cmn" else 1)
+            return f"{verb} {number(twin.cpu.register(left))} with {number(right & MASK)}"
+        case i.FloatCompare(double, left, right):
+            sides = (range(side, side + 1 + double) for side in (left, right) if side is not None)
+            texts = [register_text(session, twin, list(side)) for side in sides]
+            return f"compared {' with '.join([*texts, '0'][:2])}"
+    return None
+
+
+def _source(session: Session, link: Link, word: int, effects: Effects) -> str:
+    flow = data_flow(word)
+    if link.memory or flow is None:
+        return ""
+    loads = [load for load in effects.loads if load.register in link.registers]
+    if loads and literal_address(word, link.pc) is None:
+        return f"from {_address(session, loads[0].address)}"
+    return "" if flow.reads else "a constant"
