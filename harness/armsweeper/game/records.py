@@ -24,6 +24,7 @@ _VALUES = {
     "layout": '"[*.]+(/[*.]+)*"',
     "move": _QUOTED,
     "argument": _QUOTED,
+    "call": _QUOTED,
     "note": _QUOTED,
     "stop": "[0-9]{1,18} [0-9a-f]{8}",
 }
@@ -40,6 +41,7 @@ class Record(NamedTuple):
     arguments: tuple[str, ...] | None = None  # the command line, if the settings cannot say it
     move_lines: tuple[int, ...] = ()  # where each move stands in the file
     cut_short: Diagnostic | None = None  # a warning that an unfinished last line was left out
+    call: str | None = None  # in place of a game: one call of a routine, as `debug --call` takes it
 
 
 def fingerprint(image: Image) -> int:
@@ -63,6 +65,7 @@ def record_text(record: Record) -> str:
     lines += ["no-guess yes\n"] if settings.no_guess else []
     lines += [layout_line(settings.layout)] if settings.layout else []
     lines += [f"argument {json.dumps(argument)}\n" for argument in record.arguments or ()]
+    lines += [f"call {json.dumps(record.call)}\n"] if record.call else []
     lines += [f"note {json.dumps(record.note)}\n"] if record.note else []
     lines += [f"stop {record.stop[0]} {record.stop[1]:08x}\n"] if record.stop else []
     return "".join([*lines, *map(move_line, record.moves)])
@@ -148,6 +151,7 @@ def parse_record(data: bytes, path: str) -> Record:
         arguments=tuple(argument for _, argument in found["argument"]) or None,
         move_lines=tuple(number for number, _ in found["move"]),
         cut_short=cut_short,
+        call=values.get("call"),
     )
 
 

@@ -28,13 +28,21 @@ def game_session(
         settings.arguments() if arguments is None else arguments,
         [move.encode("utf-8", "surrogateescape") + b"\n" for move in moves],
         plugin=GameSquares(settings if arguments is None else None),
-        reassemble=lambda: game_image(os.path.dirname(image.path) or os.curdir),
+        reassemble=lambda: _reassembled(image),
     )
+
+
+def _reassembled(game: Image) -> Image:
+    return game_image(os.path.dirname(game.path) or os.curdir)
 
 
 def replay_session(image: Image, record: Record, more_moves: Iterable[str] = ()) -> Session:
     """The record of a failure opens just before the instruction that was blamed for it."""
-    session = game_session(image, record.settings, [*record.moves, *more_moves], record.arguments)
+    if record.call is None:
+        moves = [*record.moves, *more_moves]
+        session = game_session(image, record.settings, moves, record.arguments)
+    else:
+        session = call_session(lambda: _reassembled(image), record.call)
     if record.cut_short:
         session.notices.append(str(record.cut_short))
     session.notices += [printable(line) for line in record.note.splitlines()]
@@ -46,7 +54,7 @@ def replay_session(image: Image, record: Record, more_moves: Iterable[str] = ())
         else:
             session.notices.append(
                 "The assembly has changed since this was recorded, so the guilty instruction "
-                "cannot be found again. `continue` plays the same moves."
+                "cannot be found again. `continue` runs the same case."
             )
     return session
 

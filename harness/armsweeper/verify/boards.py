@@ -10,10 +10,16 @@ _WIDEST_PAIR = 80
 
 
 def side_by_side(
-    title: str, rows: Sequence[str], other_title: str, other_rows: Sequence[str]
+    title: str,
+    rows: Sequence[str],
+    other_title: str,
+    other_rows: Sequence[str],
+    *,
+    marks: bool = True,
 ) -> list[str]:
     """Each row has a character a square. Wide boards stand one over the other."""
-    left, right = list(_board(title, rows, other_rows)), list(_board(other_title, other_rows, rows))
+    left = list(_board(title, rows, other_rows if marks else rows))
+    right = list(_board(other_title, other_rows, rows if marks else other_rows))
     width = max(map(len, left)) + 4
     if 2 * width > _WIDEST_PAIR:
         return [line.rstrip() for line in (*left, *right)]

@@ -60,7 +60,7 @@ BUGS = {
     ),
     "wrong symbol": (
         ("display.s", "movne r0, #'F'", "movne r0, #'P'"),
-        ("output", "print_row", "put_char", 1),
+        ("output", "cell_symbol", "#'P'", 1),
     ),
     "wrong generator": (
         ("mines.s", "bhs scatter_next", "bhi scatter_next"),
@@ -68,7 +68,7 @@ BUGS = {
     ),
     "mine on the first move": (
         ("mines.s", "movhi r0, #1", "mov r0, #0"),
-        ("state", "scatter_mines", "strb", 6),
+        ("state", "list_clearing", "mov r0, #0", 6),
     ),
     "wrong annotation": (
         ("annotate.s", "addne left, left, #'0'", "addne left, left, #'1'"),
@@ -110,13 +110,13 @@ def test_a_missing_store_is_said_to_be_missing(edited_game, tmp_path, capsys):
     folder = edited_game("moves.s", "str r2, [r1]", "")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
     assert "flags: 0 in ARM, 1 in the reference" in output
-    assert "nothing wrote `flags`" in output
+    assert "toggle_flag: it leaves 0 in `flags`, not 1" in output
 
 
 def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_path, capsys):
     folder = edited_game("moves.s", "bmi flood_next_zero", "bmi flood_done")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
-    assert re.search(r"error: nothing wrote .*[AB][12] in this move", output)
+    assert re.search(r"error: flood: it leaves [AB][12] without CELL_OPEN", output)
 
 
 @pytest.mark.parametrize(

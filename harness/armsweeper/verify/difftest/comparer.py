@@ -21,9 +21,8 @@ from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_s
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.routine.runner import CALL_WORK
 
-_SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
+SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
 _LEAST_BUFFER = 256  # bytes; anything smaller is a message, which may be written in pieces
-_LEAST_CALLS = 8  # however large they are, so that a loop of them can be seen to turn
 STATES = ("playing", "won", "lost")
 WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
 
@@ -142,7 +141,7 @@ class Comparer:
         self._sent.append(line)
         self.host.feed(as_bytes(line) + b"\n")
         searching = settings.no_guess and not game.mines_laid
-        printed = self._advance(step_limit(settings) * (_SEARCH_FACTOR if searching else 1))
+        printed = self._advance(step_limit(settings) * (SEARCH_FACTOR if searching else 1))
         board = self._read_board()
         self._check(game, printed, game.play(line, printed, board.cells), board)
 
@@ -193,24 +192,23 @@ class Comparer:
         self.written.append(OutputWrite(self.machine.steps, range(address, address + size)))
 
     def _calls_too_much(self) -> bool:
-        served = self.machine.served
-        return served > _LEAST_CALLS and CALL_WORK * served + self.host.traffic > self._call_work
+        return CALL_WORK * self.machine.served > self._call_work
 
     def _advance(self, limit: int) -> str:
         machine = self.machine
         self.line_began, self._call_work = machine.steps, limit
-        machine.served = self.host.traffic = 0
+        machine.served = 0
         self.written.clear()
         stop = self.run(min(limit, self.ceiling))
         steps = machine.steps - self.line_began
-        self.steps += steps + CALL_WORK * machine.served + self.host.traffic
+        self.steps += steps + CALL_WORK * machine.served
         if stop is Stop.FAULT:
             raise MismatchError("fault", "the program faulted")
         if stop is Stop.LIMIT:
-            spent = f"{steps:,} instructions"
+            message = f"it is still running after {steps:,} instructions"
             if self._calls_too_much():
-                spent = f"{machine.served:,} system calls, for {self.host.traffic:,} bytes"
-            raise MismatchError("endless loop", f"it is still running after {spent}")
+                message = "it goes on making system calls"
+            raise MismatchError("endless loop", message)
         for _, addresses in self.written:
             if self._has_overrun(addresses.start, len(addresses)):
                 buffer = machine.image.span_at(addresses.start)

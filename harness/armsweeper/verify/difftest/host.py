@@ -11,10 +11,8 @@ class Host(Streams):
 
     case: GameCase
     on_output: Callable[[int], object] | None = None  # is told how many bytes a write took
-    traffic = 0  # the bytes that system calls have been asked to move
 
     def write(self, descriptor: int, data: bytes) -> int:
-        self.traffic += len(data)
         taken = super().write(descriptor, data[: self.case.write_size])
         if self.on_output and descriptor == 1 and not self.sink:
             self.on_output(taken)
@@ -22,7 +20,6 @@ class Host(Streams):
 
     def random(self, size: int) -> bytes:
         """A guest that is given no seed should draw the case's, and any other should not draw."""
-        self.traffic += size
         if size != 4 or any(word.startswith("seed=") for word in arguments_of(self.case)):
             return b"\xa5" * size
         return (self.case.settings.seed or 0).to_bytes(4, "little")

@@ -1,22 +1,31 @@
 """Showing a failure, and saving it for the debugger."""
 
+from __future__ import annotations
+
 import os
 import re
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from armsweeper.assembler import Image
+from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import printable
 from armsweeper.files import file_error, write_atomically
 from armsweeper.game.board import VARIABLES, Board
 from armsweeper.game.records import Record, fingerprint, record_text
+from armsweeper.game.settings import Settings
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.case import GameCase, arguments_of
 from armsweeper.verify.difftest.comparer import STATES
 from armsweeper.verify.difftest.verdict import Verdict
 
+if TYPE_CHECKING:  # it brings in Hypothesis, which a run that passes can do without
+    from armsweeper.verify.difftest.routines.tester import CallFailure
+
+_DRAWN = (*VARIABLES, "squares", "cells")
 _LINE = re.compile(".*\n|.+")
 
 
@@ -37,6 +46,21 @@ def save(image: Image, verdict: Verdict, folder: str) -> str | None:
         stop=None if verdict.step is None else (verdict.step, fingerprint(image)),
         arguments=case.arguments,
     )
+    return _saved(record, folder)
+
+
+def save_call(image: Image, failure: CallFailure, folder: str) -> str:
+    step = failure.blame.step
+    record = Record(
+        Settings(seed=0),  # a record must have some; the call sets its own
+        note=failure.finding.diagnostic.message,
+        stop=None if step is None else (step, fingerprint(image)),
+        call=str(failure.call),
+    )
+    return _saved(record, folder)
+
+
+def _saved(record: Record, folder: str) -> str:
     data = record_text(record).encode()
     path = os.path.join(folder, f"failure-{zlib.crc32(data):08x}.txt")
     try:
@@ -48,28 +72,56 @@ def save(image: Image, verdict: Verdict, folder: str) -> str | None:
 
 
 def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str | None:
-    copy = [] if asm is None else ["--asm", not_an_option(asm)]
     if verdict.mismatch.case.annotate:
-        words = ["annotate", *copy, *(verdict.mismatch.case.settings.layout or ())]
-    elif record:
-        words = ["debug", *copy, "--replay", not_an_option(record)]
-    else:
-        return None
-    return shell_line("armsweeper", *words)
+        layout = verdict.mismatch.case.settings.layout or ()
+        return shell_line("armsweeper", "annotate", *_asm_option(asm), *layout)
+    return record and replay_command(asm, record)
 
 
-def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
-    case, address = verdict.mismatch.case, verdict.place.address
+def replay_command(asm: str | None, record: str) -> str:
+    return shell_line("armsweeper", "debug", *_asm_option(asm), "--replay", not_an_option(record))
+
+
+def _asm_option(asm: str | None) -> list[str]:
+    return [] if asm is None else ["--asm", not_an_option(asm)]
+
+
+def _place_as_json(image: Image, finding: Finding) -> dict[str, object]:
+    address = (finding.cause or finding.symptom).address
     location = None if address is None else image.location_at(address)
     routine = None if address is None else image.routines.at(address)
     return {
-        "kind": verdict.mismatch.kind,
-        "message": verdict.mismatch.message,
-        "cause": verdict.finding.diagnostic.message,
+        "cause": finding.diagnostic.message,
+        "is_cause": finding.cause is not None,
+        "advice": finding.advice,
         "routine": routine and routine.name,
         "file": location and location.file,
         "line": location and location.line,
         "source": location and image.text(location).strip(),
+    }
+
+
+def call_as_json(image: Image, failure: CallFailure) -> dict[str, object]:
+    return {
+        "kind": failure.fault.kind,
+        "message": failure.fault.message,
+        **_place_as_json(image, failure.finding),
+        "call": str(failure.call),
+        "rows": failure.board.rows,
+        "cols": failure.board.cols,
+        "mines": failure.board.mines,
+        "arguments": [],
+        "moves": [],
+    }
+
+
+def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
+    case = verdict.mismatch.case
+    return {
+        "kind": verdict.mismatch.kind,
+        "message": verdict.mismatch.message,
+        **_place_as_json(image, verdict.finding),
+        "call": verdict.failure and str(verdict.failure.call),
         "rows": case.settings.rows,
         "cols": case.settings.cols,
         "mines": case.settings.mines,
@@ -92,8 +144,35 @@ def as_text(verdict: Verdict) -> Iterator[str]:
         both_are_boards = all(text.count("\n") > 1 for text in mismatch.texts)
         if mismatch.kind == "output" or not both_are_boards:
             yield from _texts(*mismatch.texts)
+    if verdict.failure:
+        yield ""
+        yield f"The first call to break its contract leads to {verdict.failure.call.label}."
+        yield from _call(verdict.failure)
     yield ""
     yield str(verdict.finding.diagnostic)
+
+
+def call_as_text(failure: CallFailure) -> Iterator[str]:
+    yield f"MISMATCH ({failure.fault.kind}): {failure.call.label} breaks its contract"
+    yield ""
+    yield from _call(failure)
+    yield ""
+    yield str(failure.finding.diagnostic)
+
+
+def _call(failure: CallFailure) -> Iterator[str]:
+    """The board's variables are drawn, not listed."""
+    call, board = failure.call, failure.board
+    has_board = "squares" in call.variables
+    others = {k: v for k, v in call.variables.items() if not (has_board and k in _DRAWN)}
+    text = printable(str(call._replace(variables=others)))
+    size = f", on a board of {board.rows} by {board.cols}" * has_board
+    yield f"The smallest call found: {text[:300]}{'...' * (len(text) > 300)}{size}"
+    if has_board and any(board.cells):
+        yield ""
+        yield from side_by_side("before", board.view(), "uncovered", board.truth(), marks=False)
+    if (after := failure.fault.difference) and after.actual != after.expected:
+        yield from ("", *side_by_side("after, ARM", after.actual, "reference", after.expected))
 
 
 def _case(case: GameCase) -> Iterator[str]:

@@ -1,14 +1,18 @@
-"""From a mismatch to a finding: shrink its case, and tell blame what is wrong in the game."""
+"""From a mismatch to a finding: shrink its case, and find the routine that broke its contract.
 
+Where no contract tells, blame is told what is wrong in the whole game.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from types import ModuleType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from armsweeper.debugger.trace.calls import Frame
 from armsweeper.debugger.trace.findings import Evidence, Finding
 from armsweeper.diagnostics import Diagnostic, Location
 from armsweeper.game.board import FLAG, MINE, OPEN, Board
 from armsweeper.game.engine import MOVE_LIMIT
-from armsweeper.game.moves import square_name
 from armsweeper.machine import Stop
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.culprit import Blame
@@ -24,12 +28,23 @@ from armsweeper.verify.blame.mutator import Mutant, patched
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.comparer import Comparer, as_bytes
+from armsweeper.verify.difftest.routines.audit import Suspect, audit
+from armsweeper.verify.difftest.routines.contract import WRONG_OUTPUT
+from armsweeper.verify.difftest.routines.guest import Guest
+from armsweeper.verify.difftest.routines.ownership import (
+    instructions_under,
+    kept_within,
+    last_step_at,
+)
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.shrink import smallest
 from armsweeper.verify.difftest.traced import TracedComparer
 
-_SHRINK_STEPS, _TRACED_SHRINK_STEPS = 400_000_000, 2_000_000  # each some seconds
+if TYPE_CHECKING:  # it brings in Hypothesis, which a run that passes can do without
+    from armsweeper.verify.difftest.routines.tester import CallFailure
+
+_SHRINK_STEPS, _TRACED_SHRINK_STEPS = 150_000_000, 2_000_000  # each some seconds
 _TRACED_LOOP_STEPS = 300_000  # enough of an endless loop to see where it turns
 _MOST_TRACED_BYTES = 12  # of those that are wrong
 _CALLERS_SHOWN = 4
@@ -38,6 +53,7 @@ _CALLERS_SHOWN = 4
 class Verdict(NamedTuple):
     mismatch: Mismatch  # shrunk
     finding: Finding
+    failure: CallFailure | None = None  # the routine to blame, tested on its own
 
     @property
     def place(self) -> Evidence:
@@ -60,12 +76,15 @@ def judge(
         mismatch = smallest(first, bare, scope, _SHRINK_STEPS)
     if mismatch.kind == "endless loop":
         traced.ceiling = bare.ceiling = _TRACED_LOOP_STEPS
+    others = [first.case, *filter(scope.admits, scripted_cases())]
+    inquiry = _Inquiry(bare, traced, mismatch, others)
+    if verdict := inquiry.by_contract(scope):
+        return verdict
     traced.compare(mismatch.case)
     if broken := traced.tracer.finding():  # it comes before the mismatch, and so is its cause
         message = broken.symptom.message if mismatch.traced else mismatch.message
         return Verdict(mismatch._replace(message=message), broken)
-    others = [first.case, *filter(scope.admits, scripted_cases())]
-    return Verdict(mismatch, _Inquiry(bare, traced, mismatch, others).finding())
+    return Verdict(mismatch, inquiry.finding())
 
 
 def _uncounted(board: Board) -> tuple[int, int]:
@@ -76,7 +95,7 @@ def _uncounted(board: Board) -> tuple[int, int]:
 
 
 class _Inquiry:
-    """`traced` has just run the case, and answers for its past. Blame runs it again on `bare`."""
+    """`traced` answers for the past of the case, once it has run it. Blame runs it on `bare`."""
 
     def __init__(
         self, bare: Comparer, traced: TracedComparer, mismatch: Mismatch, others: list[GameCase]
@@ -84,6 +103,39 @@ class _Inquiry:
         self.bare, self.traced, self.mismatch, self.others = bare, traced, mismatch, others
         self.tracer, self.machine, self.image = traced.tracer, traced.machine, traced.machine.image
         self.run = FailingRun(bare.machine, self._replay, None, _TRACED_LOOP_STEPS, MOVE_LIMIT)
+        self._last_line_began = 0
+        self.suspects: Sequence[int] | None = None  # the instructions of the routine to blame
+
+    def by_contract(self, scope: Omissions) -> Verdict | None:
+        """The first call that broke its contract names a routine, which is then tested alone."""
+        from armsweeper.verify.difftest.routines.tester import RoutineTester
+
+        case, rules = self.mismatch.case, self.bare.rules
+        if self.mismatch.traced or case.write_size == 0:
+            return None
+        tester = RoutineTester(self.image, rules, scope)
+        self.bare.compare(case)
+        self._last_line_began = self.bare.line_began
+        calls = audit(self.run, Guest(self.bare.machine, rules), tester.contracts, self._matters)
+        failure = tester.first_failure((call.routine for call in calls), set())
+        if failure is None:
+            if calls and calls[0].fault:
+                self.suspects = instructions_under(self.image, calls[0].routine, tester.contracts)
+            return None
+        # The debugger opens the game, so the step must be one of the game.
+        steps = next((c.steps for c in calls if c.routine == failure.call.label), None)
+        blame = failure.blame._replace(step=last_step_at(self.run, failure.blame.address, steps))
+        if blame.step is None and steps:
+            blame = blame._replace(step=steps.start)
+        kind, message = self.mismatch.kind, failure.finding.diagnostic.message
+        finding = blame.finding(self.image, kind, message, failure.finding.routine)
+        return Verdict(self.mismatch, finding, failure)
+
+    def _matters(self, call: Suspect) -> bool:
+        """Text that reached the comparison and passed it was right, whatever a contract says."""
+        if call.fault is None or call.fault.kind != WRONG_OUTPUT:
+            return True
+        return self.mismatch.kind != "state" and call.steps.stop >= self._last_line_began
 
     def _replay(self, run: Run) -> None:
         self.bare.run = run
@@ -109,8 +161,9 @@ class _Inquiry:
         return self._wrong_output() if kind == "output" else self._at(self._blame(None))
 
     def _blame(self, wrong: WrongMemory | None) -> Blame | None:
-        retest = Retest(self._passes_with, lambda: self.bare.steps)
-        return find_blame(self.run._replace(retest=retest), wrong)
+        retest = Retest(self._passes_with, lambda: self.bare.steps, self.suspects)
+        blame = find_blame(self.run._replace(retest=retest), wrong)
+        return blame and kept_within(self.suspects or (), blame, self.run)
 
     def _name(self, address: int) -> str:
         routine = self.image.routines.at(address)
@@ -134,7 +187,7 @@ class _Inquiry:
         return finding._replace(diagnostic=error._replace(notes=(*error.notes, *calls)))
 
     def _wrong_state(self) -> Finding:
-        suspects = self._suspects()
+        suspects = self._wrong_values()
         wrong = WrongMemory(suspects[:_MOST_TRACED_BYTES], self.traced.line_began)
         if blame := self._blame(wrong):
             finding = self._at(blame)
@@ -146,14 +199,9 @@ class _Inquiry:
             symptom = Evidence(self.mismatch.message, None, wrong.since)
             error = Diagnostic(message, Location(self.image.path))
             finding = Finding(self.mismatch.kind, symptom, None, message, error)
-        if finding.cause or not (earlier := self._wrong_neighbours()):
-            return finding
-        note = finding.diagnostic._replace(severity="note", notes=())
-        finding = self._at(earlier)
-        notes = (*finding.diagnostic.notes, note)
-        return finding._replace(diagnostic=finding.diagnostic._replace(notes=notes))
+        return finding
 
-    def _suspects(self) -> list[WrongBits]:
+    def _wrong_values(self) -> list[WrongBits]:
         """The wrong values, without those that only follow from a wrong mine or a wrong square."""
         wrong, labels = self.mismatch.wrong, self.image.labels
         if self.mismatch.boards is None:
@@ -184,37 +232,3 @@ class _Inquiry:
                 return self._at(Blame(moment.pc, advice, step=moment.step))
             offset -= len(addresses)
         return self._at(None)
-
-    def _wrong_neighbours(self) -> Blame | None:
-        """A wrong list of neighbours shows only later, when a correct routine uses it."""
-        if "list_neighbours" not in self.image.labels or self.mismatch.case.annotate:
-            return None
-        rows, cols = self.mismatch.case.settings[:2]
-        game, entry = self.traced.rules.Game(rows, cols, 0), self.image.labels["list_neighbours"]
-        faults: list[tuple[int, int | None, str]] = []
-
-        def on_return(frame: Frame, _address: int, registers: tuple[int, ...]) -> None:
-            square, start = frame.registers[:2]
-            size = min(4 * registers[0], 256, self.machine.memory.extent(start))
-            if frame.entry != entry or faults or square >= rows * cols:
-                return
-            listed = [self.machine.memory.word(start + 4 * index) for index in range(size // 4)]
-            due = {row * cols + col for row, col in game.around(divmod(square, cols))}
-            step, of = self.machine.cpu.steps_begun, f"a neighbour of {square_name(square, cols)}"
-            for index, each in enumerate(listed):
-                if each not in due or each in listed[:index]:
-                    name = (
-                        square_name(each, cols) if each < rows * cols else "a square off the board"
-                    )
-                    twice = " twice" * (each in due)
-                    faults.append((step, start + 4 * index, f"this listed {name}{twice} as {of}"))
-            for each in sorted(due - set(listed)):
-                faults.append((step, None, f"it returns without {square_name(each, cols)}, {of}"))
-
-        self.tracer.calls.on_return.append(on_return)
-        self.traced.compare(self.mismatch.case)
-        if not faults:
-            return None
-        step, address, message = faults[0]
-        store = None if address is None else self.tracer.last_write(address, 4, step)
-        return self._at_step(store.step if store else step - 1, message)

@@ -24,7 +24,7 @@ _PLACES_BLAMED = 8
 
 def faults(machine: Machine, example: Example, case: Case, outcome: Outcome) -> Iterator[Fault]:
     """Just after a call that returned. A fault that may be the cause of another comes first."""
-    yield from _broken_guards(machine, case)
+    yield from broken_guards(machine, case)
     for extent in case.extents:
         value = example.arguments[extent.name]
         yield from _wrong_memory(machine, extent.name, extent.address, as_bytes(value), value)
@@ -59,7 +59,7 @@ def _wrong_bytes(address: int, offsets: list[int]) -> WrongMemory:
     return WrongMemory([WrongBits(address + offset, 0xFF) for offset in offsets[:_PLACES_BLAMED]])
 
 
-def _broken_guards(machine: Machine, case: Case) -> Iterator[Fault]:
+def broken_guards(machine: Machine, case: Case) -> Iterator[Fault]:
     for start, guard in case.guards.items():
         actual = machine.memory.read(start, len(guard))
         if actual == guard:
