@@ -76,13 +76,19 @@ def origins(session: Session, chain: Chain) -> list[str]:
 
 
 def _origin(session: Session, origin: Unset) -> list[str]:
-    registers = ["the flags" if n in FLAGS else register_name(n) for n in origin.registers]
     memory = [_memory_name(session, piece) for piece in origin.memory[:_ORIGINS_SHOWN]]
     memory += ["more"] * (len(origin.memory) > _ORIGINS_SHOWN)
-    names = ", ".join([*dict.fromkeys(registers), *memory])
+    names = ", ".join(filter(None, [_names(origin.registers), *memory]))
     if origin.step > session.tracer.history.start:
         return [f"Set by you at step {origin.step}: {names}."]
     return [f"From the start, and set by no instruction: {names}."]
+
+
+def _names(registers: list[int]) -> str:
+    names = (
+        "the flags" if register in FLAGS else register_name(register) for register in registers
+    )
+    return ", ".join(dict.fromkeys(names))
 
 
 def _memory_name(session: Session, piece: range) -> str:
@@ -145,6 +151,8 @@ def _effect(session: Session, twin: Machine, link: Link, word: int) -> str:
     assert effects is not None
     compared, read = _compared(session, twin, word, effects), _input_read(twin)
     twin.run(1)
+    if link.role is Role.DESTROYED:
+        return f"this C function destroyed {_names(link.registers)}"
     parts = [compared or register_text(session, twin, link.registers)]
     if link.memory:
         parts.append(f"{_address(session, link.memory.start)} = {memory_value(twin, link.memory)}")

@@ -25,6 +25,10 @@ PROGRAMS = {
     " | adc r0, r2, #0 @value",
     "input": "mov r0, #0 | ldr r1, =x | mov r2, #4 | mov r7, #3 | svc #0 @call"
     " | ldrb r0, [r1, #1] @value",
+    "a C function": "mov r2, #1 | mov r0, #9 @value | mov r1, #2 @value | bl __aeabi_idiv @call",
+    "a C function's stores": "ldr r1, =x | mov r2, #7 @value | str r2, [r1] @value | add r0, r1, #4"
+    " | mov r2, #4 | bl memcpy @call | ldr r0, [r0] @value",
+    "a C function's leftovers": "mov r1, #1 | bl rand @destroyed | mov r0, r1 @value",
     "floats": "mov r1, #7 @value | vmov s3, r1 @value | vcvt.f64.s32 d17, s3 @value"
     " | vstr d17, [sp, #-8] @value | ldr r0, [sp, #-4] @value",
 }

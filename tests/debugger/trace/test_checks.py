@@ -26,6 +26,14 @@ def calling(body):
     return f"f: push {{r4, lr}} | {body} | pop {{r4, pc}}{HEADED}"
 
 
+def in_c(body):
+    return f'f: push {{r4, lr}} | {body} | pop {{r4, pc}} | s: .asciz "%d" | .balign 4'
+
+
+def on_heap(body):
+    return in_c(f"mov r0, #8 | bl malloc | mov r4, r0 | {body}")
+
+
 def on_board(body):
     return f"f: ldr r1, =board | {body} | bx lr{BOARD}"
 
@@ -146,6 +154,19 @@ FAULTY = {
         "clobbered",
         calling("bl h @damage | bl k") + " | k: mov r12, r1 | add r0, r12, #1 @noticed | bx lr",
     ),
+    "after printf": ("clobbered", in_c("adr r0, s | bl printf @damage | add r0, r1, #1 @noticed")),
+    "flags after a C call": (
+        "clobbered",
+        in_c("cmp r0, #0 | bl abs @damage | movlt r0, #0 @noticed"),
+    ),
+    "printf's argument": ("clobbered", in_c("bl rand @damage | adr r0, s | bl printf @noticed")),
+    "past a block": ("bounds", on_heap("mov r1, #8 @damage | str r0, [r4, r1] @noticed")),
+    "before a block": ("bounds", on_heap("sub r4, #4 @damage | ldr r0, [r4] @noticed")),
+    "a freed block": ("bounds", on_heap("str r0, [r4] | bl free @damage | ldr r0, [r4] @noticed")),
+    "strcpy with no room": (
+        "bounds",
+        on_heap("add r0, #6 | adr r1, s | bl strcpy @noticed @damage"),
+    ),
     "index too big": (
         "bounds",
         on_board("mov r2, #16 @damage | ldr r0, [r1, r2, lsl #2] @noticed"),
@@ -241,6 +262,9 @@ CORRECT = {
     + " | @ k: nothing. | @ clobbers: r1 | k: bx lr",
     "results in words": calling("bl k | addeq r0, r0, #1")
     + " | @ k: returns a number, and sets Z. | @ clobbers: r0-r3 | k: movs r0, #0 | bx lr",
+    "a C function's results": in_c("mov r1, #2 | bl __aeabi_idivmod | adr r0, s | bl printf"),
+    "a whole block": on_heap("strb r0, [r4, #7] | mov r1, #0 | mov r2, #8 | bl memset"),
+    "a block that grows": on_heap("mov r1, #400 | bl realloc | str r0, [r0, #396] | bl free"),
     "no header": calling("bl k | addeq r0, r1, #1") + " | k: movs r1, #0 | bx lr",
     "the board's neighbours": on_board(
         "ldr r0, [r1, #-4] | ldr r0, [r1, #60] | add r1, #8 | ldr r0, [r1, #64] | ldr r1, =after"

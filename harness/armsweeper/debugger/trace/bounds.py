@@ -5,8 +5,8 @@ Next to an array of the program lie its other variables. There, an access is wro
 instruction shows that it meant the array.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.debugger.trace.calls import CallStack
 from armsweeper.isa.flow import load_or_store
@@ -14,8 +14,12 @@ from armsweeper.isa.instructions import LoadStore, ShiftedRegister
 from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Machine
 
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
+
 GUARD = 64  # bytes that must be left unused on each side of an argument
 _REACH = 4096  # an access further than this from every buffer is not examined
+_RECENT_BLOCKS = 4
 
 
 class Buffer(NamedTuple):
@@ -24,6 +28,8 @@ class Buffer(NamedTuple):
     size: int
     item_size: int = 1
     size_at: int | None = None  # a word which, unless it is 0, says how many bytes are in use
+    allocated_from: int = 0  # for a block of the heap, the addresses of the calls
+    freed_from: int = 0
 
     @property
     def end(self) -> int:
@@ -33,6 +39,7 @@ class Buffer(NamedTuple):
 class Overrun(NamedTuple):
     buffer: Buffer
     is_write: bool
+    function: str | None = None  # the C function that made the access, if one did
 
 
 class Bounds:
@@ -43,6 +50,12 @@ class Bounds:
         # For each instruction: the array that it last used, the step, and that of its call.
         self._last_used: dict[int, tuple[Buffer, int, int]] = {}
         self.low = self.high = 0  # only accesses between these need examining
+        self._heap = machine.platform.library.heap if machine.platform.library else None
+        regions = machine.platform.regions
+        self._heap_range = next(
+            (range(r.start, r.end) for r in regions if r.name == "heap"), range(0)
+        )
+        self._recent_blocks: list[Buffer] = []  # live ones: looking one up is slow
 
     def watch_arrays(self, arrays: Iterable[Buffer]) -> None:
         self._arrays = list(arrays)
@@ -53,18 +66,39 @@ class Bounds:
         self._last_used.clear()
         self._set_range()
 
+    def forget_blocks(self) -> None:
+        """The heap may have changed."""
+        self._recent_blocks.clear()
+
     def _set_range(self) -> None:
-        buffers = self._arguments + self._arrays
-        self.low = min((buffer.address - _REACH for buffer in buffers), default=0)
-        self.high = max((buffer.end + _REACH for buffer in buffers), default=0)
+        spans = [range(b.address - _REACH, b.end + _REACH) for b in self._arguments + self._arrays]
+        spans += [self._heap_range] if self._heap_range else []
+        self.low = min((span.start for span in spans), default=0)
+        self.high = max((span.stop for span in spans), default=0)
+
+    def missed_by(self, call: "LibraryCall") -> Iterator[tuple[int, int, Overrun]]:
+        """Each address and size that a C function was led to use, and that overruns a buffer."""
+        for is_write, accesses in enumerate((call.reads, call.writes)):
+            for address, size in accesses:
+                buffer = self._block_near(address) or self._argument_near(address)
+                # `realloc` reads the old block and then frees it.
+                is_freed = buffer and buffer.freed_from and call.function.provider != "realloc"
+                if (
+                    buffer
+                    and size
+                    and (is_freed or not buffer.address <= address <= buffer.end - size)
+                ):
+                    yield address, size, Overrun(buffer, bool(is_write), call.function.name)
 
     def missed(self, address: int, size: int, is_write: bool) -> Buffer | None:
         """The buffer that the running instruction misses by this access, if there is one."""
-        for buffer in self._arguments:
-            if buffer.address <= address < buffer.end:
+        for buffer in self._recent_blocks if address in self._heap_range else self._arguments:
+            if buffer.address <= address < buffer.address + buffer.size:
                 return None if _fits(buffer, address, size, is_write) else buffer
-        if guarded := self._guarded_by(address):
-            return guarded
+        if address in self._heap_range:
+            return self._missed_block(address, size, is_write)
+        if argument := self._argument_near(address):
+            return argument
         pc = self._cpu.register(PC)
         transfer = load_or_store(self._machine.memory.word_or_zero(pc))
         if transfer is None or transfer.base in (SP, PC):
@@ -74,9 +108,31 @@ class Bounds:
                 return self._missed_within(array, pc, transfer, address, is_write)
         return self._aimed_at(transfer, size) or self._walked_off(pc, address)
 
-    def _guarded_by(self, address: int) -> Buffer | None:
+    def _argument_near(self, address: int) -> Buffer | None:
         near = (b for b in self._arguments if b.address - GUARD <= address < b.end + GUARD)
         return min(near, key=lambda b: max(b.address - address, address - b.end), default=None)
+
+    def _missed_block(self, address: int, size: int, is_write: bool) -> Buffer | None:
+        block = self._block_near(address)
+        if block and block.address <= address < block.end:
+            if block.freed_from or not _fits(block, address, size, is_write):
+                return block
+            self._recent_blocks[:] = block, *self._recent_blocks[: _RECENT_BLOCKS - 1]
+            return None
+        # The gap between two blocks is small, so the base register says better which was meant.
+        transfer = load_or_store(self._machine.memory.word_or_zero(self._cpu.register(PC)))
+        return (transfer and self._block_near(self._cpu.register(transfer.base))) or block
+
+    def _block_near(self, address: int) -> Buffer | None:
+        if self._heap is None or address not in self._heap_range:
+            return None
+        # The word just below a block counts as its own, and not as that of the block before.
+        found = self._heap.block_at(address + 4) or self._heap.block_at(address)
+        if found is None:
+            return None
+        return Buffer(
+            "", found.address, found.size, 1, None, found.allocated_from, found.freed_from
+        )
 
     def _missed_within(
         self, array: Buffer, pc: int, transfer: LoadStore, address: int, is_write: bool

@@ -92,6 +92,8 @@ class CallStack:
         # These are given the frame, the address of the return instruction, and the registers.
         self.on_return: list[Callable[[Frame, int, Registers], object]] = []
         self.on_wrong_return: list[Callable[[Frame, int, int], object]] = []  # or its target
+        # Given the call of a C function, and its frame, before the listeners above hear of it.
+        self.on_library_call: Callable[[LibraryCall, Frame], object] | None = None
         self.on_next_block: Callable[[], object] | None = None  # called once
         self.on_block: Callable[[int, int], object] | None = None  # given its address and size
         self.on_data: Callable[[int], object] | None = None  # a block starts outside `code`
@@ -157,6 +159,9 @@ class CallStack:
         if jump is None or self._due != step:
             jump = _BlockEnd(call.address, call.address + 4, Flow.BRANCH, conditional=False)
         self._due = step
+        if self.on_library_call is not None:
+            caller, sp = self.frame, call.registers[SP]
+            self.on_library_call(call, Frame(caller, call.address, jump.next, step, sp, b""))
         if call.address == BACK_IN_QSORT:
             if self.frame.return_address == BACK_IN_QSORT:  # or a tail call has returned from it
                 self._follow(replace(jump, flow=Flow.RETURN), call.address, call.registers[:PC])

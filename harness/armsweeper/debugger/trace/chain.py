@@ -15,7 +15,15 @@ from enum import Enum
 from itertools import groupby
 from typing import NamedTuple
 
-from armsweeper.debugger.trace.dataflow import ALL_FLAGS, DataFlow, bits, data_flow, numbers
+from armsweeper.debugger.trace.dataflow import (
+    ALL_FLAGS,
+    CHANGED_BY_C,
+    DataFlow,
+    bits,
+    data_flow,
+    numbers,
+    results_of,
+)
 from armsweeper.debugger.trace.recording import Trail, trail_of
 from armsweeper.debugger.trace.replay import Replay
 from armsweeper.debugger.work import Work
@@ -26,10 +34,12 @@ from armsweeper.isa.instructions import SupervisorCall
 from armsweeper.isa.integers import Integers
 from armsweeper.isa.registers import FP_FLAGS, SP
 from armsweeper.machine import Machine
+from armsweeper.program.c_library import Function
 
 MAX_LINKS = 40
 _STRIDE = 10_000  # instructions between two yields
 _FEW_BYTES = 4096
+_POINTERS = ("format", "buffer", "stream", "string", "source")  # kinds of a C function's parameter
 
 # Besides registers, the search may want these. Each is a bit above those of the registers.
 _DECIDING = 96  # a flag, moved up by this much, whose comparison is wanted but not its operands
@@ -41,6 +51,7 @@ _COMPARED = ALL_FLAGS | 1 << FP_FLAGS
 class Role(Enum):
     VALUE = "value"  # it made the value, or one that went into it
     CALL = "call"  # so did this system call, or this call of a C function
+    DESTROYED = "destroyed"  # a C function left rubbish in it
     SKIPPED = "skipped"  # it would have, but its condition did not hold
     COMPARISON = "comparison"  # it set the flags for a conditional link
     BRANCH = "branch"  # only in a wide search: the last conditional branch before a link
@@ -170,9 +181,12 @@ class _Search:
                 continue
             instruction = instructions.get(pc) or self._decode(pc)
             answered = instruction.answers & self.wanted
-            if answered or (self.memory and (instruction.flow.stores or step in served)):
+            if answered or step in served or (instruction.flow.stores and self.memory):
                 if self.is_cut:
                     return
+                if step in trail.calls:
+                    self._examine_call(trail, step, pc, instruction)
+                    answered = instruction.answers & self.wanted
                 self._examine(trail, step, pc, instruction, answered)
 
     def _examine(
@@ -200,6 +214,29 @@ class _Search:
         self._add(step, pc, role, answered, stored)
         if effect.condition or self._wide:
             self._want_decision(effect)
+
+    def _examine_call(self, trail: Trail, step: int, pc: int, instruction: _Instruction) -> None:
+        """A C function is one link. It draws on the memory that it read, or on its arguments."""
+        call = trail.calls[step]
+        answered = self.wanted & (CHANGED_BY_C | (CHANGED_BY_C & _COMPARED) << _DECIDING)
+        stored, _ = self._stored(trail, step, instruction.flow)
+        if not (answered or stored):
+            return
+        self.wanted &= ~answered
+        if not stored and not answered & results_of(call.function) and not call.calls_back:
+            self._add(step, pc, Role.DESTROYED, answered, stored)
+            return
+        self._add(step, pc, Role.CALL, answered, stored)
+        parameters = call.function.parameters
+        if "format" in parameters and "string" not in parameters and "buffer" not in parameters:
+            return  # `scanf` stores input, and its format says nothing about the value
+        for address, size in call.reads:
+            self.memory.update(range(address, address + min(size, _FEW_BYTES)))
+        if not call.reads or "format" in parameters:
+            values = (
+                n for n in call.registers_read if _parameter(call.function, n) not in _POINTERS
+            )
+            self.wanted |= bits(values)
 
     def _stored(self, trail: Trail, step: int, effect: DataFlow) -> tuple[range, int]:
         """The wanted bytes that this step stores, which are wanted no longer, and their sources."""
@@ -285,6 +322,10 @@ class _Search:
 
     def unset(self, step: int) -> Unset:
         return Unset(self._wanted_registers(), _ranges(self.memory), step)
+
+
+def _parameter(function: Function, register: int) -> str:
+    return function.parameters[register] if register < len(function.parameters) else "number"
 
 
 def register_value(machine: Machine, number: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.debugger.trace.bounds import Bounds, Buffer, Overrun
 from armsweeper.debugger.trace.calls import KEPT_FLOATS, CallStack, Frame, Registers
@@ -15,6 +15,9 @@ from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
+
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
 
 CHECKS = {
     "registers": "a routine returns with r4-r11, d8-d15 or sp changed",
@@ -76,6 +79,7 @@ class Checks:
         calls.on_call.append(self._on_call)
         calls.on_return.append(self._on_return)
         calls.on_wrong_return.append(self._on_wrong_return)
+        calls.on_library_call = self._on_library_call
 
     def enable(self, kinds: Iterable[str]) -> None:
         """Switch on these checks, and no others."""
@@ -114,6 +118,7 @@ class Checks:
 
     def restore(self, state: CheckState) -> None:
         self.violation = self._calls.on_next_block = None
+        self.bounds.forget_blocks()
         self.clobbers.restore(state.clobbers if self._checks_reads else None)
         if state.stack is None:
             self._stack.start_at(self._cpu.register(SP))
@@ -169,6 +174,17 @@ class Checks:
         step, address, frame, register, loss = read
         kind = "registers" if loss.is_call_number else "clobbered"
         self._report(kind, step, address, frame=frame, register=register, detail=loss)
+
+    def _on_library_call(self, call: "LibraryCall", frame: Frame) -> None:
+        """What is wrong is the program's call, and never something inside the function."""
+        if self._checks_reads:
+            self.clobbers.on_library_call(call, frame)
+        self.bounds.forget_blocks()
+        if "bounds" in self.enabled and frame.call_site:
+            for address, size, overrun in self.bounds.missed_by(call):
+                self._report(
+                    "bounds", frame.step - 1, frame.call_site, address, size=size, detail=overrun
+                )
 
     def _on_call(self, frame: Frame) -> None:
         self._stack.release(frame.sp)

@@ -6,17 +6,28 @@ of instructions is summed up once, so nearly every block costs only two operatio
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.debugger.trace.calls import KEPT_FLOATS, CallStack, Frame
-from armsweeper.debugger.trace.dataflow import ALL_FLAGS, bits, data_flow, numbers
+from armsweeper.debugger.trace.dataflow import (
+    ALL_FLAGS,
+    CHANGED_BY_C,
+    bits,
+    data_flow,
+    numbers,
+    results_of,
+)
 from armsweeper.isa import instructions as i
 from armsweeper.isa.decoding import CACHED_WORDS, decode_loosely
 from armsweeper.isa.flow import Flow, branch_target, flow, is_push
 from armsweeper.isa.integers import predict
 from armsweeper.isa.registers import CPSR, FLAG_BITS, FP_FLAGS, FPSCR, LR, PC, SP
 from armsweeper.machine import Machine
+from armsweeper.program.c_library import BACK_IN_QSORT
 from armsweeper.program.routines import Routine
+
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
 
 CALL_NUMBER = 7  # the register that tells Linux which system call is wanted
 _KEPT_BY_CALLEES = bits([*range(4, 12), *KEPT_FLOATS])
@@ -29,6 +40,7 @@ class Loss(NamedTuple):
     call: Frame | None  # None if it was never set
     copy_of: int | None = None  # the register that was lost, if this one was only copied from it
     is_call_number: bool = False  # the call should have kept it, but used it for a system call
+    passed_to: str | None = None  # the C function that has read it as an argument
 
 
 class BadRead(NamedTuple):
@@ -111,8 +123,23 @@ class Clobbers:
         self._losses[registers] = loss
 
     def on_return(self, frame: Frame) -> None:
-        if destroyed := self._destroyed_by(frame.entry):
+        # By the time that a return to `qsort` is seen, it has set up the next comparison.
+        if (destroyed := self._destroyed_by(frame.entry)) and frame.return_address != BACK_IN_QSORT:
             self.lose(destroyed, Loss(frame))
+
+    def on_library_call(self, call: "LibraryCall", frame: Frame) -> None:
+        self._deliver(frame.step)
+        self._block = None
+        arguments = (0,) if call.address == BACK_IN_QSORT else call.registers_read
+        if (bad := self._lost & bits(arguments)) and frame.parent and frame.call_site:
+            register = numbers(bad)[0]
+            loss = self._loss_of(register)._replace(passed_to=call.function.name)
+            self._report(BadRead(frame.step - 1, frame.call_site, frame.parent, register, loss))
+        results = bits((0, 1)) if call.calls_back else results_of(call.function)
+        self._lost &= ~results
+        if call.address == BACK_IN_QSORT and not call.calls_back:
+            frame = self._calls.frame.parent or frame  # the call of `qsort` itself
+        self.lose(CHANGED_BY_C & ~results, Loss(frame))
 
     def on_block(self, address: int, size: int) -> None:
         if self._foreseen:

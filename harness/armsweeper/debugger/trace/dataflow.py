@@ -11,8 +11,9 @@ from typing import NamedTuple
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.decoding import CACHED_WORDS
 from armsweeper.isa.flow import literal_address
-from armsweeper.isa.registers import FLAGS, PC
+from armsweeper.isa.registers import FLAGS, PC, S0
 from armsweeper.isa.semantics import meaning
+from armsweeper.program.c_library import DESTROYED, Function
 
 
 def bits(numbers: Iterable[int]) -> int:
@@ -24,6 +25,12 @@ def numbers(mask: int) -> list[int]:
 
 
 ALL_FLAGS = bits(FLAGS)
+CHANGED_BY_C = ALL_FLAGS | bits([*DESTROYED, *range(S0, S0 + 16), *range(S0 + 32, S0 + 64)])
+_GIVE_A_DOUBLE = ("atof", "strtod")
+
+
+def results_of(function: Function) -> int:
+    return bits((S0, S0 + 1) if function.provider in _GIVE_A_DOUBLE else function.result_registers)
 
 
 class Result(NamedTuple):

@@ -1,6 +1,6 @@
 """The words and the cause for the `clobbered` and `bounds` checks."""
 
-from armsweeper.debugger.trace.bounds import Overrun
+from armsweeper.debugger.trace.bounds import Buffer, Overrun
 from armsweeper.debugger.trace.chain import last_set
 from armsweeper.debugger.trace.checks import Violation
 from armsweeper.debugger.trace.clobbers import Loss
@@ -13,6 +13,8 @@ from armsweeper.isa.flow import Flow, flow, load_or_store
 from armsweeper.isa.instructions import ShiftedRegister
 from armsweeper.isa.registers import FLAGS, S0, register_name
 from armsweeper.machine import Machine
+from armsweeper.program.c_library import BACK_IN_QSORT
+from armsweeper.program.image import Image
 
 _LOOP_WINDOW = 5000  # instructions, in which the turn before this one is looked for
 
@@ -22,9 +24,10 @@ def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str,
     register = violation.register if loss.copy_of is None else loss.copy_of
     is_flag = register in FLAGS
     name = "the flags" if is_flag else register_name(register)
-    message = f"this reads {name}"
+    reader = f"`{_plain_name(loss.passed_to)}`" if loss.passed_to else "this"
+    message = f"{reader} reads {name}"
     if register != violation.register:
-        message = f"this reads {register_name(violation.register)}, a copy of {name}"
+        message = f"{reader} reads {register_name(violation.register)}, a copy of {name}"
     if loss.call is None:
         here = Evidence("nothing has set the flags", violation.address, violation.step)
         if is_flag:
@@ -32,33 +35,51 @@ def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str,
             return f"{message}, which were never set", Cause(here, advice)
         here = here._replace(message=f"{name} holds whatever the caller left there")
         return f"{message}, which was never set", Cause(here, "set it first")
-    callee = routine_name(machine.image, loss.call.entry)
+    callee = _callee_name(machine, loss.call.entry)
     if loss.is_call_number:
         what, advice = f"`{callee}` sets r7 for a system call", "push r7 there, and pop it"
     elif is_flag:
         what, advice = "a call does not keep the flags", "compare after the call"
     else:
         what = f"the header of `{callee}` lists {name} under `clobbers:`"
-        if not machine.image.is_code(loss.call.entry):
+        if machine.image.section_at(loss.call.entry) is None:
             what = f"a C function may change {'d0-d7' if register >= S0 else 'r0-r3 and r12'}"
         kept = "d8-d15" if register >= S0 else "r4-r11"
         advice = f"keep the value in {kept}, or set {name} again after the call"
+    the = "the earlier" if loss.passed_to else "the"
     call = Evidence(what, loss.call.call_site, loss.call.step - 1)
-    return f"{message}, which the call of `{callee}` destroyed", Cause(call, advice)
+    return (
+        f"{message}, which {the} call of `{callee}` destroyed",
+        Cause(call, advice),
+    )
+
+
+def _plain_name(function: str) -> str:
+    return function.removeprefix("__isoc99_")
+
+
+def _callee_name(machine: Machine, entry: int) -> str:
+    return "qsort" if entry == BACK_IN_QSORT else _plain_name(routine_name(machine.image, entry))
 
 
 def missed_buffer(
     violation: Violation, overrun: Overrun, replay: Replay
 ) -> Work[tuple[str, Cause]]:
-    message = f"this {'writes' if overrun.is_write else 'reads'} {_place(violation, overrun)}"
+    user = f"`{_plain_name(overrun.function)}`" if overrun.function else "this"
+    place = _place(violation, overrun.buffer, replay.twin.image)
+    message = f"{user} {'writes' if overrun.is_write else 'reads'} {place}"
+    if overrun.buffer.freed_from:
+        freed = yield from _freeing(overrun.buffer, violation.step, replay)
+        return message, Cause(freed, "use a block only before it is freed")
     here = Evidence("", violation.address, violation.step)
     transfer = load_or_store(replay.twin.memory.word_or_zero(violation.address))
-    if transfer is None:
-        return message, Cause(here, "check the address and the size")
-    if transfer.size > overrun.buffer.item_size and overrun.buffer.item_size == 1:
+    if transfer is None or overrun.function:
+        return message, Cause(here, "check the address and the size, and a string's zero byte")
+    if transfer.size > overrun.buffer.item_size == 1 and not overrun.buffer.allocated_from:
         return message, Cause(here, "its items are bytes: use `ldrb` and `strb`")
     if branch := (yield from _loop_branch(violation, replay)):
-        return message, Cause(branch, "check the test that ends the loop, and the size of a step")
+        size = "the size of the block" if overrun.buffer.allocated_from else "the size of a step"
+        return message, Cause(branch, f"check the test that ends the loop, and {size}")
     offset = transfer.offset
     register = offset.register if isinstance(offset, ShiftedRegister) else transfer.base
     since = max(violation.frame.step, violation.step - _LOOP_WINDOW)
@@ -69,10 +90,34 @@ def missed_buffer(
     return message, Cause(setter, "check it against both ends before it is used")
 
 
-def _place(violation: Violation, overrun: Overrun) -> str:
+def _freeing(block: Buffer, before: int, replay: Replay) -> Work[Evidence]:
+    cpu, steps = replay.twin.cpu, list[int]()
+
+    def note(_pc: int) -> None:
+        if cpu.register(0) == block.address:
+            steps.append(cpu.steps_begun - 1)
+
+    for start, end in replay.stretches(0, before):
+        yield from replay.go_to(start)
+        with replay.twin.probes.instructions(note, block.freed_from):
+            yield from replay.play(end)
+        if steps:
+            break
+    return Evidence("it was freed here", block.freed_from, steps[-1] if steps else None)
+
+
+def _place(violation: Violation, buffer: Buffer, image: Image) -> str:
     """`array[4]`, and how that lies to the buffer."""
-    buffer, offset = overrun.buffer, violation.value - overrun.buffer.address
+    offset = violation.value - buffer.address
     side = "before the start" if offset < 0 else "past the end"
+    if buffer.allocated_from:
+        block = (
+            f"the block of {buffer.size:,} bytes from {image.location_at(buffer.allocated_from)}"
+        )
+        if buffer.freed_from:
+            return f"{block}, which has been freed"
+        bytes_used = "1 byte" if violation.size == 1 else f"{violation.size:,} bytes"
+        return f"{bytes_used} at offset {offset:,}, {side} of {block}"
     count, size = buffer.size // buffer.item_size, buffer.item_size
     unit = {1: "byte", 2: "halfword", 4: "word"}.get(size, "item") + "s" * (count != 1)
     index = max(offset, buffer.size) // size if offset >= 0 else offset // size

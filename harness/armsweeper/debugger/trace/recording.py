@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import Flow, flow
 from armsweeper.isa.registers import CPSR, PC
 from armsweeper.machine import Machine
+
+if TYPE_CHECKING:
+    from armsweeper.machine.linux.libc.call import LibraryCall
 
 
 class Executed(NamedTuple):
@@ -32,12 +35,13 @@ class Trail(NamedTuple):
     flags: dict[int, int]  # cpsr, before each conditional instruction that is no plain branch
     addresses: dict[int, int]  # the lowest that the instruction loads or stores
     served: dict[int, list[range]]  # what the platform stored, as in a system call
+    calls: dict[int, "LibraryCall"]  # of C functions. Each of these steps is in `served` too
 
 
 @contextmanager
 def trail_of(machine: Machine) -> Iterator[Trail]:
     cpu, memory, earlier_listener = machine.cpu, machine.memory, machine.memory.on_write
-    pcs, flags, addresses, served = trail = Trail({}, {}, {}, {})
+    pcs, flags, addresses, served, calls = trail = Trail({}, {}, {}, {}, {})
     step = 0
 
     @cache
@@ -58,11 +62,17 @@ def trail_of(machine: Machine) -> Iterator[Trail]:
     def by_platform(address: int, size: int) -> None:
         served.setdefault(step, []).append(range(address, address + size))
 
+    def by_library(call: "LibraryCall") -> None:
+        calls[step] = call
+        served.setdefault(step, [])
+
     memory.on_write = by_platform
+    machine.on_library_call.append(by_library)
     try:
         with machine.probes.instructions(on_instruction), machine.probes.accesses(on_access):
             yield trail
     finally:
+        machine.on_library_call.remove(by_library)
         memory.on_write = earlier_listener
 
 
