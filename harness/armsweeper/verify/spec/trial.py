@@ -57,7 +57,10 @@ class SpecTrial(Trial):
         return fault
 
     def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
-        kind, message = NEVER_RETURNS, "it never returns: it is still running at the limit"
+        kind = NEVER_RETURNS
+        message = f"it never returns: it is still running after {outcome.steps:,} instructions"
+        if outcome.work > outcome.steps:
+            message += ", and much work by the system"
         if outcome.stop is Stop.FAULT:
             kind, message = "crash", "it crashes"
         elif outcome.stop is Stop.EXITED:
