@@ -23,6 +23,10 @@
 @ read_line gives lower case, single spaces and a final newline, so these
 @ are all the spellings. An empty text matches anything, and so ends a
 @ table.
+@
+@ You can add words, of up to 19 characters. armsweeper reads both tables
+@ to learn which lines to pass on. A routine in `commands` gets the rest
+@ of the line in r0. A routine in `moves` gets a square: see moves.s.
         .section .rodata
         .balign ENTRY_SIZE
 commands:       entry   "quit\n", quit

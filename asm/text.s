@@ -1,8 +1,8 @@
 @ Words, numbers and lines: the little of a C library that we need.
 
-@ The longest move, "chord z30", is far shorter, so a line that fills this
-@ is never a good one.
-        .equ    LINE_SIZE, 16
+@ The longest word that a table can hold, with a square after it, is
+@ shorter. So a line that fills this is never a good one.
+        .equ    LINE_SIZE, 32
 
         .bss
 line:           .space  LINE_SIZE

@@ -10,6 +10,7 @@ from armsweeper.game.engine import Engine
 from armsweeper.game.source import builtin_folder
 from armsweeper.system import WINDOWS
 from game_edits import replace_code
+from own_commands import make_copy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -84,3 +85,9 @@ def broken_copy(tmp_path_factory):
     replace_code(folder / "moves.s", "toggle_flag:", "toggle_flag:\n mov r1, #0\n ldr r1, [r1]")
     replace_code(folder / "moves.s", "chord_square:", "chord_square:\n b chord_square")
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def own_commands(tmp_path_factory):
+    """The folder of a copy that has commands and symbols of its own. Tests must not edit it."""
+    return make_copy(tmp_path_factory.mktemp("own") / "copy")

@@ -23,6 +23,7 @@ from armsweeper.files import MEBIBYTE, read_bytes, read_lines
 from armsweeper.game.moves import MoveError, parse_move
 from armsweeper.game.records import read_record
 from armsweeper.game.settings import Settings
+from armsweeper.game.words import Words, words_of
 from armsweeper.ui import batch, sessions
 
 EXAMPLE = """\
@@ -89,19 +90,23 @@ def _game(options: argparse.Namespace) -> Session:
     refuse_together(options, "replay", *GAME_OPTIONS)
     if options.replay is not None:
         record = read_record(options.replay)
-        return sessions.replay_session(load_game(options), record, _moves(options, record.settings))
+        image = load_game(options)
+        moves = _moves(options, record.settings, words_of(image))
+        return sessions.replay_session(image, record, moves)
     settings = game_settings(options)
-    session = sessions.game_session(load_game(options), settings, _moves(options, settings))
+    image = load_game(options)
+    session = sessions.game_session(image, settings, _moves(options, settings, words_of(image)))
     show_drawn_seed(options, settings)
     return session
 
 
-def _moves(options: argparse.Namespace, settings: Settings) -> Iterator[str]:
+def _moves(options: argparse.Namespace, settings: Settings, words: Words) -> Iterator[str]:
     """As in play, the guest sees only clean moves."""
     lines = [] if options.input is None else read_lines(options.input, MAX_INPUT)
     for number, line in enumerate(lines, 1):
         try:
-            if (move := parse_move(line, settings.rows, settings.cols)) != "help":
+            move = parse_move(line, settings.rows, settings.cols, words)
+            if move != "help" or words.is_own(move):
                 yield move
         except MoveError as complaint:
             where = Location(options.input, number)

@@ -3,9 +3,11 @@
 import re
 
 from armsweeper.diagnostics import printable
+from armsweeper.game.words import STANDARD, Word, Words
 
-_VERBS = {"flag": "flag", "f": "flag", "chord": "chord", "c": "chord"}
-_WORDS = ("hint", "help", "quit")
+_NO_WORDS = Words()
+_HELP = Word("help\n", "help\n", is_move=False)
+_LIKE_A_SQUARE = re.compile("[A-Za-z] ?[0-9]+")
 
 
 class MoveError(ValueError):
@@ -37,19 +39,53 @@ def parse_square(text: str, rows: int, cols: int) -> int:
     raise MoveError(f"'{shown}' is not a square: type one such as a1, or help or quit.")
 
 
-def parse_move(line: str, rows: int, cols: int) -> str:
-    """The line in its plain spelling: `b1`, `flag b1`, `chord b1`, `hint`, `help` or `quit`."""
-    words = line.split()
-    if not words:
+def parse_move(line: str, rows: int, cols: int, words: Words = _NO_WORDS) -> str:
+    """The line in its plain spelling, such as `b1`, `flag b1` or `hint`.
+
+    `words` are those of the guest's tables. They come before the standard ones and `help`.
+    """
+    typed = " ".join(line.split())
+    if not typed:
         raise MoveError("The line was empty: type a square, such as a1, or help.")
-    first = words[0].lower()
-    if len(words) == 1 and first in _WORDS:
-        return first
-    verb = _VERBS.get(first)
-    if verb is None:
-        return square_name(parse_square(" ".join(words), rows, cols), cols).lower()
-    if len(words) == 1 or words[1].isdecimal():
+    known = Words((*words.listed, *STANDARD, _HELP))
+    # With a space after it, a word that lacks its square is found too.
+    word = known.find(typed) or known.find(typed + " ")
+    if word is None:
+        return _plain_square(typed, rows, cols)
+    rest = typed[len(word.text) :]
+    if word.is_move:
+        move = word.plain + _square_after(word, rest.strip(), rows, cols)
+    else:
+        move = word.plain.removesuffix("\n") + _argument_after(word, rest, rows, cols)
+    if words.longest_line is not None and len(move.encode()) > words.longest_line:
+        raise MoveError(
+            f"That line is too long: the game reads {words.longest_line} characters "
+            "(LINE_SIZE in text.s)."
+        )
+    return move
+
+
+def _plain_square(text: str, rows: int, cols: int) -> str:
+    return square_name(parse_square(text, rows, cols), cols).lower()
+
+
+def _square_after(word: Word, rest: str, rows: int, cols: int) -> str:
+    if not rest or rest.split()[0].isdecimal():
         # `f 1` may be square F1, or a slip for `f b1`. A wrong guess could lose the game.
-        square_too = f", or {first}1 for a square of row {first.upper()}" if len(first) == 1 else ""
-        raise MoveError(f"Say which square to {verb}: {first} a1{square_too}.")
-    return f"{verb} {square_name(parse_square(' '.join(words[1:]), rows, cols), cols).lower()}"
+        first = word.text.strip()
+        is_row = len(first) == 1 and first.isalpha()
+        square_too = f", or {first}1 for a square of row {first.upper()}" if is_row else ""
+        raise MoveError(f"Say which square to {word.plain.strip()}: {word.text}a1{square_too}.")
+    return _plain_square(rest, rows, cols)
+
+
+def _argument_after(word: Word, rest: str, rows: int, cols: int) -> str:
+    """A command of the copy's own may take any text. What looks like a square must be one."""
+    if not rest and word.text.endswith(" "):
+        raise MoveError(f"Something must follow {word.text.strip()}, as in {word.example}.")
+    space, argument = " " * rest.startswith(" "), rest.strip()
+    if argument and (not word.is_own or _LIKE_A_SQUARE.fullmatch(argument)):
+        return space + _plain_square(argument, rows, cols)
+    if not argument.isprintable():
+        raise MoveError(f"'{printable(argument[:20])}' has a character that the game cannot read.")
+    return space + argument.lower()

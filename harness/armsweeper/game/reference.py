@@ -18,6 +18,10 @@ Clue = tuple[frozenset[Square], int]  # some covered squares, and how many mines
 
 COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80  # the parts of a square's byte
 
+# The two tables of commands.s, with a method of Game for each word. difftest plays every word here.
+COMMANDS = {"quit\n": "quit", "hint\n": "give_hint"}
+MOVES = {"flag ": "flag", "f ": "flag", "chord ": "chord", "c ": "chord"}
+
 PROMPT = "Enter square to reveal: "
 NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1, hint or quit.\n"
 NO_BOARD = "cannot start this game: no board without guesses was found"
@@ -25,7 +29,7 @@ ANY_SQUARE = "Hint: any square will do, as the first one is always safe.\n"
 NO_SAFE_SQUARE = "Hint: no safe square found\n"
 
 BLANKS = re.compile("[\0- ]+")
-MOVE = re.compile("(?:(f|flag|c|chord) )?([a-z])([1-9][0-9]?)")
+TYPED_SQUARE = re.compile("[a-z][1-9][0-9]?\n")
 NAME = "[A-Z][1-9][0-9]?"
 NUMBER = f"the [1-8] at {NAME}"
 KNOWN_MINE = rf"({NAME}) \(from ({NAME}|the mine count)(?: and ({NAME}))?\)"
@@ -129,6 +133,7 @@ class Game:
         self.rows, self.cols, self.mine_count = rows, cols, mines
         self.modern, self.seed, self.no_guess = rules == "modern", seed, no_guess
         self.offered: set[Square] | None = None  # the mines that the assembly has laid
+        self.printed = ""  # the assembly's answer to the current line
         self.squares = [(row, col) for row in range(rows) for col in range(cols)]
         self.mines: set[Square] = set()
         self.counts = dict.fromkeys(self.squares, 0)
@@ -338,25 +343,46 @@ class Game:
         """All that the game prints in answer to a line.
 
         `printed` and `cells` are the assembly's text and board after the same line. They are read
-        only for a hint and for the layout of a no-guess board.
+        only where there are several right answers.
         """
         line = BLANKS.sub(" ", line).strip(" ")
-        line = line.lower() if line.isascii() else ""
-        if line == "quit":
-            self.has_quit = True
-            return "\n"
-        if line == "hint":
-            return self.hint(printed.removesuffix(PROMPT)) + PROMPT
+        line = (line.lower() if line.isascii() else "") + "\n"
+        self.printed = printed.removesuffix(PROMPT)
         if self.no_guess and not self.mines_laid:
             laid = {s for s, cell in zip(self.squares, cells, strict=False) if cell & MINE}
             self.offered = laid if laid or self.mine_count == 0 else None
-        match = MOVE.fullmatch(line)
-        square = (ord(match[2]) - ord("a"), int(match[3]) - 1) if match else None
-        if match is None or square is None or square not in self.counts:
+        method, rest = look_up(line, COMMANDS, "make_move")
+        answer: str = getattr(self, method)(rest)
+        return answer
+
+    # The commands. Each is given the rest of the line, and gives all that the game prints.
+
+    def quit(self, rest: str) -> str:
+        self.has_quit = True
+        return "\n"
+
+    def give_hint(self, rest: str) -> str:
+        return self.hint(self.printed) + PROMPT
+
+    def make_move(self, line: str) -> str:
+        method, rest = look_up(line, MOVES, "reveal")
+        square = self.parse_square(rest)
+        if square is None:
             return NOT_A_MOVE + PROMPT
-        move = {"f": self.flag, "c": self.chord, "r": self.reveal}[(match[1] or "r")[0]]
-        why_not = move(square)
+        why_not = getattr(self, method)(square)
         return f"{name(square)} {why_not}.\n{PROMPT}" if why_not else self.screen()
+
+    def parse_square(self, text: str) -> Square | None:
+        square = named(text.upper()) if TYPED_SQUARE.fullmatch(text) else None
+        return square if square in self.counts else None
+
+
+def look_up(line: str, table: dict[str, str], otherwise: str) -> tuple[str, str]:
+    """The method for the first word with which the line begins, and the rest of the line."""
+    for word, method in table.items():
+        if line.startswith(word):
+            return method, line.removeprefix(word)
+    return otherwise, line
 
 
 @cache

@@ -1,15 +1,17 @@
 """The current game, in line mode or on the full screen: its moves, its clock and its record."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import OPEN, WON
+from armsweeper.game.drawing import Drawing, find_drawing
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import MoveError, parse_move
 from armsweeper.game.settings import Layout, Settings
 from armsweeper.game.source import require
+from armsweeper.game.words import words_of
 
 if TYPE_CHECKING:  # a game with no record starts sooner without it
     from armsweeper.game.recorder import Recorder
@@ -42,6 +44,7 @@ class GameSession:
     def __init__(self, engine: Engine, settings: Settings, *, ranked: bool = False) -> None:
         self.engine = engine
         self.settings = settings
+        self.words = words_of(engine.machine.image)
         self.ranked = ranked and settings.level is not None  # whether it counts for best times
         self.picture = engine.start(settings)  # the last board that the guest printed
         self.prompt = self.picture.rpartition("\n")[2]
@@ -89,7 +92,21 @@ class GameSession:
         self.ranked = False
 
     def parse(self, line: str) -> str:
-        return parse_move(line, self.board.rows, self.board.cols)
+        return parse_move(line, self.board.rows, self.board.cols, self.words)
+
+    @property
+    def symbols(self) -> Sequence[str]:
+        """The rows as the guest last drew them, or in the usual symbols if that cannot be read."""
+        drawing = self._drawing_in(self.picture)
+        return drawing.symbols if drawing else self.board.view()
+
+    def remarks(self, answer: str) -> str:
+        """What the guest said, without the board and the prompt."""
+        drawing = self._drawing_in(answer)
+        return (drawing.remarks if drawing else answer).removesuffix(self.prompt)
+
+    def _drawing_in(self, text: str) -> Drawing | None:
+        return find_drawing(text, self.board.rows, self.board.cols)
 
     def send(self, move: str) -> str:
         """Give the guest a line in its plain spelling, and return what it prints."""
@@ -125,9 +142,15 @@ class GameSession:
         before = self.board.cells
         answer = self.engine.send(move)
         self.board, self.over = self.engine.board, self.engine.over
-        if accepted := self.board.cells != before:
-            self.moves.append(move)
+        changed = accepted = self.board.cells != before
+        word = self.words.find(move)
+        if word and word.is_own:  # it may change variables that Python does not know
+            changed = changed or self._drawing_in(answer) is not None
+            accepted = changed or not word.is_move
+        if changed:
             self.picture = answer
+        if accepted:
+            self.moves.append(move)
         return answer, accepted
 
     def _replay(self, line: str) -> str | None:
@@ -138,7 +161,10 @@ class GameSession:
             move = self.parse(line)
         except MoveError as complaint:
             return str(complaint)
-        if move in ("hint", "help", "quit"):  # difftest records these too; they change nothing
+        if self.words.is_own(move):
+            self._play(move)
+            return None
+        if move.split()[0] in ("hint", "odds", "help", "quit"):  # difftest records these too
             return None
         answer, accepted = self._play(move)
         return None if accepted else answer.removesuffix(self.prompt).strip() or "it does nothing"

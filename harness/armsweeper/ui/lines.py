@@ -8,6 +8,7 @@ from typing import Any
 from armsweeper.files import encoding_of
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
+from armsweeper.game.words import Words
 from armsweeper.system import read_input
 
 MAX_LINE = 1000
@@ -19,6 +20,11 @@ Reveal every square but the mines. A number counts the mines next to it.
   hint        name a square that must be safe, and say why
   quit        leave the game
 """
+
+
+def help_text(words: Words) -> str:
+    own = ", ".join(word.example for word in words.listed if word.is_own)
+    return f"{HELP}This copy of the game also knows: {own}\n" if own else HELP
 
 
 class _TypedInput(io.RawIOBase):
@@ -55,7 +61,10 @@ def play(session: GameSession) -> None:
             break
         try:
             move = session.parse(next(lines, "quit"))
-            answer = HELP + session.prompt if move == "help" else session.send(move)
+            if move == "help" and not session.words.is_own(move):
+                answer = help_text(session.words) + session.prompt
+            else:
+                answer = session.send(move)
         except MoveError as complaint:
             answer = f"{complaint}\n{session.prompt}"
     best = ", your best at this level" if session.is_best_time else ""

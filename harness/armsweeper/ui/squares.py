@@ -6,9 +6,10 @@ from armsweeper.diagnostics import InputError
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
 from armsweeper.game.source import is_game
+from armsweeper.game.words import words_of
 from armsweeper.machine import Machine, platform_for
 from armsweeper.machine.komodo.platform import Komodo
-from armsweeper.ui.lines import HELP
+from armsweeper.ui.lines import help_text
 
 COURSEWORK_BOARDS = ("board", "boardMask")  # 8 by 8 words each
 
@@ -68,12 +69,13 @@ class GameSquares(Squares):
         return min(rows, MAX_ROWS), min(cols, MAX_COLS)
 
     def check_line(self, machine: Machine, line: str) -> str:
+        words = words_of(machine.image)
         try:
-            move = parse_move(line, *self.size(machine))
+            move = parse_move(line, *self.size(machine), words)
         except MoveError as complaint:
             raise InputError(str(complaint)) from None
-        if move == "help":
-            raise InputError(*HELP.splitlines())
+        if move == "help" and not words.is_own(move):
+            raise InputError(*help_text(words).splitlines())
         return move
 
 

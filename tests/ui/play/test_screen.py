@@ -206,3 +206,12 @@ def test_every_symbol_has_the_contrast_that_wcag_asks_of_text(scheme):
                 style = colours.square_style(symbol, scheme, odd, mark)
                 darker, lighter = sorted(map(luminance, (style.color, style.bgcolor)))
                 assert (lighter + 0.05) / (darker + 0.05) >= 4.5, (symbol, odd, mark)
+
+
+@synchronous
+async def test_a_copy_shows_its_own_commands_and_symbols(own_commands):
+    engine = Engine(game_image(str(own_commands)))
+    async with (app := PlayApp(GameSession(engine, SMALL))).run_test() as pilot:
+        await press(pilot, *"f a1", "enter", *"? a3", "enter", *"help", "enter")
+        assert "A P * ? *" in text(app) and "Good luck!" in text(app)
+        assert style(app, "a3").reverse

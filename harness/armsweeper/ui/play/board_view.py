@@ -1,7 +1,9 @@
 """The board, as one widget: a widget for each square would take seconds to start."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -24,6 +26,7 @@ class Picture(NamedTuple):
     """All that decides how the board looks."""
 
     board: Board
+    symbols: Sequence[str]  # the guest's own, by row. The colours go by the usual ones
     marks: Marks
     cursor: int
     shows_cursor: bool  # after the game the cursor is hidden, but still scrolls the board
@@ -130,8 +133,8 @@ class BoardView(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def _ruler(self, ruler: str, columns: range) -> list[Segment]:
-        board, _, cursor, shows_cursor, _ = self._picture
-        current = cursor % board.cols if shows_cursor and board.cells else None
+        picture, board = self._picture, self._picture.board
+        current = picture.cursor % board.cols if picture.shows_cursor and board.cells else None
         digits = [
             Segment(" " + ruler[2 + 2 * column], _CURRENT_LABEL if column == current else _LABEL)
             for column in columns
@@ -139,18 +142,18 @@ class BoardView(Widget):
         left, right = "←" if columns.start else " ", "→" if columns.stop < board.cols else " "
         return [Segment(left), *digits, Segment(right)]
 
-    def _row(self, row: int, symbols: str, columns: range, arrow: str) -> list[Segment]:
-        board, marks, cursor, shows_cursor, scheme = self._picture
+    def _row(self, row: int, usual: str, columns: range, arrow: str) -> list[Segment]:
+        board, symbols, marks, cursor, shows_cursor, scheme = self._picture
         first = row * board.cols
         is_current = shows_cursor and first <= cursor < first + board.cols
         segments = [Segment(row_letter(row), _CURRENT_LABEL if is_current else _LABEL)]
         for column in columns:
-            symbol, mark = symbols[column], marks.get(first + column)
-            shown = SAFE_SYMBOL if mark == "safe" and symbol == "*" else symbol
+            symbol, mark = usual[column], marks.get(first + column)
+            shown = SAFE_SYMBOL if mark == "safe" and symbol == "*" else symbols[row][column]
             if shows_cursor and first + column == cursor:
                 mark = "cursor"
             style = square_style(symbol, scheme, (row + column) % 2 == 1, mark)
-            segments.append(Segment(" " + shown, style))
+            segments.append(Segment(" " * (2 - cell_len(shown)) + shown, style))
         return [*segments, Segment(arrow)]
 
 

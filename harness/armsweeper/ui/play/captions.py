@@ -64,8 +64,8 @@ def ending(session: GameSession, last_output: str) -> str:
     board = session.board
     if board.state == LOST and (hit := [square_name(s, board.cols) for s in hit_marks(board)]):
         verdict += f" {' and '.join(hit)} {'was a mine' if len(hit) == 1 else 'were mines'}."
-        if "X" in "".join(board.view()):
-            verdict += " X marks a wrong flag."
+        if (wrong_flag := "".join(board.view()).find("X")) >= 0:
+            verdict += f" {''.join(session.symbols)[wrong_flag]} marks a wrong flag."
     if session.is_best_time:
         verdict += " That is your best time at this level."
     return f"{verdict}\n{NEW_GAME}"

@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from armsweeper.diagnostics import Diagnostic, InputError, printable
 from armsweeper.game.best_times import Best, Category, read_times
-from armsweeper.game.moves import MoveError, parse_square
+from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
 from armsweeper.game.settings import Settings, draw_seed
 from armsweeper.machine import GuestError
 from armsweeper.ui.play import captions
 from armsweeper.ui.play.guest_thread import GuestThread
-from armsweeper.ui.play.marks import Marks, hint_marks
+from armsweeper.ui.play.marks import Marks, hint_marks, squares_named
 
 MOVE_WAIT = 0.5  # seconds that the screen waits for a move to end, before it takes keys again
 
@@ -127,15 +127,16 @@ class GameController:
         answer = await self._guest.run(lambda: session.send(move))
         self._unfinished = []
         self.steps, board = session.engine.last_steps, session.board
-        if len(session.moves) > moves_before:
-            self.hint, words = {}, ""
-        else:
-            words = captions.guest_text(answer.removesuffix(session.prompt))
+        accepted = len(session.moves) > moves_before
+        if accepted:
+            self.hint = {}
+        is_silent = accepted and not session.words.is_own(move)
+        words = "" if is_silent else captions.guest_text(session.remarks(answer))
         if move == "hint":
             self.hint = hint_marks(words, board)
             square = next(iter(self.hint), None)
         else:
-            square = parse_square(move.split()[-1], board.rows, board.cols)
+            square = next(squares_named(move.upper(), board), None)
         warnings = self._load_times() if session.is_best_time else []
         self._show(captions.ending(session, answer) if session.over else words, square, warnings)
 

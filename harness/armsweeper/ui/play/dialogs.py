@@ -11,7 +11,8 @@ from textual.widgets import DataTable, Static
 
 from armsweeper.game.best_times import VARIANTS, Best, Category
 from armsweeper.game.settings import LEVELS
-from armsweeper.ui.lines import HELP
+from armsweeper.game.words import Words
+from armsweeper.ui.lines import help_text
 
 KEYS = """\
   Arrows      move the cursor (Home, End, PgUp and PgDn go to the edges)
@@ -47,10 +48,14 @@ class Dialog(ModalScreen[T]):
 class HelpScreen(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,space,q,f1,ctrl+g", "close")]
 
+    def __init__(self, words: Words) -> None:
+        super().__init__()
+        self._words = words
+
     def compose(self) -> ComposeResult:
         with VerticalScroll() as frame:
             frame.border_title, frame.border_subtitle = "Help", "Esc closes"
-            yield Static(f"{HELP}\n{KEYS}", markup=False)
+            yield Static(f"{help_text(self._words)}\n{KEYS}", markup=False)
 
 
 class LevelScreen(Dialog[Category]):

@@ -140,7 +140,7 @@ class GameScreen(Screen[None]):
         return self.is_active and self.app.return_code is None
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen())
+        self.app.push_screen(HelpScreen(self.session.words))
 
     async def action_new_game(self) -> None:
         self._prompt.typed = ""
@@ -186,7 +186,8 @@ class GameScreen(Screen[None]):
         self.app.exit()
 
     async def _enter(self, line: str) -> None:
-        if (word := line.strip().lower()) in ("help", "quit"):
+        word = line.strip().lower()
+        if word in ("help", "quit") and not self.session.words.is_own(word):
             await self.run_action(word)
         else:
             await self.controller.enter(line)
@@ -208,7 +209,7 @@ class GameScreen(Screen[None]):
     def _picture(self) -> Picture:
         board, over = self.session.board, self.session.over
         marks = hit_marks(board) if over else self.controller.hint
-        return Picture(board, marks, self._cursor, not over, self._scheme)
+        return Picture(board, self.session.symbols, marks, self._cursor, not over, self._scheme)
 
     def _draw(self, cursor: int | None = None) -> None:
         session = self.session

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 
 from armsweeper.game.board import MINE, OPEN, Board
 from armsweeper.game.moves import MoveError, parse_square
@@ -10,14 +11,17 @@ from armsweeper.ui.colours import Mark
 Marks = dict[int, Mark]
 
 
+def squares_named(text: str, board: Board) -> Iterator[int]:
+    for name in re.findall(r"\b[A-Z][0-9]+\b", text):
+        with contextlib.suppress(MoveError):  # an edited guest may say anything
+            yield parse_square(name, board.rows, board.cols)
+
+
 def hint_marks(hint: str, board: Board) -> Marks:
     """The first square that a hint names is the safe one, and the rest are its reason."""
     marks: Marks = {}
-    for name in re.findall(r"\b[A-Z][0-9]+\b", hint):
-        with contextlib.suppress(MoveError):  # an edited guest may say anything
-            marks.setdefault(
-                parse_square(name, board.rows, board.cols), "clue" if marks else "safe"
-            )
+    for square in squares_named(hint, board):
+        marks.setdefault(square, "clue" if marks else "safe")
     return marks
 
 

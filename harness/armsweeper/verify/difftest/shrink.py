@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
+from armsweeper.game.moves import MoveError, parse_square, square_name
 from armsweeper.game.settings import Layout
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.comparer import Comparer
@@ -118,7 +118,7 @@ def _moved(old: GameCase, new: GameCase, place: Place) -> GameCase:
     lines = []
     for line in old.lines:
         try:
-            verb, _, square = parse_move(line, rows, cols).rpartition(" ")
+            verb, _, square = " ".join(line.split()).rpartition(" ")
             target = place(*divmod(parse_square(square, rows, cols), cols))
         except MoveError:
             lines.append(line)

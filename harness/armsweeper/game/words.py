@@ -1,0 +1,87 @@
+"""The words that a copy of the game understands, read from the two tables in its commands.s."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from armsweeper.program.image import Image
+
+
+class Word(NamedTuple):
+    text: str  # as in its table: a line must begin with this
+    plain: str  # the text that is sent and recorded: `flag ` for `f `
+    is_move: bool  # it is from the table `moves`, so a square must follow
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the copy's author added it. Python knows nothing of what it does."""
+        return all(self.plain != word.plain for word in STANDARD)
+
+    @property
+    def example(self) -> str:
+        takes_square = self.is_move or self.text.endswith(" ")
+        return self.text + "b1" if takes_square else self.text.strip()
+
+
+def _standard(text: str, plain: str | None = None, *, is_move: bool = False) -> Word:
+    return Word(text, plain or text, is_move)
+
+
+RELEASED = (  # every copy has these, by its contract
+    _standard("quit\n"),
+    _standard("hint\n"),
+    _standard("flag ", is_move=True),
+    _standard("f ", "flag ", is_move=True),
+    _standard("chord ", is_move=True),
+    _standard("c ", "chord ", is_move=True),
+)
+ODDS = (_standard("odds\n"), _standard("odds "))
+STANDARD = (*RELEASED, *ODDS)
+
+
+class Words(NamedTuple):
+    listed: tuple[Word, ...] = ()  # in the order in which the guest tries them
+    longest_line: int | None = None  # the guest cuts off the rest of a longer one
+
+    def find(self, line: str) -> Word | None:
+        """The entry that the guest picks for a line with single spaces and no newline."""
+        text = line.lower() + "\n"
+        return next((word for word in self.listed if text.startswith(word.text)), None)
+
+    def is_own(self, line: str) -> bool:
+        word = self.find(line)
+        return word is not None and word.is_own
+
+
+def words_of(image: Image) -> Words:
+    listed = (*_table(image, "commands", is_move=False), *_table(image, "moves", is_move=True))
+    line_size = image.constants.get("LINE_SIZE")
+    return Words(listed, line_size - 1 if line_size else None)
+
+
+def _table(image: Image, label: str, *, is_move: bool) -> Iterator[Word]:
+    entries = dict(_entries(image, label))
+    for text, values in entries.items():
+        # Texts with the same routine and the same ending are spellings of one word.
+        spellings = [t for t, v in entries.items() if v == values and _ending(t) == _ending(text)]
+        standard = [word.plain for word in STANDARD if word.plain in spellings]
+        is_standard = text in standard
+        yield Word(text, text if is_standard else [*standard, *spellings][0], is_move)
+
+
+def _ending(text: str) -> str:
+    return text[len(text.rstrip()) :]
+
+
+def _entries(image: Image, label: str) -> Iterator[tuple[str, bytes]]:
+    """Each text with the values before it. A copy that has no such table has no entries."""
+    start = image.labels.get(label)
+    section = None if start is None else image.section_at(start)
+    size, text_offset = (image.constants.get(name, 0) for name in ("ENTRY_SIZE", "ENTRY_TEXT"))
+    if start is None or section is None or not 0 < text_offset < size:
+        return
+    for address in range(start, section.end - size + 1, size):
+        entry = image.read(address, size)
+        text = entry[text_offset:].partition(b"\0")[0].decode("utf-8", "replace")
+        if not text.strip() or not text.removesuffix("\n").isprintable():
+            return
+        yield text, entry[:text_offset]
