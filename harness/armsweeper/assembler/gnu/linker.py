@@ -18,6 +18,7 @@ class Linker:
         self.programs = programs
         self.shared: dict[str, Definition] = {}
         self.imports: dict[str, int] = {}  # from the C library
+        self._offset_tables = {program.path: table_address(program) for program in programs}
         self._why_undefined: dict[tuple[str, str], str] = {}
 
     def link(self) -> None:
@@ -61,7 +62,7 @@ class Linker:
         if name in self.shared:
             return self.shared[name]
         if name == TABLE_NAME:
-            return table_address(program)
+            return self._offset_tables[program.path]
         if (address := c_library.address_of(name)) is not None:
             self.imports[name] = address
             return SymbolValue(address, _LIBRARY)

@@ -48,7 +48,9 @@ def real_bytes(text: str, form: RealFormat) -> bytes:
 
 def _nearest(digits: int, power_of_ten: int, form: RealFormat) -> int:
     """The bits of the number that is nearest to `digits` times ten to that power."""
-    numerator, denominator = digits * 10 ** max(power_of_ten, 0), 10 ** max(-power_of_ten, 0)
+    power_of_ten = max(power_of_ten, -MAX_LENGTH - 400)  # anything smaller is 0 as well
+    numerator: int = digits * 10 ** max(power_of_ten, 0)
+    denominator: int = 10 ** max(-power_of_ten, 0)
     numerator <<= -form.least_power  # from here on, the unit is the smallest number above zero
     exponent = max((numerator // denominator).bit_length() - form.fraction_bits - 1, 0)
     last_place = denominator << exponent
