@@ -36,9 +36,9 @@ MAX_SCRIPT = MEBIBYTE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] [PROGRAM] [-- ARG...]"
+    parser.usage = "%(prog)s [options] [PROGRAM...] [-- ARG...]"
     add = parser.add_argument
-    add("program", nargs="?", metavar="PROGRAM", help="a source file (default: the game)")
+    add("files", nargs="*", metavar="PROGRAM", help="source files to link (default: the game)")
     add("--dialect", choices=("gnu", "komodo"), help="of PROGRAM (default: detected)")
     add("--input", metavar="FILE", help="what the program reads: for the game, a move a line")
     add("--replay", metavar="FILE", help="a recorded game, or a failure that difftest saved")
@@ -61,7 +61,7 @@ def _read_script(path: str) -> batch.Script:
 
 
 def run(options: argparse.Namespace) -> int:
-    session = _game(options) if options.program is None else _program(options)
+    session = _program(options) if options.files else _game(options)
     if options.batch:
         return 0 if batch.run(session, options.scripts) else 1
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -78,7 +78,7 @@ def _program(options: argparse.Namespace) -> Session:
             option = name.replace("_", "-")
             raise InputError(f"--{option} is for the game, so it cannot go with a PROGRAM")
     input = b"" if options.input is None else read_bytes(options.input, MAX_INPUT)
-    session = sessions.program_session(options.program, options.arguments, input, options.dialect)
+    session = sessions.program_session(options.files, options.arguments, input, options.dialect)
     with_warnings(session.image)
     return session
 
