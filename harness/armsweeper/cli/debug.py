@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+from armsweeper.cli.debug_call import add_call_options, call_session
 from armsweeper.cli.options import (
     GAME_OPTIONS,
     add_game_options,
@@ -29,6 +30,7 @@ from armsweeper.ui import batch, sessions
 EXAMPLE = """\
 armsweeper debug --seed 7
 armsweeper debug hello.s --batch -ex 'break loop' -ex continue -ex 'info registers'
+armsweeper debug gcd.s --call 'gcd(12, 18)'
 armsweeper debug --asm mine --replay failure.record"""
 TAKES_ARGUMENTS = True
 MAX_INPUT = 16 * MEBIBYTE
@@ -42,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--dialect", choices=("gnu", "komodo"), help="of PROGRAM (default: detected)")
     add("--input", metavar="FILE", help="what the program reads: for the game, a move a line")
     add("--replay", metavar="FILE", help="a recorded game, or a failure that difftest saved")
+    add_call_options(parser)
     script = partial(add, dest="scripts", action="append", default=[])
     script("-ex", type=_one_command, metavar="COMMAND", help="run a command first")
     script("-x", type=_read_script, metavar="FILE", help="run a file of commands first")
@@ -61,7 +64,10 @@ def _read_script(path: str) -> batch.Script:
 
 
 def run(options: argparse.Namespace) -> int:
-    session = _program(options) if options.files else _game(options)
+    if options.call is not None or options.spec is not None:
+        session = call_session(options)
+    else:
+        session = _program(options) if options.files else _game(options)
     if options.batch:
         return 0 if batch.run(session, options.scripts) else 1
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

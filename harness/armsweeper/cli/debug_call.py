@@ -18,8 +18,9 @@ def add_call_options(parser: argparse.ArgumentParser) -> None:
     add("--spec", metavar="FILE", help="with --call NAME: the case of this spec that NAME fails")
 
 
-def call_session(options: argparse.Namespace, programs: list[str]) -> Session:
+def call_session(options: argparse.Namespace) -> Session:
     """With no program, the routine is one of the game's."""
+    programs = options.files
     if options.call is None or (options.spec is not None and not programs):
         raise InputError("--spec needs a PROGRAM, and --call with the name of a routine")
     refuse_together(options, "call", *GAME_OPTIONS, "replay", "input")
