@@ -33,12 +33,13 @@ def assign(session: Session, text: str) -> TypedValue | None:
 
 def enter(session: Session, routine: str, arguments: Sequence[int]) -> None:
     """Call a routine from here. The program ends when that returns."""
-    session.require_instruction(routine, session.machine.address(routine))
+    addresses = session.labels_named(routine) or [session.machine.address(routine)]
+    entry = session.require_instruction(routine, addresses[0])
     session.selected = 0
     sp, stacked = session.address("$sp"), 4 * (len(arguments) - 4)
     if stacked > 0 and sp:  # fail now if the stack has no room, while nothing has changed
         _set_memory(session, (sp - stacked) & -8, bytes(stacked))
-    session.machine.enter(routine, *(argument & MASK for argument in arguments))
+    session.machine.enter(entry, *(argument & MASK for argument in arguments))
     session.tracer.calls.frame = session.tracer.calls.outermost()
     session.tracer.checks.begin()
     session.note_edit()

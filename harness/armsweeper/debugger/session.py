@@ -167,12 +167,17 @@ class Session:
         current = self.image.location_at(self.selected_address) or Location(self.image.path)
         return None if text.startswith("*") else locations.parse_line(self.image, text, current)
 
+    def labels_named(self, text: str) -> list[int]:
+        """Each LABEL or FILE:LABEL, even with a register's name. The running file's is first."""
+        here = self.image.file_at(self.selected_address)
+        addresses = locations.labels_named(self.image, text)
+        return sorted(addresses, key=lambda address: self.image.file_at(address) is not here)
+
     def addresses_named(self, text: str) -> list[int]:
         """The instructions at a LABEL, FILE:LABEL, LINE, FILE:LINE or *ADDRESS."""
         if line := self.line_named(text):
             return locations.instructions_at(self.image, line)[1]
-        labels = locations.labels_named(self.image, text)  # which may have a register's name
-        addresses = labels or [self.address(text.removeprefix("*"))]
+        addresses = self.labels_named(text) or [self.address(text.removeprefix("*"))]
         code = [address for address in addresses if self.image.is_instruction(address)]
         return code or [self.require_instruction(text, addresses[0])]
 

@@ -143,6 +143,12 @@ def test_a_breakpoint_on_a_local_name_stops_in_every_file():
     assert "more.s:5" in output
 
 
+def test_list_and_call_find_a_local_name():
+    assert "#STEP" in debug("list more.s:loop")
+    assert debug("break more", "continue", "call loop").splitlines()[-2].endswith("more.s:5")
+    assert debug("call more.s:loop").splitlines()[-2].endswith("more.s:5")
+
+
 def test_the_executable_starts_at_main_and_keeps_each_files_names():
     assert armsweeper("build", "main.s", "more.s", "-o", "p", "--listing", "l").returncode == 0
     with open("p", "rb") as file:

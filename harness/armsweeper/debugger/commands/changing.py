@@ -11,7 +11,7 @@ MAX_ARGUMENTS = 16
 
 # Scripts for gdb start with these, and here there is nothing for them to change.
 _GDB_SETTING = re.compile(r"(pagination|confirm|height|width|architecture)\s+\w+")
-_CALL = re.compile(r"([\w.$]+)\s*(?:\((.*)\))?", re.DOTALL)
+_CALL = re.compile(r"([\w.$:]+)\s*(?:\((.*)\))?", re.DOTALL)
 
 
 @command("set TARGET = EXPR")

@@ -204,7 +204,10 @@ def info(context: Context, text: str) -> None:
 
 def _line(context: Context, text: str) -> Location:
     session = context.session
-    line = session.line_named(text) or session.image.location_at(session.address(text.lstrip("*")))
+    if line := session.line_named(text):
+        return line
+    addresses = session.labels_named(text) or [session.address(text.lstrip("*"))]
+    line = session.image.location_at(addresses[0])
     if line is None:
         raise InputError(f"no line of the source is at {quoted(text)}")
     return line

@@ -231,7 +231,7 @@ class CallStack:
     @cached_property
     def _jump_targets(self) -> set[int]:
         """Where a return may go with no matching call. An old value of lr is never one of these."""
-        memory, labels = self._machine.memory, self._machine.image.labels.values()
+        memory, labels = self._machine.memory, self._machine.image.label_addresses
         after_calls = {at + 4 for at in self.code if flow(memory.word_or_zero(at)) is Flow.CALL}
         links = {link_value(memory.word_or_zero, address) for address in self.code}
         return self.code & (set(labels) - after_calls - {0} | links)
