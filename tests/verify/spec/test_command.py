@@ -62,6 +62,7 @@ def test_the_command_of_a_finding_is_short_and_shows_the_same_result(folder, siz
     _, *words = shlex.split(finding["command"])
     shown = armsweeper(*words, "--batch", "-ex", "c", "-ex", "run", "-ex", "p/x $r4", cwd=folder)
     assert shown.stdout.count("(0xffffffff), and the program has ended") == 2
+    assert f"`x/{size}dw 0x7eff" in shown.stdout
     assert "0x5a5a5a44" in shown.stdout
 
 

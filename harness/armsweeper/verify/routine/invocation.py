@@ -101,7 +101,7 @@ def _guard(address: int, size: int) -> bytes:
 
 def case_for(invocation: Invocation, machine: Machine) -> Case:
     """The buffers lie at the top of the stack, with a guard before and after each."""
-    words, extents, buffers, guards = [], [], {}, {}
+    words, extents, buffers, guards = [], [], {}, dict[int, bytes]()
     top = machine.platform.stack_top - _ROOM_FOR_ARGV
     for name, value in invocation.arguments.items():
         if isinstance(value, int):
@@ -157,6 +157,16 @@ def _enter(invocation: Invocation, machine: Machine) -> Case:
     case = case_for(invocation, machine)
     enter(machine, invocation.label, case)
     return case
+
+
+def where_arguments_are(invocation: Invocation, machine: Machine) -> Iterator[str]:
+    """For the debugger's user, since the buffers have no labels."""
+    for name, address, size, item_size, _ in case_for(invocation, machine).extents:
+        if isinstance(invocation.arguments[name], str):
+            yield f"`x/s {address:#x}` shows `{name}`."
+        elif size:
+            unit = "dw" if item_size == 4 else "xb"
+            yield f"`x/{size // item_size}{unit} {address:#x}` shows `{name}`."
 
 
 def why_not_callable(image: Image, label: str) -> Diagnostic | None:

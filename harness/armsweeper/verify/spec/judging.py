@@ -83,7 +83,7 @@ def _wrong_memory(
     offsets = _differing(expected, actual)
     wanted, got = _read_like(value, expected), _read_like(value, actual)
     if isinstance(wanted, int):
-        message = f"it leaves {got} in `{name}`, not {wanted}"
+        message = f"it leaves {literal(got)} in `{name}`, not {wanted}"
     elif isinstance(value, str | bytes):
         message = f"it changes the string `{name}`, which must stay as it is"
     else:
