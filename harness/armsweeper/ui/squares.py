@@ -2,6 +2,7 @@
 
 from armsweeper.assembler import Image
 from armsweeper.debugger.plugin import NamedMemory, Plugin
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.diagnostics import InputError
 from armsweeper.game.moves import MoveError, parse_move, parse_square, square_name
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
@@ -10,8 +11,7 @@ from armsweeper.game.words import words_of
 from armsweeper.machine import Machine, platform_for
 from armsweeper.machine.komodo.platform import Komodo
 from armsweeper.ui.lines import help_text
-
-COURSEWORK_BOARDS = ("board", "boardMask")  # 8 by 8 words each
+from armsweeper.verify.board_bounds import COURSEWORK_BOARDS, board_arrays
 
 
 class Squares(Plugin):
@@ -25,9 +25,12 @@ class Squares(Plugin):
     def size(self, machine: Machine) -> tuple[int, int]:
         return 8, 8
 
+    def buffers(self, image: Image) -> list[Buffer]:
+        return board_arrays(image)
+
     def help_for(self, command: str) -> list[str]:
         example = f"`{command} square b1` does this for a square of the board."
-        return [example] if command in ("watch", "who") else []
+        return [example] if command in ("watch", "who", "why") else []
 
     def places(self, machine: Machine, keyword: str, name: str) -> list[NamedMemory]:
         rows, cols = self.size(machine)

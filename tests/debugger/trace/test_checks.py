@@ -323,7 +323,10 @@ def test_after_a_tail_call_the_routine_that_did_it_is_named(body, name):
     ("body", "message"),
     [
         ("add r0, r1, #1", "this reads r1, which was never set"),
-        ("mov r2, r4 | ldr r0, [r0, r2]", "this reads r2, a copy of r4, which was never set"),
+        (
+            "mov r2, r4 | ldr r0, [r0, r2]",
+            "this reads r2, which comes from r4, which was never set",
+        ),
         ("moveq r0, #1", "this reads the flags, which were never set"),
         ("ldrb r0, [r0, #6]", "this reads `text[6]`, past the end of its 6 bytes"),
         ("strb r0, [r0, #-1]", "this writes `text[-1]`, before the start of its 6 bytes"),

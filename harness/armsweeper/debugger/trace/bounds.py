@@ -6,6 +6,7 @@ instruction shows that it meant the array.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.debugger.trace.calls import CallStack
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from armsweeper.machine.linux.libc.call import LibraryCall
 
 GUARD = 64  # bytes that must be left unused on each side of an argument
-_REACH = 4096  # an access further than this from every buffer is not examined
+# An access that is further than this from every buffer is not examined.
+_ARGUMENT_REACH, _ARRAY_REACH = 4096, 128
 _RECENT_BLOCKS = 4
 
 
@@ -47,6 +49,9 @@ class Bounds:
         self._machine, self._cpu, self._calls = machine, machine.cpu, calls
         self._arguments: list[Buffer] = []
         self._arrays: list[Buffer] = []
+        self._item_sizes: set[int] = set()
+        self._word_at = cache(lambda at: machine.memory.view(at, 4))  # quicker than reading it
+        self._transfer_at = cache(lambda at: load_or_store(machine.memory.word_or_zero(at)))
         # For each instruction: the array that it last used, the step, and that of its call.
         self._last_used: dict[int, tuple[Buffer, int, int]] = {}
         self.low = self.high = 0  # only accesses between these need examining
@@ -59,6 +64,7 @@ class Bounds:
 
     def watch_arrays(self, arrays: Iterable[Buffer]) -> None:
         self._arrays = list(arrays)
+        self._item_sizes = {array.item_size for array in self._arrays}
         self._set_range()
 
     def begin(self, arguments: Iterable[Buffer]) -> None:
@@ -71,7 +77,8 @@ class Bounds:
         self._recent_blocks.clear()
 
     def _set_range(self) -> None:
-        spans = [range(b.address - _REACH, b.end + _REACH) for b in self._arguments + self._arrays]
+        spans = [_around(argument, _ARGUMENT_REACH) for argument in self._arguments]
+        spans += [_around(array, _ARRAY_REACH) for array in self._arrays]
         spans += [self._heap_range] if self._heap_range else []
         self.low = min((span.start for span in spans), default=0)
         self.high = max((span.stop for span in spans), default=0)
@@ -92,27 +99,31 @@ class Bounds:
 
     def missed(self, address: int, size: int, is_write: bool) -> Buffer | None:
         """The buffer that the running instruction misses by this access, if there is one."""
-        for buffer in self._recent_blocks if address in self._heap_range else self._arguments:
-            if buffer.address <= address < buffer.address + buffer.size:
-                return None if _fits(buffer, address, size, is_write) else buffer
         if address in self._heap_range:
             return self._missed_block(address, size, is_write)
-        if argument := self._argument_near(address):
+        if self._arguments and (argument := self._missed_argument(address, size, is_write)):
             return argument
-        pc = self._cpu.register(PC)
-        transfer = load_or_store(self._machine.memory.word_or_zero(pc))
-        if transfer is None or transfer.base in (SP, PC):
-            return None
-        for array in self._arrays:
-            if array.address <= address < array.end:
-                return self._missed_within(array, pc, transfer, address, is_write)
-        return self._aimed_at(transfer, size) or self._walked_off(pc, address)
+        return self._missed_array(address, is_write) if size in self._item_sizes else None
+
+    def _transfer(self) -> LoadStore | None:
+        return self._transfer_at(self._cpu.register(PC))
+
+    def _missed_argument(self, address: int, size: int, is_write: bool) -> Buffer | None:
+        if buffer := _holding(self._arguments, address):
+            return None if _fits(buffer, address, size, is_write) else buffer
+        if near := self._argument_near(address):
+            return near
+        transfer = self._transfer()
+        return transfer and _holding(self._arguments, self._cpu.register(transfer.base))
 
     def _argument_near(self, address: int) -> Buffer | None:
         near = (b for b in self._arguments if b.address - GUARD <= address < b.end + GUARD)
         return min(near, key=lambda b: max(b.address - address, address - b.end), default=None)
 
     def _missed_block(self, address: int, size: int, is_write: bool) -> Buffer | None:
+        for recent in self._recent_blocks:
+            if 0 <= address - recent.address <= recent.size - size:
+                return None
         block = self._block_near(address)
         if block and block.address <= address < block.end:
             if block.freed_from or not _fits(block, address, size, is_write):
@@ -120,7 +131,7 @@ class Bounds:
             self._recent_blocks[:] = block, *self._recent_blocks[: _RECENT_BLOCKS - 1]
             return None
         # The gap between two blocks is small, so the base register says better which was meant.
-        transfer = load_or_store(self._machine.memory.word_or_zero(self._cpu.register(PC)))
+        transfer = self._transfer()
         return (transfer and self._block_near(self._cpu.register(transfer.base))) or block
 
     def _block_near(self, address: int) -> Buffer | None:
@@ -134,47 +145,57 @@ class Bounds:
             "", found.address, found.size, 1, None, found.allocated_from, found.freed_from
         )
 
-    def _missed_within(
-        self, array: Buffer, pc: int, transfer: LoadStore, address: int, is_write: bool
-    ) -> Buffer | None:
-        used = self._in_use(array)
-        if address >= used.end:
-            # The spare room may be cleared, or be copied a word at a time, with the rest.
+    def _missed_array(self, address: int, is_write: bool) -> Buffer | None:
+        """Only for an access of one item: a wider one may be clearing or copying the whole."""
+        pc = self._cpu.register(PC)
+        transfer = self._transfer_at(pc)
+        if transfer is None or transfer.base in (SP, PC):
+            return None
+        array = _holding(self._arrays, address)
+        if array is None:
+            missed = self._aimed_at(transfer) or self._walked_off(pc, address)
+            return missed and missed._replace(size=self._size_in_use(missed))
+        if address - array.address >= (used := self._size_in_use(array)):
             is_clearing = is_write and self._cpu.register(transfer.registers[0]) & 0xFF == 0
-            return None if is_clearing or transfer.size > array.item_size else used
+            return None if is_clearing else array._replace(size=used)
         self._last_used[pc] = array, self._cpu.steps_begun, self._calls.frame.step
         # A plain offset may be the distance between two arrays, but a scaled one is an index.
         if isinstance(transfer.offset, ShiftedRegister) and transfer.offset.places:
-            aimed = self._aimed_at(transfer, transfer.size)
-            return aimed if aimed and aimed.address != array.address else None
+            aimed = self._aimed_at(transfer)
+            return None if aimed is array else aimed
         return None
 
-    def _in_use(self, array: Buffer) -> Buffer:
-        size = self._machine.memory.word_or_zero(array.size_at) if array.size_at else 0
-        return array._replace(size=size) if 0 < size < array.size else array
+    def _size_in_use(self, array: Buffer) -> int:
+        size = int.from_bytes(self._word_at(array.size_at), "little") if array.size_at else 0
+        return size if 0 < size < array.size else array.size
 
-    def _aimed_at(self, transfer: LoadStore, size: int) -> Buffer | None:
-        """The buffer that the base register points into."""
-        base, is_indexed = self._cpu.register(transfer.base), transfer.offset is not None
-        for buffer in self._arguments:
-            if buffer.address <= base < buffer.end:
-                return buffer
-        for array in self._arrays:
-            if array.address <= base < array.end and is_indexed and size == array.item_size:
-                # With a constant offset, the start of an array may be a base for other variables.
-                is_constant = not isinstance(transfer.offset, ShiftedRegister)
-                if not (is_constant and base == array.address and size == 4):
-                    return self._in_use(array)
-        return None
+    def _aimed_at(self, transfer: LoadStore) -> Buffer | None:
+        """The array that the base register points into."""
+        base = self._cpu.register(transfer.base)
+        array = _holding(self._arrays, base) if transfer.offset else None
+        # With a constant offset, the start of an array may be a base for other words.
+        is_constant = not isinstance(transfer.offset, ShiftedRegister)
+        is_anchor = array and is_constant and base == array.address and transfer.size == 4
+        return None if is_anchor else array
 
     def _walked_off(self, pc: int, address: int) -> Buffer | None:
         """The array that this instruction has just been using, earlier in the same call."""
         if pc not in self._last_used:
             return None
         array, step, call = self._last_used[pc]
-        is_near = array.address - array.size // 4 <= address < array.end + array.size // 4
         is_same_call = call == self._calls.frame.step and step < self._cpu.steps_begun
-        return self._in_use(array) if is_near and is_same_call else None
+        return array if is_same_call and address in _around(array, _ARRAY_REACH) else None
+
+
+def _holding(buffers: list[Buffer], address: int) -> Buffer | None:
+    for buffer in buffers:
+        if 0 <= address - buffer.address < buffer.size:
+            return buffer
+    return None
+
+
+def _around(buffer: Buffer, reach: int) -> range:
+    return range(buffer.address - reach, buffer.end + reach)
 
 
 def _fits(buffer: Buffer, address: int, size: int, is_write: bool) -> bool:

@@ -28,6 +28,7 @@ MAX_STACKLESS = 1000
 
 Registers = tuple[int, ...]  # r0 to lr
 _PACKED = struct.Struct("15I")  # a fifth of the size of a tuple, which counts in deep recursion
+_KEPT = struct.Struct("16x8I12x").unpack  # r4 to r11, out of those
 KEPT_FLOATS = range(S0 + 16, S0 + 32)  # the words of d8 to d15
 
 
@@ -49,6 +50,10 @@ class Frame:
     def registers(self) -> Registers:
         """As they were on entry."""
         return _PACKED.unpack(self.packed_registers)
+
+    def has_kept(self, registers: Registers) -> bool:
+        """Whether r4-r11 and sp are as they were on entry."""
+        return registers[SP] == self.sp and registers[4:12] == _KEPT(self.packed_registers)
 
     def register(self, number: int) -> int:
         """One of `registers` or of `floats`."""

@@ -8,10 +8,16 @@ from armsweeper.debugger.trace.bounds import Bounds, Buffer, Overrun
 from armsweeper.debugger.trace.calls import KEPT_FLOATS, CallStack, Frame, Registers
 from armsweeper.debugger.trace.clobbers import CALL_NUMBER, BadRead, Clobbers, ClobberState, Loss
 from armsweeper.debugger.trace.dataflow import bits
-from armsweeper.debugger.trace.stack_use import StackState, StackUse, ran_out_of_stack
+from armsweeper.debugger.trace.stack_use import (
+    StackState,
+    StackUse,
+    is_compiled,
+    ran_out_of_stack,
+    sets_a_field,
+)
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import Flow, base_register, flow, is_pop, is_push, load_or_store
-from armsweeper.isa.registers import PC, SP
+from armsweeper.isa.registers import FP, PC, SP
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
@@ -201,13 +207,9 @@ class Checks:
             preserved = self._preserved[frame.entry] = self._must_preserve(frame.entry)
         if frame.floats and preserved:
             self._compare_floats(frame, address)
-        before = frame.registers if preserved else ()
-        if (
-            registers[4:12] == before[4:12]
-            and registers[SP] == frame.sp
-            and not self._checks_headers
-        ):
+        if not preserved or (not self._checks_headers and frame.has_kept(registers)):
             return  # the usual case, and a quicker test of it
+        before = frame.registers
         for number, kind in preserved:
             value = registers[number]
             if value == before[number]:
@@ -271,8 +273,13 @@ class Checks:
                 self._report_access("stack", address, size)
 
     def _uses_what_it_reads(self, address: int) -> bool:
-        word = self._machine.memory.word_or_zero(self._cpu.register(PC))
+        pc, word_at = self._cpu.register(PC), self._machine.memory.word_or_zero
+        word = word_at(pc)
         load = load_or_store(word)
+        if load and sets_a_field(load, map(word_at, (pc + 4, pc + 8))):
+            return False
+        if load and load.base != FP and is_compiled(self._machine.image, pc):
+            return False  # an optimiser may load a variable before it knows that it has been set
         if load and (load.offset is None or len(load.registers) > 1 or is_pop(word)):
             return False  # a load of several words may take padding along with them
         # If the stack has no region of its own, the memory below sp may hold ordinary data.

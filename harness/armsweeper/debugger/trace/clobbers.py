@@ -4,7 +4,7 @@ A register is lost when a call destroys it, and is of use again once something s
 of instructions is summed up once, so nearly every block costs only two operations on bits.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,9 +17,10 @@ from armsweeper.debugger.trace.dataflow import (
     numbers,
     results_of,
 )
+from armsweeper.debugger.trace.stack_use import is_compiled
 from armsweeper.isa import instructions as i
 from armsweeper.isa.decoding import CACHED_WORDS, decode_loosely
-from armsweeper.isa.flow import Flow, branch_target, flow, is_push
+from armsweeper.isa.flow import Flow, branch_target, flow, is_push, load_or_store
 from armsweeper.isa.integers import predict
 from armsweeper.isa.registers import CPSR, FLAG_BITS, FP_FLAGS, FPSCR, LR, PC, SP
 from armsweeper.machine import Machine
@@ -53,7 +54,7 @@ class BadRead(NamedTuple):
 
 class ClobberState(NamedTuple):
     lost: int
-    losses: tuple[tuple[int, Loss], ...]
+    losses: tuple[tuple[int, Loss | Frame], ...]
     last_call_number: tuple[int, int] | None
 
 
@@ -64,7 +65,8 @@ class _Use(NamedTuple):
     condition: int = 0
     writes: int = 0
     saves: int = 0  # those of `reads` that it may only be putting away, to restore them later
-    copies: bool = False  # it only moves `reads` to `writes`
+    copies: bool = False  # if one of `saves` is lost, then so is its result
+    speculates: bool = False  # a compiler may have put it before the test that makes it needed
 
 
 @lru_cache(CACHED_WORDS)
@@ -98,6 +100,16 @@ def _copy(use: _Use, destination: int | None) -> _Use:
     return use if destination == PC else use._replace(saves=use.reads, copies=True)
 
 
+def _compilers_use(word: int) -> _Use:
+    """An optimiser may compute with a variable that is not yet set, and then drop the result."""
+    use, transfer = _use_of(word), load_or_store(word)
+    if transfer:
+        return use._replace(speculates=transfer.base == SP)
+    if flow(word) is Flow.NEXT:
+        return use._replace(saves=use.reads, copies=True, speculates=True)
+    return use
+
+
 class Clobbers:
     def __init__(
         self, machine: Machine, calls: CallStack, report: Callable[[BadRead], object]
@@ -105,6 +117,7 @@ class Clobbers:
         self._machine, self._cpu, self._calls, self._report = machine, machine.cpu, calls, report
         self._word = machine.memory.word_or_zero
         self._summaries: dict[int, tuple[int, int]] = {}  # what a block reads first, and sets
+        self._use_at = cache(self._find_use)
         self._destroyed_by = cache(self._destroyed_by_header)
         self.restore(None)
 
@@ -117,7 +130,8 @@ class Clobbers:
         self._block: tuple[int, int, int, int] | None = None  # address, size, step, and `_lost`
         self._foreseen: list[BadRead] = []  # in the present block
 
-    def lose(self, registers: int, loss: Loss) -> None:
+    def lose(self, registers: int, loss: Loss | Frame) -> None:
+        """A frame stands for the plain loss by that call, which is far the most common."""
         self._lost |= registers
         self._losses.pop(registers, None)
         self._losses[registers] = loss
@@ -125,7 +139,7 @@ class Clobbers:
     def on_return(self, frame: Frame) -> None:
         # By the time that a return to `qsort` is seen, it has set up the next comparison.
         if (destroyed := self._destroyed_by(frame.entry)) and frame.return_address != BACK_IN_QSORT:
-            self.lose(destroyed, Loss(frame))
+            self.lose(destroyed, frame)
 
     def on_library_call(self, call: "LibraryCall", frame: Frame) -> None:
         self._deliver(frame.step)
@@ -139,7 +153,7 @@ class Clobbers:
         self._lost &= ~results
         if call.address == BACK_IN_QSORT and not call.calls_back:
             frame = self._calls.frame.parent or frame  # the call of `qsort` itself
-        self.lose(CHANGED_BY_C & ~results, Loss(frame))
+        self.lose(CHANGED_BY_C & ~results, frame)
 
     def on_block(self, address: int, size: int) -> None:
         if self._foreseen:
@@ -148,13 +162,12 @@ class Clobbers:
         if lost := self._lost:
             key = address << 16 | size
             reads, writes = self._summaries.get(key) or self._sum_up(key, address, size)
-            if lost & (reads | writes):
-                step = self._cpu.steps_begun
-                self._block = address, size, step, lost
-                if lost & reads:
-                    self._walk(address, size, step, is_ahead=True)
-                else:
-                    self._lost = lost & ~writes
+            if lost & reads:
+                self._block = address, size, self._cpu.steps_begun, lost
+                self._walk(address, size, self._cpu.steps_begun, is_ahead=True)
+            elif lost & writes:
+                self._block = address, size, self._cpu.steps_begun, lost
+                self._lost = lost & ~writes
 
     def settle(self, *, faulted: bool) -> None:
         """After each run, which may have ended before the end of its last block."""
@@ -171,18 +184,19 @@ class Clobbers:
         while self._foreseen and self._foreseen[0].step < steps:
             self._report(self._foreseen.pop(0))
 
-    def _uses(self, address: int, size: int) -> list[_Use]:
-        uses = []
-        for at in range(address, address + size, 4):
-            use = _use_of(self._word(at))
-            if isinstance(call := decode_loosely(self._word(at)), i.SupervisorCall):
-                platform = self._machine.platform
-                reads = platform.call_arguments(call.number, self._call_number_at(at) or 0)
-                use = use._replace(
-                    reads=bits(reads), writes=bits(platform.call_results(call.number))
-                )
-            uses.append(use)
-        return uses
+    def _uses(self, address: int, size: int) -> Iterator[_Use]:
+        return map(self._use_at, range(address, address + size, 4))
+
+    def _find_use(self, address: int) -> _Use:
+        word, platform = self._word(address), self._machine.platform
+        if not isinstance(call := decode_loosely(word), i.SupervisorCall):
+            return (
+                _compilers_use(word) if is_compiled(self._machine.image, address) else _use_of(word)
+            )
+        reads = platform.call_arguments(call.number, self._call_number_at(address) or 0)
+        return _use_of(word)._replace(
+            reads=bits(reads), writes=bits(platform.call_results(call.number))
+        )
 
     def _sum_up(self, key: int, address: int, size: int) -> tuple[int, int]:
         reads = writes = 0
@@ -200,10 +214,11 @@ class Clobbers:
         frame = self._calls.frame
         for index, use in enumerate(self._uses(address, size)):
             bad, carried = self._lost & (use.reads | use.condition), None
-            for register in numbers(bad):
+            for register in numbers(bad) if bad else ():
                 loss, bit = self._loss_of(register), 1 << register
-                if bit & use.saves and (loss.call is None or loss.call.step < frame.step):
-                    # It was lost before this routine began, which may be keeping it for its caller.
+                # If it was lost before this routine began, that may be keeping it for its caller.
+                is_callers = loss.call is None or loss.call.step < frame.step
+                if bit & use.saves and (is_callers or use.speculates):
                     carried = loss if loss.copy_of is not None else loss._replace(copy_of=register)
                 elif is_ahead and (bit & use.condition or self._will_run(address, index, use)):
                     at = address + 4 * index
@@ -211,10 +226,11 @@ class Clobbers:
                     break
             self._lost &= ~use.writes
             if carried and use.copies and not use.condition:
-                self.lose(use.writes, carried)
+                self.lose(use.writes & ~ALL_FLAGS, carried)
 
     def _loss_of(self, register: int) -> Loss:
-        return next(loss for mask, loss in reversed(self._losses.items()) if mask >> register & 1)
+        loss = next(loss for mask, loss in reversed(self._losses.items()) if mask >> register & 1)
+        return Loss(loss) if isinstance(loss, Frame) else loss
 
     def _will_run(self, address: int, index: int, use: _Use) -> bool:
         """Whether the condition will hold, for an instruction of the block that is about to run."""

@@ -27,7 +27,7 @@ def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str,
     reader = f"`{_plain_name(loss.passed_to)}`" if loss.passed_to else "this"
     message = f"{reader} reads {name}"
     if register != violation.register:
-        message = f"{reader} reads {register_name(violation.register)}, a copy of {name}"
+        message = f"{reader} reads {register_name(violation.register)}, which comes from {name}"
     if loss.call is None:
         here = Evidence("nothing has set the flags", violation.address, violation.step)
         if is_flag:

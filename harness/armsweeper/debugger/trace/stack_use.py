@@ -1,17 +1,23 @@
 """Where the stack lies, and which of its bytes the calls in progress have written."""
 
+import re
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
+from armsweeper.isa.decoding import decode_loosely
 from armsweeper.isa.flow import base_register
+from armsweeper.isa.instructions import BitField, DataProcessing, Immediate, LoadStore
 from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Machine
 from armsweeper.machine.cpu import Event
-from armsweeper.program.image import PAGE
+from armsweeper.program.image import PAGE, Image
 
 # A checkpoint keeps the flags for this much of the newest stack. The rest counts as written.
 _SAVED_BYTES = 4 * PAGE
 _LEAST_ROOM = 16  # a label nearer the top than this marks the top, and not the bottom
 _ONES = [b"\1" * size for size in range(17)]
+_SIGNATURE = re.compile(r'\s*\.ident\s+".*(GCC|clang)')
 
 
 class StackState(NamedTuple):
@@ -78,6 +84,27 @@ class StackUse:
     def restore(self, state: StackState) -> None:
         self.floor, self.top, depth, newest = state
         self._written[:] = newest.rjust(depth, b"\1")
+
+
+def is_compiled(image: Image, address: int) -> bool:
+    location = image.location_at(address)
+    return location is not None and location.file in _compiled_files(image)
+
+
+@lru_cache(8)
+def _compiled_files(image: Image) -> set[str]:
+    return {path for path, lines in image.sources.items() if any(map(_SIGNATURE.match, lines))}
+
+
+def sets_a_field(load: LoadStore, following: Iterable[int]) -> bool:
+    """Whether the value is loaded only to have some bits set, as for a bit field in C."""
+    for instruction in map(decode_loosely, following):
+        match instruction:
+            case BitField("bfi" | "bfc", rd) if (rd,) == load.registers:
+                return True
+            case DataProcessing("orr" | "bic", False, rd, rn, Immediate()) if load.size < 4:
+                return (rd,) == (rn,) == load.registers
+    return False
 
 
 def ran_out_of_stack(machine: Machine) -> bool:
