@@ -6,12 +6,10 @@ The first mismatch is shrunk, traced to an instruction, and saved for the debugg
 import argparse
 import json
 import os
-import sys
 import time
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from armsweeper.cli.options import add_asm_option, load_game, number, seed_number
 from armsweeper.cli.watch import watch
@@ -20,22 +18,15 @@ from armsweeper.diagnostics import InputError, printable
 from armsweeper.files import write_output
 from armsweeper.game.settings import LEVELS
 from armsweeper.game.source import game_image, main_file
-from armsweeper.shell import shell_line
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify.blame.mutator import Mutant
-from armsweeper.verify.difftest import mutation, report
+from armsweeper.verify.difftest import mutation
 from armsweeper.verify.difftest.campaign import Plan, Tally, run_plan
-from armsweeper.verify.difftest.case import Mismatch
 from armsweeper.verify.difftest.coverage import Measured, line_of
-from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
-from armsweeper.verify.difftest.scope import Omissions, uses_solver
-from armsweeper.verify.difftest.verdict import judge
+from armsweeper.verify.difftest.references import blaming
+from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.report import counted
-from armsweeper.verify.routine.invocation import why_not_callable
 from armsweeper.verify.workers import cores
-
-if TYPE_CHECKING:  # it brings in Hypothesis, which a run that passes can do without
-    from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineResult
 
 EXAMPLE = """\
 armsweeper difftest
@@ -103,117 +94,65 @@ def _run_once(options: argparse.Namespace) -> int:
         image, options.reference, options.seed, options.games, options.level, options.long, scope
     )
     jobs = options.jobs or cores()
-    results = _routines(plan, options.routine)
-    failures = {str(r.failure.call): r.failure for r in results.values() if r.failure}
-    tally = Tally()
-    if not results or not (failures or all(result.cases for result in results.values())):
-        with progress_bar("Comparing") as progress:
-            tally = run_plan(plan, jobs, progress)
-    facts: dict[str, Any] = {"version": JSON_VERSION, **tally._asdict()}
+    facts: dict[str, Any] = {"version": JSON_VERSION, **dict.fromkeys(Tally._fields[:-1], 0)}
     facts |= {"mismatches": 0, "findings": []}
-    del facts["mismatch"]
-    text = list(_routine_table(results, tally, facts))
-    for failure in failures.values():
-        text += ["", *_call_failure(plan, failure, options, facts)]
-    if tally.mismatch:
-        text += [""] * bool(text) + _failure(plan, tally.mismatch, options, facts)
-    elif not results:
-        text += _measures(plan, jobs, options, facts)
+    if options.routine:
+        text = _routines(plan, jobs, options, facts)
+    else:
+        text = _whole_games(plan, jobs, options, facts) or _measures(plan, jobs, options, facts)
     facts["mismatches"] = len(facts["findings"])
     facts["seconds"] = round(time.perf_counter() - started, 3)
-    if not facts["findings"] and results and not tally.moves:
-        calls = sum(result.cases for result in results.values())
-        text.append(f"No mismatches in {counted(calls, 'call')}: {facts['seconds']:.1f} s.")
-    elif not facts["findings"]:
-        fixed = f" and {tally.fixed_cases:,} fixed cases" if tally.fixed_cases else ""
-        text.append(
-            f"No mismatches in {tally.games:,} random games{fixed}: "
-            f"{tally.moves:,} moves, {facts['seconds']:.1f} s."
-        )
+    if not facts["findings"]:
+        text.append(f"No mismatches in {_what_was_tried(facts)}, {facts['seconds']:.1f} s.")
     print(json.dumps(facts) if options.json else "\n".join(text))
     return 1 if facts["findings"] else 0
 
 
-def _routines(plan: Plan, names: list[str]) -> "dict[str, RoutineResult]":
-    if not names:
-        return {}
-    from armsweeper.verify.difftest.routines.tester import RoutineTester
-
-    for name in names:
-        if missing := why_not_callable(plan.image, name):
-            raise InputError(missing)
-    rules = load_reference(plan.reference)
-    with blaming(plan.reference):
-        tester = RoutineTester(plan.image, rules, plan.scope)
-        return {name: tester.test(name) for name in dict.fromkeys(names)}
+def _what_was_tried(facts: dict[str, Any]) -> str:
+    if "cases" in facts and not facts["moves"]:
+        return counted(sum(facts["cases"].values()), "call")
+    fixed = f" and {facts['fixed_cases']:,} fixed cases" if facts["fixed_cases"] else ""
+    return f"{facts['games']:,} random games{fixed}: {facts['moves']:,} moves"
 
 
-def _routine_table(
-    results: "dict[str, RoutineResult]", tally: Tally, facts: dict[str, Any]
-) -> Iterator[str]:
-    for name, (cases, failure, through) in results.items():
-        status, how = "failed" if failure else "passed", counted(cases, "call")
-        if failure and failure.call.label not in (name, *through):
-            how = f"because it calls {failure.call.label}"
-        elif through:
-            how += f" of {', '.join(through)}"
-        elif not cases:
-            status = "failed" if tally.mismatch else "passed" if tally.moves else "untested"
-            how = "it has no contract, so only whole games test it"
-        facts.setdefault("routines", {})[name] = status
-        facts.setdefault("cases", {})[name] = cases
-        yield f"{printable(name):17} {status:9}{how}"
-
-
-def _call_failure(
-    plan: Plan, failure: "CallFailure", options: argparse.Namespace, facts: dict[str, Any]
+def _whole_games(
+    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
 ) -> list[str]:
-    record = _saved(lambda: report.save_call(plan.image, failure, options.out))
-    command = record and report.replay_command(options.asm, record)
-    finding = report.call_as_json(plan.image, failure)
-    facts["findings"].append(finding | {"record": record, "command": command})
-    return [*report.call_as_text(failure), *_next_steps(_advice(False, options), record, command)]
+    """The report of the first mismatch, or nothing."""
+    with progress_bar("Comparing") as progress:
+        tally = run_plan(plan, jobs, progress)
+    facts |= tally._asdict()
+    if not (mismatch := facts.pop("mismatch")):
+        return []
+    from armsweeper.cli.difftest_findings import tell_mismatch
 
-
-def _saved(save: Callable[[], str | None]) -> str | None:
-    try:
-        return save()
-    except InputError as error:  # the mismatch matters more than its record
-        print(error, file=sys.stderr)
-        return None
-
-
-def _failure(
-    plan: Plan, mismatch: Mismatch, options: argparse.Namespace, facts: dict[str, Any]
-) -> list[str]:
-    with blaming(plan.reference):
-        verdict = judge(plan.image, load_reference(plan.reference), mismatch, plan.scope)
-    record = _saved(lambda: report.save(plan.image, verdict, options.out))
-    command = report.next_command(verdict, options.asm, record)
-    facts["findings"] = [
-        report.as_json(plan.image, verdict) | {"record": record, "command": command}
-    ]
-    advice = _advice(uses_solver(verdict.mismatch.case), options)
-    return [*report.as_text(verdict), *_next_steps(advice, record, command)]
-
-
-def _next_steps(advice: str | None, record: str | None, command: str | None) -> list[str]:
-    text = ["", advice] if advice else []
-    if command:
-        saved = f"Saved as {printable(record)}. " if record else ""
-        text += ["", f"{saved}To see it happen:", f"  {command}"]
+    text, finding = tell_mismatch(plan, mismatch, options)
+    facts["findings"].append(finding)
     return text
 
 
-def _advice(in_solver: bool, options: argparse.Namespace) -> str | None:
-    """For someone who has changed a rule on purpose."""
-    if options.reference is not None:
-        if in_solver:
-            return "If the solver need not follow your rule, add --no-solver."
-    elif options.asm and (path := edited_reference_in(options.asm)):
-        option = shell_line("--reference", path)
-        return f"Your copy of the reference differs from the one that was used: add {option}"
-    return None
+def _routines(
+    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
+) -> list[str]:
+    from armsweeper.cli.difftest_findings import routine_line, routine_results, tell_call
+
+    results = routine_results(plan, options.routine)
+    failures = {each.failure.call.label: each.failure for each in results.values() if each.failure}
+    text = []
+    for failure in failures.values():
+        lines, finding = tell_call(plan, failure, options)
+        text += ["", *lines]
+        facts["findings"].append(finding)
+    in_games = "untested"  # the status of a routine that has no contract
+    if not failures and not all(result.cases for result in results.values()):
+        lines = _whole_games(plan, jobs, options, facts)
+        text, in_games = (["", *lines], "failed") if lines else ([], "passed")
+    facts["cases"] = {name: result.cases for name, result in results.items()}
+    statuses = facts["routines"] = {
+        name: "failed" if result.failure else "passed" if result.cases else in_games
+        for name, result in results.items()
+    }
+    return [*(routine_line(name, results[name], statuses[name]) for name in results), *text]
 
 
 def _measures(

@@ -1,13 +1,10 @@
 """Showing a failure, and saving it for the debugger."""
 
-from __future__ import annotations
-
 import os
 import re
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from armsweeper.assembler import Image
 from armsweeper.debugger.trace.findings import Finding
@@ -20,10 +17,8 @@ from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.case import GameCase, arguments_of
 from armsweeper.verify.difftest.comparer import STATES
+from armsweeper.verify.difftest.routines.tester import CallFailure
 from armsweeper.verify.difftest.verdict import Verdict
-
-if TYPE_CHECKING:  # it brings in Hypothesis, which a run that passes can do without
-    from armsweeper.verify.difftest.routines.tester import CallFailure
 
 _DRAWN = (*VARIABLES, "squares", "cells")
 _LINE = re.compile(".*\n|.+")

@@ -3,12 +3,11 @@
 Where no contract tells, blame is told what is wrong in the whole game.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from armsweeper.debugger.trace.checks import HEADER
 from armsweeper.debugger.trace.findings import Evidence, Finding
 from armsweeper.diagnostics import Diagnostic, Location
 from armsweeper.game.board import FLAG, MINE, OPEN, Board
@@ -36,18 +35,17 @@ from armsweeper.verify.difftest.routines.ownership import (
     kept_within,
     last_step_at,
 )
+from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineTester
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.shrink import smallest
 from armsweeper.verify.difftest.traced import TracedComparer
 
-if TYPE_CHECKING:  # it brings in Hypothesis, which a run that passes can do without
-    from armsweeper.verify.difftest.routines.tester import CallFailure
-
 _SHRINK_STEPS, _TRACED_SHRINK_STEPS = 150_000_000, 2_000_000  # each some seconds
 _TRACED_LOOP_STEPS = 300_000  # enough of an endless loop to see where it turns
 _MOST_TRACED_BYTES = 12  # of those that are wrong
 _CALLERS_SHOWN = 4
+_EXACT_CHECKS = ("registers", HEADER)  # they name the instruction that did the damage
 
 
 class Verdict(NamedTuple):
@@ -77,13 +75,14 @@ def judge(
     if mismatch.kind == "endless loop":
         traced.ceiling = bare.ceiling = _TRACED_LOOP_STEPS
     others = [first.case, *filter(scope.admits, scripted_cases())]
-    inquiry = _Inquiry(bare, traced, mismatch, others)
-    if verdict := inquiry.by_contract(scope):
+    inquiry = _Inquiry(bare, traced, mismatch, others, RoutineTester(image, rules, scope))
+    if not mismatch.traced and (verdict := inquiry.by_contract()):
         return verdict
     traced.compare(mismatch.case)
     if broken := traced.tracer.finding():  # it comes before the mismatch, and so is its cause
         message = broken.symptom.message if mismatch.traced else mismatch.message
-        return Verdict(mismatch._replace(message=message), broken)
+        verdict = inquiry.by_check(broken) or Verdict(mismatch, broken)
+        return verdict._replace(mismatch=mismatch._replace(message=message))
     return Verdict(mismatch, inquiry.finding())
 
 
@@ -98,35 +97,47 @@ class _Inquiry:
     """`traced` answers for the past of the case, once it has run it. Blame runs it on `bare`."""
 
     def __init__(
-        self, bare: Comparer, traced: TracedComparer, mismatch: Mismatch, others: list[GameCase]
+        self,
+        bare: Comparer,
+        traced: TracedComparer,
+        mismatch: Mismatch,
+        others: list[GameCase],
+        tester: RoutineTester,
     ) -> None:
         self.bare, self.traced, self.mismatch, self.others = bare, traced, mismatch, others
         self.tracer, self.machine, self.image = traced.tracer, traced.machine, traced.machine.image
         self.run = FailingRun(bare.machine, self._replay, None, _TRACED_LOOP_STEPS, MOVE_LIMIT)
-        self._last_line_began = 0
+        self.tester, self._last_line_began = tester, 0
         self.suspects: Sequence[int] | None = None  # the instructions of the routine to blame
 
-    def by_contract(self, scope: Omissions) -> Verdict | None:
+    def by_contract(self) -> Verdict | None:
         """The first call that broke its contract names a routine, which is then tested alone."""
-        from armsweeper.verify.difftest.routines.tester import RoutineTester
-
-        case, rules = self.mismatch.case, self.bare.rules
-        if self.mismatch.traced or case.write_size == 0:
+        case, contracts = self.mismatch.case, self.tester.contracts
+        if case.write_size == 0:  # no contract allows for a full disk
             return None
-        tester = RoutineTester(self.image, rules, scope)
         self.bare.compare(case)
         self._last_line_began = self.bare.line_began
-        calls = audit(self.run, Guest(self.bare.machine, rules), tester.contracts, self._matters)
-        failure = tester.first_failure((call.routine for call in calls), set())
-        if failure is None:
-            if calls and calls[0].fault:
-                self.suspects = instructions_under(self.image, calls[0].routine, tester.contracts)
+        calls = audit(self.run, Guest(self.bare.machine, self.bare.rules), contracts, self._matters)
+        if failure := self.tester.first_failure((call.routine for call in calls), set()):
+            steps = (call.steps for call in calls if call.routine == failure.call.label)
+            return self._in_the_game(failure, next(steps, None))
+        if calls and calls[0].fault:
+            self.suspects = instructions_under(self.image, calls[0].routine, contracts)
+        return None
+
+    def by_check(self, broken: Finding) -> Verdict | None:
+        """A check says in which call things went wrong. A test of that routine may say why."""
+        violation = self.tracer.violation
+        if violation is None or broken.kind in _EXACT_CHECKS:
             return None
-        # The debugger opens the game, so the step must be one of the game.
-        steps = next((c.steps for c in calls if c.routine == failure.call.label), None)
-        blame = failure.blame._replace(step=last_step_at(self.run, failure.blame.address, steps))
-        if blame.step is None and steps:
-            blame = blame._replace(step=steps.start)
+        names = map(self._name, [violation.address, *(frame.entry for frame in violation.frame)])
+        failure = self.tester.first_failure(names, set(), thorough=True)
+        return failure and self._in_the_game(failure, range(violation.step + 1))
+
+    def _in_the_game(self, failure: CallFailure, steps: range | None) -> Verdict:
+        """The debugger opens the game, so the blamed step must be one of the game's."""
+        step = last_step_at(self.run, failure.blame.address, steps)
+        blame = failure.blame._replace(step=steps.start if step is None and steps else step)
         kind, message = self.mismatch.kind, failure.finding.diagnostic.message
         finding = blame.finding(self.image, kind, message, failure.finding.routine)
         return Verdict(self.mismatch, finding, failure)

@@ -1,8 +1,9 @@
 """The test of one routine against its spec."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
+from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.tracer import Tracer
@@ -31,6 +32,9 @@ def example_of(case: Case) -> Example:
 
 
 class SpecTrial(Trial):
+    is_strict = False  # whether right results too are held to every check
+    arrays: Sequence[Buffer] = ()  # variables whose ends the `bounds` check should watch
+
     def __init__(self, callee: Callee, spec: Spec, *, repairs: bool = True) -> None:
         """Raises InputError if the program lacks a variable that the spec names."""
         super().__init__(callee)
@@ -226,11 +230,12 @@ class SpecTrial(Trial):
         While the results are right, a helper may have its own convention, and where the processor
         allows a word at any address, so do we: compilers do both.
         """
-        checks = set(CHECKS)
-        if not (is_failing or self.machine.platform.needs_alignment):
+        checks, is_strict = set(CHECKS), is_failing or self.is_strict
+        if not (is_strict or self.machine.platform.needs_alignment):
             checks.remove("alignment")
-        held = None if is_failing else {self.entry}
+        held = None if is_strict else {self.entry}
         with closing(Tracer(self.machine, checks, held=held)) as tracer:
+            tracer.checks.bounds.watch_arrays(self.arrays)
 
             def trace(case: Case) -> Tracer:
                 def run(limit: int) -> Stop:

@@ -93,12 +93,14 @@ class RoutineTester:
         spec.examples = given + drawn  # a repair must pass these too
         return RoutineResult(1, self._failure(ContractTrial(spec.callee, spec), {call.label}))
 
-    def first_failure(self, names: Iterable[str], asked: set[str]) -> CallFailure | None:
+    def first_failure(
+        self, names: Iterable[str], asked: set[str], *, thorough: bool = False
+    ) -> CallFailure | None:
         """Of the first of these routines that also fails on its own. `asked` ones are left out."""
         for name in names:
-            if name not in asked:
+            if name in self.contracts and name not in asked:
                 asked.add(name)
-                if failure := self._failure(self._trial(name), asked):
+                if failure := self._failure(self._trial(name), asked, thorough=thorough):
                     return failure
         return None
 
@@ -127,6 +129,8 @@ class RoutineTester:
         elif not thorough:
             return None
         for case, fault, blame, _ in trial.failures()[:1]:
+            if callee := self.first_failure(trial.blamed_routines, asked, thorough=True):
+                return callee
             if blame.step is None:
                 blame = blame._replace(step=last_step_at(trial.run_of(case), blame.address))
             routine = self.image.routines.at(blame.address)

@@ -11,6 +11,7 @@ from armsweeper.game.settings import Settings
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import NotKept
+from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import SEARCH_FACTOR, step_limit
 from armsweeper.verify.difftest.routines.contract import Contract, Promise
 from armsweeper.verify.difftest.routines.drawing import Drawer
@@ -105,9 +106,13 @@ class ContractSpec(Spec):
 
 
 class ContractTrial(SpecTrial):
+    is_strict = True  # as a whole game is
+
     def __init__(self, callee: Callee, spec: ContractSpec) -> None:
         super().__init__(callee, spec)
+        self.arrays = board_arrays(self.image)
         self.promise_for = spec.promise_for
+        self.blamed_routines: list[str] = []  # before blame was kept within the suspects
         routine = self.image.routines.starting_at(self.entry)
         may_change = routine.may_change if routine else None
         self._promised_registers = [] if may_change is None else sorted({*_SCRATCH} - may_change)
@@ -142,7 +147,10 @@ class ContractTrial(SpecTrial):
         return None
 
     def locate(self, case: Case, fault: Fault) -> Blame:
-        return kept_within(self.suspects or (), super().locate(case, fault), self.run_of(case))
+        blame = super().locate(case, fault)
+        if routine := self.image.routines.at(blame.address):
+            self.blamed_routines.append(routine.name)
+        return kept_within(self.suspects or (), blame, self.run_of(case))
 
     def _second_call(self) -> Failure | None:
         return None  # the game's routines are meant to leave their work in its variables

@@ -1,0 +1,87 @@
+"""The part of `difftest` that tests single routines and explains failures.
+
+It brings in Hypothesis and the search for a cause, which a whole run that passes can do without.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from armsweeper.diagnostics import InputError, printable
+from armsweeper.shell import shell_line
+from armsweeper.verify.difftest import report
+from armsweeper.verify.difftest.campaign import Plan
+from armsweeper.verify.difftest.case import Mismatch
+from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
+from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineResult, RoutineTester
+from armsweeper.verify.difftest.scope import uses_solver
+from armsweeper.verify.difftest.verdict import judge
+from armsweeper.verify.report import counted
+from armsweeper.verify.routine.invocation import why_not_callable
+
+Told = tuple[list[str], dict[str, object]]  # one finding, as lines of text and for JSON
+
+
+def routine_results(plan: Plan, names: list[str]) -> dict[str, RoutineResult]:
+    for name in names:
+        if missing := why_not_callable(plan.image, name):
+            raise InputError(missing)
+    rules = load_reference(plan.reference)
+    with blaming(plan.reference):
+        tester = RoutineTester(plan.image, rules, plan.scope)
+        return {name: tester.test(name) for name in dict.fromkeys(names)}
+
+
+def routine_line(name: str, result: RoutineResult, status: str) -> str:
+    cases, failure, through = result
+    how = counted(cases, "call") + (f" of {', '.join(through)}" if through else "")
+    if failure and failure.call.label not in (name, *through):
+        how = f"because it calls {failure.call.label}"
+    elif not cases:
+        how = "it has no contract, so only whole games test it"
+    return f"{printable(name):17} {status:9}{how}"
+
+
+def tell_call(plan: Plan, failure: CallFailure, options: argparse.Namespace) -> Told:
+    record = _saved(lambda: report.save_call(plan.image, failure, options.out))
+    command = record and report.replay_command(options.asm, record)
+    advice = _advice(options, in_solver=False)
+    text = [*report.call_as_text(failure), *_next_steps(advice, record, command)]
+    return text, report.call_as_json(plan.image, failure) | {"record": record, "command": command}
+
+
+def tell_mismatch(plan: Plan, mismatch: Mismatch, options: argparse.Namespace) -> Told:
+    with blaming(plan.reference):
+        verdict = judge(plan.image, load_reference(plan.reference), mismatch, plan.scope)
+    record = _saved(lambda: report.save(plan.image, verdict, options.out))
+    command = report.next_command(verdict, options.asm, record)
+    advice = _advice(options, in_solver=uses_solver(verdict.mismatch.case))
+    text = [*report.as_text(verdict), *_next_steps(advice, record, command)]
+    return text, report.as_json(plan.image, verdict) | {"record": record, "command": command}
+
+
+def _saved(save: Callable[[], str | None]) -> str | None:
+    try:
+        return save()
+    except InputError as error:  # the mismatch matters more than its record
+        print(error, file=sys.stderr)
+        return None
+
+
+def _next_steps(advice: str | None, record: str | None, command: str | None) -> list[str]:
+    text = ["", advice] if advice else []
+    if command:
+        saved = f"Saved as {printable(record)}. " if record else ""
+        text += ["", f"{saved}To see it happen:", f"  {command}"]
+    return text
+
+
+def _advice(options: argparse.Namespace, *, in_solver: bool) -> str | None:
+    """For someone who has changed a rule on purpose."""
+    if options.reference is not None:
+        if in_solver:
+            return "If the solver need not follow your rule, add --no-solver."
+    elif options.asm and (path := edited_reference_in(options.asm)):
+        option = shell_line("--reference", path)
+        return f"Your copy of the reference differs from the one that was used: add {option}"
+    return None
