@@ -95,8 +95,13 @@ def leftover(register: int) -> int:
 
 
 def _guard(address: int, size: int) -> bytes:
-    """No byte is zero, and neighbours differ, so that a copy within the guard shows too."""
-    return bytes(range(0x91, 0x91 + 0x60))[address // 8 % 16 :][:size]
+    """No byte is zero, and neighbours differ, so that a copy within the guard shows too.
+
+    The word after a list is large for odd lengths, and very negative for even ones. So a search
+    that goes one word too far is wrong on a simple case, whichever way it compares.
+    """
+    first = (0x11 if address & 4 else 0x91) + address // 8 % 16
+    return bytes(range(first, first + size))
 
 
 def case_for(invocation: Invocation, machine: Machine) -> Case:
@@ -161,7 +166,7 @@ def _enter(invocation: Invocation, machine: Machine) -> Case:
 
 def where_arguments_are(invocation: Invocation, machine: Machine) -> Iterator[str]:
     """For the debugger's user, since the buffers have no labels."""
-    for name, address, size, item_size, _ in case_for(invocation, machine).extents:
+    for name, address, size, item_size, *_ in case_for(invocation, machine).extents:
         if isinstance(invocation.arguments[name], str):
             yield f"`x/s {address:#x}` shows `{name}`."
         elif size:
