@@ -102,9 +102,12 @@ class Terminal:
         return True
 
     def wait_for(self, text):
+        self.wait_until(lambda: text in self.text, f"no {text!r}")
+
+    def wait_until(self, condition, complaint):
         deadline = time.monotonic() + 30
-        while text not in self.text:
-            assert self._read() and time.monotonic() < deadline, f"no {text!r} in:\n{self.text}"
+        while not condition():
+            assert self._read() and time.monotonic() < deadline, f"{complaint} in:\n{self.text}"
 
     def exit_status(self):
         deadline = time.monotonic() + 30

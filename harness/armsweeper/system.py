@@ -98,6 +98,7 @@ else:
     import ctypes
     import glob
     import msvcrt
+    import threading
 
     ENDING_SIGNALS: tuple[int, ...] = ()  # a full screen gets Ctrl-C as a key
     MAX_WORKERS = 61  # Windows can wait for no more at once
@@ -107,6 +108,7 @@ else:
     _VIRTUAL_TERMINAL_PROCESSING = 4
     _KEY_WITH_NO_CHARACTER = re.compile(rb"[\0\xe0].?", re.DOTALL)
     _CTRL_C, _CTRL_D, _CTRL_Z = b"\x03", b"\x04", b"\x1a"
+    _unread_line = bytearray()
 
     def _handle(descriptor: int) -> ctypes.c_void_p:
         return ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
@@ -148,11 +150,21 @@ else:
         return os.read(sys.stdin.fileno(), size)
 
     def _read_console(size: int) -> bytes:
-        """Python's own reader gives UTF-8. Enter must be one line feed, as on Linux."""
+        if not _unread_line:
+            # In a thread, since Ctrl-C does not end this read on every console.
+            reader = threading.Thread(target=_read_line, daemon=True)
+            reader.start()
+            while reader.is_alive():
+                reader.join(LONGEST_WAIT)
+        data = bytes(_unread_line[:size])
+        del _unread_line[:size]
+        return data
+
+    def _read_line() -> None:
+        """Python's reader gives UTF-8, and nothing for Ctrl-Z. Enter becomes one byte."""
         assert sys.__stdin__ is not None and isinstance(sys.__stdin__.buffer, io.BufferedReader)
-        while (typed := sys.__stdin__.buffer.read1(size)) == b"\r":
-            pass
-        return typed.replace(b"\r", b"")
+        line = sys.__stdin__.buffer.raw.read(1 << 14) or b""
+        _unread_line.extend(line.replace(b"\r\n", b"\n"))
 
     def read_keys() -> bytes:
         keys = b""
@@ -165,9 +177,13 @@ else:
             raise KeyboardInterrupt
         return keys.replace(_CTRL_Z, _CTRL_D)
 
-    def single_keys() -> contextlib.AbstractContextManager[None]:
-        """A console echoes and edits only while a line is being read, so nothing need change."""
-        return contextlib.nullcontext()
+    @contextlib.contextmanager
+    def single_keys() -> Iterator[None]:
+        """A console echoes and edits only while a line is being read, so no mode need change."""
+        # Wine leaves the keyboard to Linux until a program has looked for input in this way.
+        count = ctypes.c_uint32()
+        _kernel.PeekConsoleInputW(_handle(sys.stdin.fileno()), None, 0, ctypes.byref(count))
+        yield
 
     @contextlib.contextmanager
     def interrupts_held() -> Iterator[None]:

@@ -1,5 +1,6 @@
 """Running without counting instructions, which is twice as fast, where there is no limit."""
 
+import functools
 import signal
 import socket
 import threading
@@ -9,6 +10,16 @@ from contextlib import contextmanager
 from armsweeper.machine.machine import Machine
 from armsweeper.machine.platform import Stop
 
+_FINISHED = b"\0"  # no signal has this number
+
+
+@functools.cache
+def _wakeup_sockets() -> tuple[socket.socket, socket.socket]:
+    """They stay open: on Windows, a signal's own thread may still be writing as a run ends."""
+    wakeup_write, wakeup_read = socket.socketpair()
+    wakeup_write.setblocking(False)
+    return wakeup_write, wakeup_read
+
 
 @contextmanager
 def uncounted(machine: Machine) -> Iterator[None]:
@@ -17,12 +28,11 @@ def uncounted(machine: Machine) -> Iterator[None]:
     Such a run may never come back to Python, where Ctrl-C is handled. But Python also writes each
     signal's number to a socket, so a thread waits for that and stops the CPU.
     """
-    wakeup_write, wakeup_read = socket.socketpair()
-    wakeup_write.setblocking(False)
+    wakeup_write, wakeup_read = _wakeup_sockets()
     finished = threading.Event()
 
     def stop_at_ctrl_c() -> None:
-        while signals := wakeup_read.recv(1):
+        while (signals := wakeup_read.recv(1)) != _FINISHED:
             # Again and again, because a request to stop is lost if the CPU is just starting.
             while signal.SIGINT in signals and not finished.wait(0.001):
                 machine.cpu.abandon()
@@ -36,9 +46,8 @@ def uncounted(machine: Machine) -> Iterator[None]:
     finally:
         signal.set_wakeup_fd(previous)
         finished.set()
-        wakeup_write.close()
+        wakeup_write.send(_FINISHED)
         listener.join()
-        wakeup_read.close()
         machine.cpu.set_counting(True)
 
 

@@ -3,13 +3,11 @@
 import io
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 from armsweeper.files import encoding_of
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
 from armsweeper.game.words import Words
-from armsweeper.system import read_input
 
 MAX_LINE = 1000
 HELP = """\
@@ -27,19 +25,10 @@ def help_text(words: Words) -> str:
     return f"{HELP}This copy of the game also knows: {own}\n" if own else HELP
 
 
-class _TypedInput(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = read_input(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
 def typed_lines() -> Iterator[str]:
     """The lines of standard input, typed or from a file. A very long one is cut short."""
-    raw = io.BufferedReader(_TypedInput())
+    raw = sys.stdin.buffer
+    assert isinstance(raw, io.BufferedReader)
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
     text = io.TextIOWrapper(raw, encoding_of(start), "backslashreplace")

@@ -9,6 +9,7 @@ import signal
 from collections.abc import Iterator
 
 from textual.app import App
+from textual.events import Key
 
 from armsweeper import system
 
@@ -33,9 +34,20 @@ def _decode_keys_leniently() -> None:
 
 
 async def _run(app: App[None]) -> None:
+    loop = asyncio.get_running_loop()
     for number in system.ENDING_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, _end, app, number)
-    await app.run_async()
+        loop.add_signal_handler(number, _end, app, number)
+    if system.WINDOWS:  # Ctrl-C should come as a key, but Wine's console sends a signal
+        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(_press_ctrl_c, app))
+    try:
+        await app.run_async()
+    finally:
+        if system.WINDOWS:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _press_ctrl_c(app: App[None]) -> None:
+    app.post_message(Key("ctrl+c", None))
 
 
 def _end(app: App[None], number: int) -> None:

@@ -1,22 +1,33 @@
-"""Doing many jobs on several cores, with the results in the order of the jobs."""
+"""Doing many jobs on several cores, with the results in the order of the jobs.
 
+ProcessPoolExecutor would do, but it cannot stop a job that is under way, and it hangs under Wine.
+"""
+
+import functools
 import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
+import traceback
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from contextlib import suppress
+from itertools import count
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple, TypeVar
 
 from armsweeper.diagnostics import InputError
 from armsweeper.system import LONGEST_WAIT, MAX_WORKERS, interrupts_held
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Pipe = Any  # its class differs between systems
 
-_worker: Callable[[Any], Any]
+_LEAD = 8  # results for each process that may wait for an earlier one, so memory does not grow
+
+
+class _Outcome(NamedTuple):
+    result: Any
+    error: BaseException | None = None
 
 
 def cores() -> int:
@@ -31,47 +42,88 @@ def in_order(
     if processes <= 1:
         yield from map(make_worker(), jobs)
         return
-    processes = min(processes, MAX_WORKERS)
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(make_worker,))
-    waiting: deque[Future[Result]] = deque()
+    pool = _Pool(make_worker, jobs, min(processes, MAX_WORKERS))
     try:
-        for job in jobs:
-            with interrupts_held():  # a process that starts here cannot ignore them yet
-                waiting.append(pool.submit(_work, job))
-            if len(waiting) > 8 * processes:  # so memory does not grow with the run
-                yield _result(waiting.popleft())
-        while waiting:
-            yield _result(waiting.popleft())
-    except BrokenProcessPool:
-        raise InputError("a worker process was killed: is memory short? Try --jobs 1") from None
+        for number in count():
+            if (outcome := pool.outcome(number)) is None:
+                return
+            if outcome.error is not None:
+                raise outcome.error
+            yield outcome.result
     finally:
+        pool.stop()
+
+
+class _Pool:
+    def __init__(self, make_worker: Callable[[], Any], jobs: Iterable[Any], size: int) -> None:
+        self._make_worker, self._jobs, self._size = make_worker, enumerate(jobs), size
+        self._processes: dict[Pipe, multiprocessing.Process] = {}
+        self._busy: dict[Pipe, int] = {}  # the number of the job that each has
+        self._done: dict[int, _Outcome] = {}
+
+    def outcome(self, number: int) -> _Outcome | None:
+        """Wait for that job, and keep every process busy. None if there is no such job."""
+        self._hand_out()
+        while number not in self._done and self._busy:
+            for pipe in wait(list(self._busy), LONGEST_WAIT):
+                self._collect(pipe)
+            self._hand_out()
+        return self._done.pop(number, None)
+
+    def _hand_out(self) -> None:
+        while len(self._busy) < self._size and len(self._done) < _LEAD * self._size:
+            number, job = next(self._jobs, (None, None))
+            if number is None:
+                return
+            idle = [pipe for pipe in self._processes if pipe not in self._busy]
+            pipe = idle[0] if idle else self._start()
+            self._busy[pipe] = number
+            with suppress(ConnectionError):  # it was killed, which `_collect` will find
+                pipe.send(job)
+
+    def _collect(self, pipe: Pipe) -> None:
+        try:
+            self._done[self._busy.pop(pipe)] = pipe.recv()
+        except (EOFError, OSError):
+            message = "a worker process was killed: is memory short? Try --jobs 1"
+            raise InputError(message) from None
+
+    def _start(self) -> Pipe:
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.Process(target=_serve, args=(self._make_worker, theirs))
+        process.daemon = True
+        with theirs, interrupts_held():  # the new process cannot ignore them yet
+            process.start()
+            self._processes[ours] = process
+        return ours
+
+    def stop(self) -> None:
         with interrupts_held():
-            for process in set(multiprocessing.active_children()) - others:
-                process.terminate()  # the pool itself would wait for jobs that are under way
-        pool.shutdown()
+            for process in self._processes.values():
+                process.kill()
+        for pipe, process in self._processes.items():
+            process.join()
+            pipe.close()
 
 
-def _result(future: Future[Result]) -> Result:
-    while not wait([future], LONGEST_WAIT).done:
-        pass
-    return future.result()
-
-
-def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:
-    global _worker
+def _serve(make_worker: Callable[[], Callable[[Any], Any]], pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends us
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _worker = make_worker()
+    the_worker = functools.cache(make_worker)
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        while True:
+            job = pipe.recv()
+            try:
+                outcome = _Outcome(the_worker()(job))
+            except BaseException as error:
+                error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+                outcome = _Outcome(None, error)
+            pipe.send(outcome)
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed cannot end us, and we would wait for its next job for ever."""
+    """A parent that is killed cannot end us, and a job may be long."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
     os._exit(1)
-
-
-def _work(job: object) -> Any:
-    return _worker(job)
