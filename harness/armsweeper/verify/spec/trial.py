@@ -113,11 +113,11 @@ class SpecTrial(Trial):
     def failures(self) -> list[Failure]:
         """At most one for the results, and one for the calling convention."""
         self.try_cases()
-        found = [self._wrong_result() or self._failed_check() or self._second_call()]
-        if not any(failure and failure.fault.kind == "registers" for failure in found):
-            found.append(self._lost_register())
-        at_each_line = {failure.blame.address: failure for failure in found[::-1] if failure}
-        return [failure for failure in found if failure in at_each_line.values()]
+        first = self._wrong_result() or self._failed_check() or self._second_call()
+        lost = None if first and first.fault.kind == "registers" else self._lost_register()
+        if first and lost and first.blame.address == lost.blame.address:
+            return [first]
+        return [failure for failure in (first, lost) if failure]
 
     def _smallest(self, case: Case, fails: Callable[[Case], bool]) -> Case:
         with self.runner.limited(self._ample_work()):
