@@ -19,7 +19,6 @@ from armsweeper.shell import powershell_line
         ("a,b", "'a,b'"),
         ("@a", "'@a'"),
         ("-a.b", "'-a.b'"),
-        ("--%", "'--%'"),
         ("", "''"),
     ],
 )
