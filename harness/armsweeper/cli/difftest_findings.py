@@ -13,19 +13,22 @@ from armsweeper.verify.difftest import report
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import Mismatch
 from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
-from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineResult, RoutineTester
+from armsweeper.verify.difftest.routines.tester import (
+    CallFailure,
+    RoutineResult,
+    RoutineTester,
+    require_routine,
+)
 from armsweeper.verify.difftest.scope import uses_solver
 from armsweeper.verify.difftest.verdict import judge
 from armsweeper.verify.report import counted
-from armsweeper.verify.routine.invocation import why_not_callable
 
 Told = tuple[list[str], dict[str, object]]  # one finding, as lines of text and for JSON
 
 
 def routine_results(plan: Plan, names: list[str]) -> dict[str, RoutineResult]:
     for name in names:
-        if missing := why_not_callable(plan.image, name):
-            raise InputError(missing)
+        require_routine(plan.image, name)
     rules = load_reference(plan.reference)
     with blaming(plan.reference):
         tester = RoutineTester(plan.image, rules, plan.scope)

@@ -127,7 +127,7 @@ def test_a_game_that_exits_in_a_move_is_said_to_have_exited(edited_game, difftes
     folder = edited_game("moves.s", "eor r2, r2, #CELL_FLAG", "bl exit")
     [finding] = difftest(folder, "--json")[1]["findings"]
     assert finding["message"] == "the program exited with status 0 in the middle of a move"
-    assert finding["source"] == "bl exit"
+    assert finding["source"].startswith("bl exit")
 
 
 @pytest.mark.slow

@@ -27,8 +27,9 @@ class Drawer(Random):
 
     size = 1
 
-    def begin(self, image: Image, rules: ModuleType, scope: Omissions) -> None:
+    def begin(self, image: Image, rules: ModuleType, scope: Omissions, output_room: int) -> None:
         self.image, self.rules, self.scope = image, rules, scope
+        self._output_room = output_room
 
     def number(self, most: int) -> int:
         return self.randint(0, min(most, self.size**2))
@@ -96,7 +97,7 @@ class Drawer(Random):
 
     def buffered(self) -> dict[str, Value]:
         """Some output is waiting; now and then, nearly a full buffer."""
-        room = self.image.constants.get("OUTPUT_SIZE", 0)
+        room = self._output_room
         if self.size > 6 and room > 8 and self.random() < 0.2:
             return {"output_length": room - self.randint(1, 3)}
         waiting = self.choice((b"", b"", b"ab")) if room > 8 else b""

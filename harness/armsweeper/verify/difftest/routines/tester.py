@@ -5,6 +5,7 @@ from functools import cached_property
 from types import ModuleType
 from typing import NamedTuple
 
+from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import Board
@@ -17,9 +18,8 @@ from armsweeper.verify.difftest.routines.option_contracts import OPTIONS
 from armsweeper.verify.difftest.routines.ownership import instructions_under, last_step_at, users_of
 from armsweeper.verify.difftest.routines.rule_contracts import RULES
 from armsweeper.verify.difftest.routines.text_contracts import TEXT
-from armsweeper.verify.difftest.routines.trial import ContractSpec, ContractTrial
+from armsweeper.verify.difftest.routines.trial import ContractSpec, ContractTrial, GameCallee
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
-from armsweeper.verify.routine.call import Callee
 from armsweeper.verify.routine.invocation import Invocation, why_not_callable
 from armsweeper.verify.routine.runner import Runner
 from armsweeper.verify.routine.trial import Fault
@@ -46,6 +46,16 @@ class RoutineResult(NamedTuple):
     through: tuple[str, ...] = ()  # the routines that stood in for one that has no contract
 
 
+def require_routine(image: Image, name: str) -> None:
+    names = [routine.name for routine in image.routines]
+    if name in names or (name in CONTRACTS and not why_not_callable(image, name)):
+        return
+    outer = image.routines.at(image.labels.get(name, -1))
+    hint = f": it is a label inside `{outer.name}`" if outer else did_you_mean(name, names)
+    message = f"the game has no routine {quoted(name)}{hint}"
+    raise InputError(Diagnostic(message, Location(image.path)))
+
+
 class RoutineTester:
     def __init__(self, image: Image, rules: ModuleType, scope: Omissions = EVERYTHING) -> None:
         self.image, self.rules, self.scope = image, rules, scope
@@ -69,8 +79,7 @@ class RoutineTester:
 
     def test(self, name: str) -> RoutineResult:
         """Raises InputError if the game has no such routine."""
-        if missing := why_not_callable(self.image, name):
-            raise InputError(missing)
+        require_routine(self.image, name)
         through = () if name in self.contracts else users_of(self.image, name, self.contracts)
         cases = 0
         for each in through or self.contracts.keys() & {name}:
@@ -105,7 +114,7 @@ class RoutineTester:
         return None
 
     def _spec(self, name: str) -> ContractSpec:
-        callee = Callee(self._runner, name)
+        callee = GameCallee(self._runner, name)
         return ContractSpec(name, self.contracts[name], callee, self._guest, self.scope)
 
     def _trial(self, name: str) -> ContractTrial:

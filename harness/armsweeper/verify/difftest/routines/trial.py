@@ -10,7 +10,7 @@ from armsweeper.diagnostics import InputError
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import NotKept
+from armsweeper.verify.blame.failing_run import NotKept, Run
 from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import SEARCH_FACTOR, step_limit
 from armsweeper.verify.difftest.routines.contract import Contract, Promise
@@ -29,6 +29,7 @@ from armsweeper.verify.spec.trial import SpecTrial, example_of
 # The most squares that each case may have: five of each size up to 39, and then a few large ones.
 SIZES = [*(1 + number // 5 for number in range(195)), 64, 81, 120, 300, 780]
 _SMALLER_DRAWS = 300
+_PUT_CHAR_WORK = 10_000
 _SCRATCH = (0, 1, 2, 3, 12)
 
 
@@ -42,6 +43,16 @@ def _complexity(call: Invocation) -> tuple[int, ...]:
 def _squares(call: Invocation) -> int:
     squares = call.variables.get("squares", 0)
     return squares if isinstance(squares, int) else 0
+
+
+class GameCallee(Callee):
+    """Each call may take as long as a move on its board may."""
+
+    def call(self, case: Case, run: Run | None = None) -> Outcome:
+        call = example_of(case).call
+        limit = step_limit(Settings(rows=1, cols=_squares(call) or Settings().rows ** 2))
+        with self.runner.limited(limit * (SEARCH_FACTOR if "no_guess" in call.variables else 1)):
+            return super().call(case, run)
 
 
 class ContractSpec(Spec):
@@ -86,7 +97,7 @@ class ContractSpec(Spec):
 
     def _calls(self, purpose: str, sizes: Sequence[int]) -> Iterable[Invocation]:
         draw, calls = Drawer(f"{self.name} {purpose}"), {}
-        draw.begin(self.callee.machine.image, self._guest.rules, self._scope)
+        draw.begin(self.callee.machine.image, self._guest.rules, self._scope, self._output_room)
         for draw.size in sizes:
             arguments, variables, stdin = self.contract.draw(draw)
             named = dict(zip(self.contract.parameters, arguments, strict=True))
@@ -94,6 +105,16 @@ class ContractSpec(Spec):
             call = Invocation(self.name, named, changed, stdin)
             calls[str(call)] = call
         return calls.values()
+
+    @cached_property
+    def _output_room(self) -> int:
+        """How much output may be waiting when a call begins. None, if `put_char` keeps none."""
+        machine = self.callee.machine
+        self.callee.runner.restore(self.callee.runner.reset)
+        with suppress(InputError, UnmetError), self.callee.runner.limited(_PUT_CHAR_WORK):
+            machine.call("put_char", ord("a"), limit=_PUT_CHAR_WORK)
+            return 0 if machine.streams.output else self._guest.size_of("output")
+        return 0
 
     def _is_usual(self, label: str, value: Value) -> bool:
         """Whether the program starts with this value, so that the call need not say it."""
@@ -119,10 +140,7 @@ class ContractTrial(SpecTrial):
 
     def call(self, case: Case) -> Outcome:
         """A routine that should end the program has done its work when it exits."""
-        promise, call = self.promise_for(case), example_of(case).call
-        limit = step_limit(Settings(promise.board.rows, promise.board.cols))
-        with self.runner.limited(limit * (SEARCH_FACTOR if "no_guess" in call.variables else 1)):
-            outcome = super().call(case)
+        promise, outcome = self.promise_for(case), super().call(case)
         if outcome.stop is Stop.EXITED and not outcome.returned and promise.ends_the_program:
             return outcome._replace(returned=True, registers=outcome.before)
         return outcome
