@@ -37,7 +37,7 @@ def neighbours(word: int) -> Iterator[int]:
 
 
 def encode(instruction: i.Decoded, condition: int = ALWAYS) -> int | None:
-    """Knows data processing, core loads and stores, movw, movt, mul, mla and branches.
+    """Knows data processing, core loads and stores, movw, movt, mul, mla, branches and svc.
 
     A register that the operation has no use for is dropped, so that `add` can become `mov`.
     """
@@ -56,6 +56,10 @@ def encode(instruction: i.Decoded, condition: int = ALWAYS) -> int | None:
             bits |= rd << 16 | (ra or 0) << 12 | rm << 8 | rn
         case i.Branch(links, distance):
             bits = 0b101 << 25 | links << 24 | distance - 8 >> 2 & 0xFFFFFF
+        case i.SupervisorCall(number):
+            bits = 0b1111 << 24 | number
+        case i.BranchToRegister(links, rm):
+            bits = 0x12FFF10 | links << 5 | rm
         case _:
             return None
     # What does not fit spills into other fields, and then decodes as something else.

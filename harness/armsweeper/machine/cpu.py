@@ -275,6 +275,10 @@ class Cpu:
         self.memory.load(address, code)
         self._uc.ctl_remove_cache(address, address + len(code))
 
+    def forget_pages(self) -> None:
+        """The next use of each page goes through the TLB hook again."""
+        self._uc.ctl(unicorn.UC_CTL_TLB_FLUSH, unicorn.UC_CTL_IO_WRITE)
+
     def save(self) -> object:
         return self._uc.context_save()
 

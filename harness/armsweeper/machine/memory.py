@@ -135,3 +135,13 @@ class Memory:
         for page, (buffer, place, original) in self._touched.items():
             buffer[place] = pages.get(page, original)
         self._last_saved = pages
+
+    def forget_unused(self, least: int) -> bool:
+        """Just after `restore`: stop saving the pages that it cleared, if there are this many.
+
+        If so, the CPU must forget its pages too, or it would store to them without a `touch`.
+        """
+        if len(self._touched) - len(self._last_saved) < least:
+            return False
+        self._touched = {page: self._touched[page] for page in self._last_saved}
+        return True

@@ -36,7 +36,7 @@ FAULTS = {
     "counted in the next row": Planted(
         "generateBoard",
         "wrapped-count",
-        [("CMP R3, #SIDE\nBHS", "CMP R3, #SIDE ;!\nBHI")],
+        [("CMP R3, #SIDE\nBHS countNext", "CMP R3, #SIDE\nBHI countNext ;!")],
         "(H1)>:\t1\n",
     ),
     "no test of the column": Planted(
@@ -105,7 +105,7 @@ FAULTS = {
     "wrong multiplier": Planted(
         "randu",
         "wrong-number",
-        [("=65539", "=65537"), mark("BIC R0, R2, #0x80000000")],
+        [("=65539", "=65537 ;!")],
         "r0 = 65537",
     ),
     "seed is not stored": Planted(
@@ -250,7 +250,7 @@ FAULTS = {
     "nine rows": Planted(
         "printMaskedBoard",
         "wrong-shape",
-        [("CMP R6, #SQUARES\nBLT", "CMP R6, #SQUARES ;!\nBLE")],
+        [("CMP R6, #SQUARES\nBLT printRow", "CMP R6, #SQUARES\nBLE printRow ;!")],
         "\nI    2",
     ),
     "a hidden square is not a star": Planted(

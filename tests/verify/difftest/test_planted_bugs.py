@@ -32,7 +32,7 @@ BUGS = {
     ),
     "win before mine": (
         ("moves.s", "tst cell, #CELL_MINE\nmovne r0, #STATE_LOST", WIN_FIRST),
-        ("state", "open_square", "planted", 2),
+        ("state", "open_square", "#STATE_WON", 2),
     ),
     "flood through flags": (
         ("moves.s", "tst cell, #CELL_OPEN | CELL_FLAG", "tst cell, #CELL_OPEN"),

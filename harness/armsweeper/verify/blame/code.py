@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.decoding import decode_loosely
 from armsweeper.isa.flow import Flow, branch_target, flow
 from armsweeper.isa.instructions import COMPARISONS, DataProcessing, Decoded
@@ -27,6 +28,12 @@ class Code:
     def is_comparison(self, address: int) -> bool:
         instruction = self.at(address)
         return isinstance(instruction, DataProcessing) and instruction.name in COMPARISONS
+
+    def is_test(self, address: int) -> bool:
+        """A comparison, or an instruction that acts on one."""
+        return address in self and (
+            self.is_comparison(address) or is_conditional(self.words[address])
+        )
 
     def last_comparison(self, addresses: list[int]) -> int | None:
         return next(filter(self.is_comparison, reversed(addresses)), None)

@@ -11,6 +11,7 @@ from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine, Stop
 from armsweeper.verify.blame.code import Code, code_of
 from armsweeper.verify.blame.mutator import Mutant
+from armsweeper.verify.blame.patching import Repair
 
 MAX_RECORDED = 100_000  # instructions
 MAX_TRACED = 5_000_000
@@ -63,11 +64,14 @@ Wrong: TypeAlias = WrongRegister | WrongMemory | WrongOutput | NotKept | Unfinis
 
 
 class Retest(NamedTuple):
-    """A way to judge the cases again, with one instruction changed."""
+    """A way to judge the cases again, with a small change made."""
 
     score: Callable[[Mutant], float]  # the share of the failures that it mends; 0 if it breaks any
     work: Callable[[], int]  # a running total of instructions, so that a search can give up
     suspects: Sequence[int] | None = None  # where to try changes; None for all that the run reaches
+    count: Callable[[], int] = lambda: 1  # the cases that a change passed, after a score of 1
+    suggests: bool = True  # whether the user may be told the change itself
+    earlier: list[Repair] | None = None  # what mended other faults here; a search adds to it
 
 
 class FailingRun(NamedTuple):
@@ -81,6 +85,8 @@ class FailingRun(NamedTuple):
     retest: Retest | None = None
     max_recorded: int | None = None  # in place of MAX_RECORDED
     max_traced: int = MAX_TRACED
+    checked: Callable[[], Finding | None] = lambda: None  # what the tracer's checks find in it
+    byte_arrays: Sequence[tuple[str, int, int]] = ()  # the name, address and size of arguments
 
     @property
     def code(self) -> Code:

@@ -1,4 +1,4 @@
-"""Small changes to one instruction. They plant faults to test the tests, and they try repairs."""
+"""Small changes to one instruction. They plant faults, to test the tests."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +35,9 @@ class Mutant(NamedTuple):
     address: int
     change: str  # condition, immediate, register, operation or removal
     word: int
-    others: tuple[tuple[int, int], ...] = ()  # further addresses and words, for a line that moves
+    others: tuple[
+        tuple[int, int], ...
+    ] = ()  # further addresses and words, for a line that is added
 
     @property
     def words(self) -> tuple[tuple[int, int], ...]:

@@ -1,55 +1,172 @@
-"""Looking for the one small change to an instruction that makes the failing cases pass.
+"""Looking for the one small change that makes every case pass.
 
 A wrong value was made by some instruction, which the tracer can find. But where something was left
 undone, no instruction did it, and only a repair shows where the mistake is.
+
+Often several repairs pass. The best one undoes a common mistake, and leaves no line useless.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
+from heapq import merge
+from itertools import chain, combinations
+from operator import attrgetter
+from typing import NamedTuple
 
-from armsweeper.isa.conditions import is_conditional
-from armsweeper.isa.instructions import DataProcessing, Immediate
-from armsweeper.verify.blame.code import Code
-from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import FailingRun
-from armsweeper.verify.blame.mutator import Mutant, mutants_of
+from armsweeper.isa import instructions as i
+from armsweeper.isa.registers import PC, SP
+from armsweeper.verify.blame import gaps
+from armsweeper.verify.blame.body import Body, Liveness, bodies_of
+from armsweeper.verify.blame.changes import changes_at
+from armsweeper.verify.blame.culprit import Blame, Note
+from armsweeper.verify.blame.failing_run import FailingRun, Retest
+from armsweeper.verify.blame.mutator import Mutant
+from armsweeper.verify.blame.patching import Patcher, Repair
+from armsweeper.verify.blame.spelling import MISTAKES, suggestion
 
-_MAX_WORK = 150_000_000  # instructions, for the whole search
-_PATCH_WORK = 100_000  # translating the code again takes as long as this many
+_MAX_WORK = 250_000_000  # instructions, for the whole search
+_RIVALS_WORK = 60_000_000  # for looking on, once a repair has passed
+_PATCH_WORK = 10_000  # making a change, and translating the code again, takes as long as this many
+_MOST_SUSPECTS = 400  # instructions
+_MOST_GAPS = 120
 
+# These are added to a repair's rarity.
+_ODDITY = 1.2  # for each sign of a mistake that it leaves
+_IN_CALLEE = 0.5  # for being outside the routine that is tested
+_ALSO_LIKELY = 1.0  # a repair that is this much behind the best one is still mentioned
 
-def repair(run: FailingRun) -> Blame | None:
-    """The instruction whose change mends the most failures, and breaks no case that passed."""
-    if run.retest is None:
-        return None
-    score, work, suspects = run.retest
-    last_steps = {} if suspects else {each.pc: each.step for each in run.instructions()}
-    best, culprit, end = 0.0, None, work() + _MAX_WORK
-    for mutant in _likely_slips(run.code, suspects or last_steps):
-        if (share := score(mutant)) > best:
-            best, culprit = share, mutant.address
-        end -= _PATCH_WORK
-        if best >= 1 or work() > end:
-            break
-    if culprit is None:
-        return None
-    following = culprit + 4
-    is_tested = following in run.code and is_conditional(run.code.words[following])
-    advice = "check the number or the condition on this line"
-    blame = Blame(culprit, advice, is_cause=True, step=last_steps.get(culprit))
-    if run.code.is_comparison(culprit) and is_tested:
-        advice = "check the number in the comparison, and the condition after it"
-        return blame._replace(advice=advice, advice_at=following)
-    return blame
+_COMMON = 3.5  # only so common a mistake is believed if its repair mends just some of the failures
+_HABITS = ("word on bytes", "no shift", "no !", "signedness", "address as value")
+_MOST_REPEATS = 8
 
 
-def _likely_slips(code: Code, addresses: Iterable[int]) -> list[Mutant]:
-    """The likeliest first: a number in a comparison, a condition, and then any other number."""
-    ranked = []
-    for address in filter(code.__contains__, dict.fromkeys(addresses)):
-        for mutant in mutants_of(address, code.words[address]):
-            match mutant.change, code.at(address):
-                case "condition", _:
-                    ranked.append((1, mutant))
-                case "immediate", DataProcessing(operand=Immediate(is_rotated=False)):
-                    ranked.append((0 if code.is_comparison(address) else 2, mutant))
-    return [mutant for _, mutant in sorted(ranked, key=lambda pair: pair[0])]
+class Found(NamedTuple):
+    repair: Repair
+    rank: float  # the less, the likelier
+    share: float  # of the failures that it mends
+
+
+class Search:
+    def __init__(self, run: FailingRun, retest: Retest) -> None:
+        self.image, self.retest = run.machine.image, retest
+        self.calls = run.code.calls
+        self._patcher = Patcher(self.image)
+        self._last_steps = {e.pc: e.step for e in run.instructions() if e.pc in run.code}
+        entry = next(iter(self._last_steps), 0)
+        reached = self._last_steps if retest.suspects is None else retest.suspects
+        self._bodies = bodies_of(self.image, filter(run.code.__contains__, reached), entry)
+        self._tested = self._bodies.get(entry)
+        suspects = sorted(self._bodies, key=lambda at: self._bodies[at] is not self._tested)
+        self._suspects = suspects[:_MOST_SUSPECTS]
+        self.found = self._search()
+        if retest.earlier is not None:
+            retest.earlier.extend(each.repair for each in self.found[:1])
+
+    def _search(self) -> list[Found]:
+        """Those that mend the most, the likeliest first."""
+        found: list[Found] = []
+        limit, tried = float("inf"), set()
+        end = self.retest.work() + _MAX_WORK
+        for repair in chain(self.retest.earlier or (), self._candidates()):
+            if repair.rarity > limit or self.retest.work() > end:
+                break
+            if (mutant := self._patcher.mutant(repair)) is None or mutant.words in tried:
+                continue
+            tried.add(mutant.words)
+            end -= _PATCH_WORK
+            share = self.retest.score(mutant)
+            if share >= 1 or (share > 0 and repair.rarity <= _COMMON):
+                rank = repair.rarity + _ODDITY * self._oddities(repair, mutant)
+                found.append(Found(repair, rank, share))
+                if share >= 1:
+                    limit = min(limit, rank + _ALSO_LIKELY)
+                    end = min(end, self.retest.work() + _RIVALS_WORK)
+        most = max((each.share for each in found), default=0)
+        return sorted((each for each in found if each.share == most), key=attrgetter("rank"))
+
+    def _candidates(self) -> Iterator[Repair]:
+        """The commonest mistakes first."""
+        changes = [each for at in self._suspects for each in changes_at(self._bodies[at], at)]
+        lines = []
+        for address in self._suspects[:_MOST_GAPS]:
+            body = self._bodies[address]
+            for gap in gaps.gaps_at(body, address):
+                lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+        repairs = [*changes, *_repeated([*changes, *self._unreached_changes()]), *lines]
+        own = [each for each in repairs if self._bodies.get(each.address) is self._tested]
+        others = [each for each in repairs if self._bodies.get(each.address) is not self._tested]
+        rarity = attrgetter("rarity")
+        later = (r._replace(rarity=r.rarity + _IN_CALLEE) for r in sorted(others, key=rarity))
+        yield from merge(sorted(own, key=rarity), later, key=rarity)
+
+    def _unreached_changes(self) -> Iterator[Repair]:
+        """The smallest failing case may not reach every line that has the same mistake."""
+        if body := self._tested:
+            for address in sorted(body.words.keys() - self._bodies.keys())[:_MOST_GAPS]:
+                yield from changes_at(body, address)
+
+    def _oddities(self, repair: Repair, mutant: Mutant) -> int:
+        """Those of all the suspect routines, less a number that is the same for every repair."""
+        body: Body | None = self._bodies.get(repair.address) or self._tested
+        if body is None:
+            return 0
+        left = Liveness(body.words | dict(self._patcher.code_of(mutant)), body.start).oddities()
+        return left - body.liveness.oddities() + self._most_oddities
+
+    @property
+    def _most_oddities(self) -> int:
+        return max(body.liveness.oddities() for body in set(self._bodies.values()))
+
+    def blame(self) -> Blame | None:
+        if not self.found:
+            return None
+        best, *others = self.found
+        address = best.repair.address
+        rivals = {each.repair.address: each for each in reversed(others)}
+        rival = min(
+            (each for at, each in rivals.items() if at != address),
+            key=attrgetter("rank"),
+            default=None,
+        )
+        notes = []
+        if rival and rival.rank <= best.rank + _ALSO_LIKELY and best.share >= 1:
+            how = self._how(rival.repair)
+            notes.append(Note(rival.repair.address, f"they also pass {how}"))
+        advice = self.outcome(best)
+        if best.share >= 1:
+            advice = f"{MISTAKES[best.repair.kind]}: {advice}"
+        step = self._last_steps.get(address)
+        return Blame(address, advice, is_cause=best.share >= 1, step=step, notes=tuple(notes))
+
+    def _how(self, repair: Repair) -> str:
+        if self.retest.suggests:
+            return suggestion(self.image, repair)
+        return "with one small change here"
+
+    def outcome(self, found: Found) -> str:
+        count = self.retest.count()
+        if found.share < 1:
+            return f"{self._how(found.repair)}, fewer cases fail, but something else is wrong too"
+        passing = f"all {count:,} cases pass" if count > 1 else "the test passes"
+        return f"{self._how(found.repair)}, {passing}"
+
+
+def _repeated(changes: list[Repair]) -> Iterator[Repair]:
+    """One misunderstanding is often on several lines, as in a load and the store after it."""
+    habits: dict[str, dict[int, Repair]] = defaultdict(dict)
+    for change in changes:
+        if change.kind in _HABITS and _could_be_habit(change):
+            habits[change.kind].setdefault(change.address, change)
+    for kind, by_address in habits.items():
+        alike = [by_address[at] for at in sorted(by_address)][:_MOST_REPEATS]
+        for count in range(2, len(alike) + 1):
+            for group in combinations(alike, count):
+                replaced = tuple(each.replaced[0] for each in group)
+                yield Repair(group[0].rarity + 2 + count / 4, kind, group[0].address, replaced)
+
+
+def _could_be_habit(change: Repair) -> bool:
+    line = change.replaced[0][1]
+    if change.kind == "word on bytes" and line and isinstance(line.instruction, i.LoadStore):
+        return line.instruction.base not in (SP, PC)
+    return change.kind != "no shift" or bool(line and isinstance(line.instruction, i.LoadStore))

@@ -1,6 +1,6 @@
 """The one way in: which search suits what is wrong, and in which order they are tried."""
 
-from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import (
     FailedCheck,
     FailingRun,
@@ -8,11 +8,16 @@ from armsweeper.verify.blame.failing_run import (
     Unfinished,
     Wrong,
     WrongMemory,
+    WrongOutput,
     WrongRegister,
 )
-from armsweeper.verify.blame.repair import repair
+from armsweeper.verify.blame.repair import Search
+from armsweeper.verify.blame.slips import find_slip
+from armsweeper.verify.blame.symptom import chain_behind, printer_of
 from armsweeper.verify.blame.unfinished import why_unfinished
 from armsweeper.verify.blame.values import last_change, last_store, why_not_kept
+
+_RARE = 5  # a repair of so rare a mistake may only work round the cause that a check has found
 
 
 def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
@@ -20,6 +25,54 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
 
     With no `wrong`, all that is known is that the run fails, and only a repair can tell why.
     """
+    if run.retest is None:
+        return _observed(run, wrong)
+    search = Search(run, run.retest)
+    repaired = search.blame()
+    is_mended = repaired is not None and repaired.is_cause
+    if is_mended and search.found[0].repair.rarity < _RARE:
+        return repaired
+    if repaired and is_mended:
+        return _either(repaired, search, _failed_check(run, wrong))
+    if slip := find_slip(run):
+        return slip
+    checked = _failed_check(run, wrong)
+    if checked and checked.is_cause:
+        return checked
+    return repaired or checked or _symptom(run, wrong)
+
+
+def _either(repaired: Blame, search: Search, checked: Blame | None) -> Blame:
+    """An added line can hide what a check has found: it may set again what a call destroyed."""
+    best = search.found[0]
+    if checked is None or not checked.is_cause or checked.address not in search.calls:
+        return repaired
+    return checked._replace(notes=(*checked.notes, Note(repaired.address, search.outcome(best))))
+
+
+def _failed_check(run: FailingRun, wrong: Wrong | None) -> Blame | None:
+    finding = wrong.finding if isinstance(wrong, FailedCheck) else run.checked()
+    if finding is None or isinstance(wrong, NotKept):
+        return _observed(run, wrong) if isinstance(wrong, NotKept) else None
+    blame = Blame.of(finding)
+    message, address, _ = finding.symptom
+    if address is None or address == blame.address:
+        is_told = isinstance(wrong, FailedCheck)
+        return blame if is_told else blame._replace(advice=f"{message}: {blame.advice}")
+    return blame._replace(notes=(Note(address, message),))
+
+
+def _symptom(run: FailingRun, wrong: Wrong | None) -> Blame | None:
+    match wrong:
+        case WrongRegister() | WrongMemory():
+            return chain_behind(run, wrong)
+        case WrongOutput():
+            return printer_of(run, wrong)
+    return _observed(run, wrong)
+
+
+def _observed(run: FailingRun, wrong: Wrong | None) -> Blame | None:
+    """What the failing run shows by itself."""
     match wrong:
         case Unfinished():
             return why_unfinished(run, wrong.stop)
@@ -28,7 +81,7 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
         case NotKept():
             return why_not_kept(run, wrong.register)
         case WrongRegister():
-            return repair(run) or last_change(run, wrong)
+            return last_change(run, wrong)
         case WrongMemory():
-            return repair(run) or last_store(run, wrong)
-    return repair(run)
+            return last_store(run, wrong)
+    return None

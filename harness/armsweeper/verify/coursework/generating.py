@@ -295,7 +295,7 @@ class GenerateTrial(CourseworkTrial):
             return Blame(store, "this adds to a square without first looking for a mine there")
         repaired = self.find_blame(case, fault)
         # Any other change may spare the mask only because it moves the mines off the edge.
-        is_test = repaired and self.code.is_comparison(repaired.address)
+        is_test = repaired and self.code.is_test(repaired.address)
         if repaired and (is_test or fault.kind != "outside-board"):
             return repaired
         if fault.kind == "missed-neighbour":

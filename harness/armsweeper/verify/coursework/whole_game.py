@@ -308,7 +308,8 @@ class GameTrial:
         work = self._runner.work - work + MAX_TRACED // 2
         retest = self._runner.retest(lambda: is_right(replay()), work)
         self._player.restore(now)
-        retest = retest._replace(suspects=self._trace())
+        # Only one game is played again, so a change to any other line could pass by luck.
+        retest = retest._replace(suspects=list(filter(self._program.code.is_test, self._trace())))
         culprit = find_blame(self._last_move()._replace(retest=retest))
         self._player.restore(now)
         return culprit

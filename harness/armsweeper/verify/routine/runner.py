@@ -16,6 +16,7 @@ Words = tuple[int, ...]  # signed
 CALL_WORK = 1000
 MAX_WORK = 30_000_000  # for one run; a remainder by repeated subtraction needs a tenth of it
 MAX_PRINTED = 1 << 18  # bytes
+_RUNAWAY_PAGES = 32  # an endless recursion fills thousands, which would slow every later call
 
 
 class Runner:
@@ -30,6 +31,8 @@ class Runner:
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, with nothing typed and nothing printed."""
         self.machine.restore(snapshot)
+        if self.machine.memory.forget_unused(_RUNAWAY_PAGES):
+            self.machine.cpu.forget_pages()
         self.type(b"")
         if self._patch:
             memory = self.machine.memory

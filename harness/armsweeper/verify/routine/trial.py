@@ -11,6 +11,7 @@ from armsweeper.program.image import Image
 from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import FailingRun, Unfinished, Wrong
+from armsweeper.verify.blame.patching import Repair
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Callee, Case, Outcome
 from armsweeper.verify.routine.retest import retest_for
@@ -75,6 +76,7 @@ class Trial(ABC):
         self.code = code_of(self.image)
         self.passed: list[Case] = []
         self.failed: list[tuple[Case, Fault]] = []
+        self.repairs: list[Repair] = []  # those that blame has found so far
 
     @abstractmethod
     def cases(self) -> Iterable[Case]:
@@ -140,5 +142,9 @@ class Trial(ABC):
         return FailingRun(self.runner.machine, partial(self.callee.call, case))
 
     def find_blame(self, case: Case, fault: Fault) -> Blame | None:
-        run = self.run_of(case)._replace(retest=retest_for(self, case, fault))
+        run = self.run_of(case)._replace(
+            retest=retest_for(self, case, fault),
+            checked=partial(self.checked, case),
+            byte_arrays=[each[:3] for each in case.extents if each.item_size == 1],
+        )
         return find_blame(run, fault.wrong)
