@@ -31,6 +31,8 @@
         .balign ENTRY_SIZE
 commands:       entry   "quit\n", quit
                 entry   "hint\n", give_hint
+                entry   "odds\n", give_safest
+                entry   "odds ", give_odds
                 entry   "", make_move
 
 moves:          entry   "flag ", toggle_flag

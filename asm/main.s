@@ -56,8 +56,10 @@
 
 @ _start: where Linux starts the program. It never returns.
 @   in:       sp  the command's arguments, as below
-@   reads:    as read_options, new_game, make_move, read_line, give_hint
-@   writes:   as read_options, new_game, make_move, read_line, give_hint
+@   reads:    as read_options, new_game, make_move, read_line, give_hint,
+@             give_odds, give_safest
+@   writes:   as read_options, new_game, make_move, read_line, give_hint,
+@             give_odds, give_safest
 @
 @       sp + 12   0                   the end of the list
 @       sp + 8    address of "seed=7"
@@ -77,7 +79,7 @@ next_turn:
         bl      read_line               @ r0 = the line that was typed
         ldr     r1, =commands           @ a table of words and routines
         bl      match_word              @ r0 = the rest; r1 = a routine
-        blx     r1                      @ call it: quit, hint or a move
+        blx     r1                      @ call it: a command or a move
 
         ldr     r0, =state              @ first the variable's address,
         ldr     r0, [r0]                @ and then its value
@@ -124,3 +126,9 @@ you_lose:       .asciz  "You lose...\n"
         .include "solver/repair.s"
         .include "solver/hint.s"
         .include "solver/explain.s"
+
+@ Floating point and search: each square's chance of a mine.
+        .include "odds/groups.s"
+        .include "odds/search.s"
+        .include "odds/join.s"
+        .include "odds/answers.s"

@@ -25,6 +25,7 @@ options:        entry   "rows=", rows, 0, set_number
                 entry   "no-guess=", no_guess, yes_or_no, set_choice
                 entry   "level=", 0, 0, set_level
                 entry   "board=", layout, 0, set_text
+                entry   "odds-limit=", odds_limit, 0, set_number
                 entry   "", 0, 0, refuse_options
 
 rule_names:     entry   "modern", RULES_MODERN
@@ -55,6 +56,7 @@ usage:          .ascii  "Bad arguments. These are understood:\n"
                 .ascii  "  board=..*/.../*.. (a fixed layout, which sets the size)\n"
                 .ascii  "  seed=N rules=modern|original\n"
                 .ascii  "  no-guess=yes|no (not with board= or rules=original)\n"
+                .ascii  "  odds-limit=N (how long `odds` tries before it gives up)\n"
 usage_end:
 
         .text
@@ -65,7 +67,7 @@ usage_end:
 @   reads:    the list, rows, cols, mines, rules, no_guess, layout,
 @             seed_given
 @   writes:   rows, cols, mines, rules, no_guess, layout, seed_given,
-@             seed, cells
+@             seed, cells, odds_limit
 arguments       .req    r4
 value           .req    r5
         .type   read_options, %function

@@ -25,8 +25,10 @@ greet:  ldr     r0, =greeting
         b       put_string
 """
 DRAWING = """bl cell_symbol
-        ldr     r1, =queried - cells - 1
-        ldrb    r1, [cell, r1]
+        ldr     r1, =cells + 1
+        sub     r2, cell, r1
+        ldr     r1, =queried
+        ldrb    r1, [r1, r2]
         cmp     r1, #1
         cmpeq   r0, #'*'
         moveq   r0, #'?'

@@ -19,7 +19,9 @@ STANDS_FOR = {
     "the plane": PLANES,
     "the line": ["line"],
     "the text": ["line"],
-    "the variable": ["rows", "cols", "mines", "seed", "rules", "no_guess", "layout"],
+    "the variable": ["rows", "cols", "mines", "seed", "rules", "no_guess", "layout", "odds_limit"],
+    "the tally": ["tallies", "spare_tally"],
+    "the doubles": ["groups", "others", "tallies", "spare_tally"],
 }
 GAMES = {
     "level=expert": "flag a1,flag a1,nonsense,quit",
@@ -28,6 +30,7 @@ GAMES = {
     "board=*../.../...": "b2,flag a1,chord b2",
     "board=.*./...": "b1,b2,b3,hint,quit",
     "board=*.*./....": "b1,b2,b3,hint,quit",
+    "board=*...*.*/..*.... rules=original odds-limit=999": "b2,b6,odds,odds a1,quit",
 }
 
 

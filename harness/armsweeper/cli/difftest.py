@@ -23,8 +23,9 @@ from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.difftest import mutation
 from armsweeper.verify.difftest.campaign import Plan, Tally, run_plan
 from armsweeper.verify.difftest.coverage import Measured, line_of
-from armsweeper.verify.difftest.references import blaming
+from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.scope import Omissions
+from armsweeper.verify.difftest.words import PlayedWords
 from armsweeper.verify.report import counted
 from armsweeper.verify.workers import cores
 
@@ -53,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
     add_asm_option(parser)
     add("--reference", metavar="FILE", help="an edited copy of the reference engine")
-    add("--no-solver", action="store_true", help="leave out hints and no-guess boards")
+    add("--no-solver", action="store_true", help="leave out hints, odds and no-guess boards")
     add(
         "--min-side",
         type=number(1, 8),
@@ -100,6 +101,7 @@ def _run_once(options: argparse.Namespace) -> int:
         text = _routines(plan, jobs, options, facts)
     else:
         text = _whole_games(plan, jobs, options, facts) or _measures(plan, jobs, options, facts)
+        text += _untested(plan, facts)
     facts["mismatches"] = len(facts["findings"])
     facts["seconds"] = round(time.perf_counter() - started, 3)
     if not facts["findings"]:
@@ -129,6 +131,17 @@ def _whole_games(
     text, finding = tell_mismatch(plan, mismatch, options)
     facts["findings"].append(finding)
     return text
+
+
+def _untested(plan: Plan, facts: dict[str, Any]) -> list[str]:
+    with blaming(plan.reference):
+        words = PlayedWords(plan.image, load_reference(plan.reference)).untested
+    facts["untested"] = list(dict.fromkeys(word.text.strip() for word in words))
+    return [
+        f"`{word.example}` is untested: only the assembly has it. To test it, add "
+        f"{json.dumps(word.text)} to {'MOVES' if word.is_move else 'COMMANDS'} in the reference."
+        for word in words
+    ]
 
 
 def _routines(

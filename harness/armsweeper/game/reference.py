@@ -3,14 +3,17 @@
 Nothing is ever played with this. To change a rule, change it in the assembly and in a copy of
 this file (`armsweeper init` makes both), and pass the copy to `armsweeper difftest --reference`.
 
-A hint and a no-guess board have many right answers. There the game is shown the assembly's answer,
-and checks it with a solver of its own.
+A hint, the safest square and a no-guess board have many right answers. There the game is shown the
+assembly's answer, and checks it with a solver of its own.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
+from math import comb, prod
 from string import ascii_uppercase
 
 Square = tuple[int, int]  # row and column, from 0
@@ -19,7 +22,7 @@ Clue = tuple[frozenset[Square], int]  # some covered squares, and how many mines
 COUNT, MINE, OPEN, FLAG, SHOWN = 0x0F, 0x10, 0x20, 0x40, 0x80  # the parts of a square's byte
 
 # The two tables of commands.s, with a method of Game for each word. difftest plays every word here.
-COMMANDS = {"quit\n": "quit", "hint\n": "give_hint"}
+COMMANDS = {"quit\n": "quit", "hint\n": "give_hint", "odds\n": "give_safest", "odds ": "give_odds"}
 MOVES = {"flag ": "flag", "f ": "flag", "chord ": "chord", "c ": "chord"}
 
 PROMPT = "Enter square to reveal: "
@@ -27,6 +30,9 @@ NOT_A_MOVE = "Type a square of this board, such as a1, or flag a1, chord a1, hin
 NO_BOARD = "cannot start this game: no board without guesses was found"
 ANY_SQUARE = "Hint: any square will do, as the first one is always safe.\n"
 NO_SAFE_SQUARE = "Hint: no safe square found\n"
+TOO_HARD = "No odds: this board has too many layouts to count them all.\n"
+EASY_EDGE = 16  # the odds may be too hard only with more undecided squares than this beside numbers
+NEARLY = Fraction(1, 10**9)  # the assembly's doubles are not exact
 
 BLANKS = re.compile("[\0- ]+")
 TYPED_SQUARE = re.compile("[a-z][1-9][0-9]?\n")
@@ -117,6 +123,61 @@ def decide(pairs: Iterable[tuple[Clue, Clue]]) -> tuple[set[Square], set[Square]
             elif min(counts) == len(part):
                 mines |= part
     return safe, mines
+
+
+def count_layouts(
+    edge: Sequence[Square], clues: Sequence[Clue], inside: int, mines: int
+) -> tuple[int, dict[Square, int]]:
+    """How many layouts fit the clues, and how many of them have a mine on each square of the edge.
+
+    `inside` more squares touch no clue. Decide the edge a square at a time. A state is the mines
+    that are left, and what each clue still wants; choices that reach one state go on as one.
+    """
+    State = tuple[int, ...]
+    undecided = [len(squares) for squares, _ in clues]
+    ways_to: Counter[State] = Counter({(*(wanted for _, wanted in clues), mines): 1})
+    steps: list[list[tuple[State, int, int, State]]] = []
+    for square in edge:
+        touched = [index for index, (squares, _) in enumerate(clues) if square in squares]
+        for index in touched:
+            undecided[index] -= 1
+        before, ways_to = ways_to, Counter()
+        steps.append([])
+        for state, mine in product(before, (0, 1)):
+            after = list(state)
+            for index in (*touched, -1):
+                after[index] -= mine
+            if after[-1] >= 0 and all(0 <= after[i] <= undecided[i] for i in touched):
+                ways_to[tuple(after)] += before[state]
+                steps[-1].append((state, before[state], mine, tuple(after)))
+    # Now go back, counting the ways to finish from each state.
+    ways_from = Counter({state: comb(inside, state[-1]) for state in ways_to})
+    with_mine = dict.fromkeys(edge, 0)
+    for square, choices in zip(reversed(edge), reversed(steps), strict=True):
+        later, ways_from = ways_from, Counter()
+        for state, ways, mine, following in choices:
+            ways_from[state] += later[following]
+            with_mine[square] += ways * mine * later[following]
+    return ways_from.total(), with_mine
+
+
+def along_the_edge(clues: Sequence[Clue]) -> list[Square]:
+    """The squares of the clues, in an order that finishes each clue soon after it is begun."""
+    edge: list[Square] = []
+    waiting = [squares for squares, _ in clues]
+    while waiting:
+        placed = set(edge)
+        nearest = min(waiting, key=lambda clue: (clue.isdisjoint(placed), len(clue - placed)))
+        waiting.remove(nearest)
+        edge += sorted(nearest - placed)
+    return edge
+
+
+def chance_line(square: Square, chance: Fraction) -> str:
+    tenths = int(1000 * chance + Fraction(1, 2) + NEARLY)
+    if 0 < chance < 1:
+        tenths = min(max(tenths, 1), 999)
+    return f"{name(square)} has a {tenths // 10}.{tenths % 10}% chance of a mine.\n"
 
 
 class Game:
@@ -323,6 +384,50 @@ class Game:
             clues.append((frozenset(unknown), self.mine_count - len(found)))
         return square in decide([(clues[0], clues[-1])])[0]
 
+    # The odds, in exact fractions.
+
+    def open_question(self) -> tuple[set[Square], set[Square], list[Clue]]:
+        """The mines that deduction finds, the squares that it leaves, and the clues about those."""
+        safe, found = self.known()
+        unknown = set(self.squares) - self.opened - safe - found
+        clues = [
+            (covered, self.counts[square] - len(self.around(square) & found))
+            for square in sorted(self.opened)
+            if (covered := self.around(square) & unknown)
+        ]
+        return found, unknown, clues
+
+    def chances(self) -> dict[Square, Fraction]:
+        """For each covered square, the share of the layouts that fit in which it has a mine."""
+        chances = {square: Fraction(0) for square in self.squares if square not in self.opened}
+        if not self.mines_laid:
+            return chances
+        found, unknown, clues = self.open_question()
+        edge, mines = along_the_edge(clues), self.mine_count - len(found)
+        inside = unknown - set(edge)
+        layouts, with_mine = count_layouts(edge, clues, len(inside), mines)
+        chances |= dict.fromkeys(found, Fraction(1))
+        chances |= {square: Fraction(count, layouts) for square, count in with_mine.items()}
+        mines_inside = mines - Fraction(sum(with_mine.values()), layouts)  # on average
+        return chances | {square: mines_inside / len(inside) for square in inside}
+
+    def safest(self, chances: dict[Square, Fraction]) -> list[Square]:
+        """Among equals: one with no flag, whose doubtful neighbours are likely to be all safe."""
+
+        def score(square: Square) -> float:
+            doubts = [chances[n] for n in self.around(square) if 0 < chances.get(n, 0) < 1]
+            all_safe = prod(float(1 - chance) for chance in doubts) if doubts else 0
+            return all_safe + 2 * (square not in self.flags)
+
+        low_enough = min(chances.values()) * (1 + NEARLY)
+        scores = {square: score(square) for square in chances if chances[square] <= low_enough}
+        best = max(scores.values())
+        return [square for square in scores if scores[square] >= best - NEARLY]
+
+    def gives_up(self) -> bool:
+        """Whether the assembly says that the odds are too hard, where that can be true."""
+        return self.printed == TOO_HARD and len(along_the_edge(self.open_question()[2])) > EASY_EDGE
+
     # The dialogue.
 
     def symbols(self) -> str:
@@ -363,6 +468,23 @@ class Game:
 
     def give_hint(self, rest: str) -> str:
         return self.hint(self.printed) + PROMPT
+
+    def give_odds(self, rest: str) -> str:
+        square = self.parse_square(rest)
+        if square is None:
+            return NOT_A_MOVE + PROMPT
+        if square in self.opened:
+            return f"{name(square)} is already open.\n{PROMPT}"
+        if self.gives_up():
+            return TOO_HARD + PROMPT
+        return chance_line(square, self.chances()[square]) + PROMPT
+
+    def give_safest(self, rest: str) -> str:
+        if self.gives_up():
+            return TOO_HARD + PROMPT
+        chances = self.chances()
+        right = [f"Safest: {chance_line(s, chances[s])}" for s in self.safest(chances)]
+        return (self.printed if self.printed in right else right[0]) + PROMPT
 
     def make_move(self, line: str) -> str:
         method, rest = look_up(line, MOVES, "reveal")

@@ -16,6 +16,8 @@ from armsweeper.game.words import words_of
 if TYPE_CHECKING:  # a game with no record starts sooner without it
     from armsweeper.game.recorder import Recorder
 
+_NO_HINT = "Hint: no safe square found"
+
 
 class Clock:
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
@@ -64,8 +66,9 @@ class GameSession:
         recorder = Recorder.reopen(path)
         record = recorder.record
         try:
-            if record.arguments is not None:
-                message = "it records a test of arguments: open it with `armsweeper debug --replay`"
+            if record.arguments is not None or record.call is not None:
+                tested = "arguments" if record.call is None else "one routine"
+                message = f"it records a test of {tested}: open it with `armsweeper debug --replay`"
                 raise InputError(Diagnostic(message, Location(path)))
             session = cls(engine, record.settings)
             for move, line in zip(record.moves, record.move_lines, strict=True):
@@ -116,7 +119,15 @@ class GameSession:
             except InputError as error:
                 raise MoveError(f"Sorry, {error.diagnostics[0].message}.") from None
             self.unrank()
+        if move.partition(" ")[0] == "odds":
+            if not self.words.find(move):
+                raise MoveError("Sorry, this copy of the game has no `odds` in commands.s.")
+            self.unrank()
         answer, accepted = self._play(move)
+        if move == "hint" and answer.startswith(_NO_HINT) and self.words.find("odds"):
+            hint_steps = self.engine.last_steps
+            answer = answer.removesuffix(self.prompt) + self.engine.send("odds")
+            self.engine.last_steps += hint_steps
         if accepted and any(cell & OPEN for cell in self.board.cells):
             self.clock.start()
         if self.over:

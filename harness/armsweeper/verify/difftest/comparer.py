@@ -19,9 +19,10 @@ from armsweeper.verify.difftest.case import GameCase, Mismatch, arguments_of
 from armsweeper.verify.difftest.host import Host
 from armsweeper.verify.difftest.players import MAX_LINES, random_lines, random_settings
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
+from armsweeper.verify.difftest.words import PlayedWords
 from armsweeper.verify.routine.runner import CALL_WORK
 
-SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board
+SEARCH_FACTOR = 30  # so many times the steps of a move are allowed for a no-guess board, or odds
 _LEAST_BUFFER = 256  # bytes; anything smaller is a message, which may be written in pieces
 STATES = ("playing", "won", "lost")
 WITHOUT_MINES_COUNTS = bytes(cell & ~COUNT if cell & MINE else cell for cell in range(256))
@@ -69,6 +70,7 @@ class Comparer:
         self.host.on_output = self._note_write
         self.run: Run = self.machine.run  # a tracer may take its place
         self.rules = rules
+        self.words = PlayedWords(image, rules)
         self.written: list[OutputWrite] = []  # since the latest line came
         self._read_board = board_reader(self.machine)
         self.ceiling = MOVE_LIMIT  # no line may take more steps
@@ -84,6 +86,7 @@ class Comparer:
         self._unowned = range(end, end + self.machine.memory.extent(end))
 
     def compare(self, case: GameCase) -> Mismatch | None:
+        case = self.words.fitted(case)
         return self._mismatch(case, lambda game: case.lines)
 
     def random_game(
@@ -100,7 +103,8 @@ class Comparer:
 
         def lines(game: reference.Game) -> Iterable[str]:
             drawn = random_lines(game, begin()[1])  # the same ones, if it is played again
-            return islice((line for line in drawn if scope.solver or line != "hint"), MAX_LINES)
+            mixed = self.words.mixed_in(drawn, game, Random(f"words {seed} {number}"))
+            return islice(filter(scope.admits_line, mixed), MAX_LINES)
 
         case = begin()[0]
         return self._mismatch(case, lines) or case._replace(lines=tuple(self._sent))
@@ -140,7 +144,7 @@ class Comparer:
         settings = self.host.case.settings
         self._sent.append(line)
         self.host.feed(as_bytes(line) + b"\n")
-        searching = settings.no_guess and not game.mines_laid
+        searching = (settings.no_guess and not game.mines_laid) or line.startswith("odds")
         printed = self._advance(step_limit(settings) * (SEARCH_FACTOR if searching else 1))
         board = self._read_board()
         self._check(game, printed, game.play(line, printed, board.cells), board)

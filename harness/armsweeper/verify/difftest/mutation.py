@@ -29,8 +29,8 @@ class Score(NamedTuple):
 
 def in_solver(image: Image, address: int) -> bool:
     span = image.span_at(address)
-    folder = PurePath(image.path).parent / "solver"
-    return span is not None and PurePath(line_of(span).file).parent == folder
+    folders = [PurePath(image.path).parent / name for name in ("solver", "odds")]
+    return span is not None and PurePath(line_of(span).file).parent in folders
 
 
 def score(

@@ -38,10 +38,21 @@ _HINTS = (
     ("...*/*...", "b3, a2, a1, a3"),
     ("..", "a1"),
 )
+_ODDS = (
+    ("*.", "odds a1, f a1, odds, f a2, odds"),
+    (".*../..*.", "a1, b1, b2, odds a2, odds a3, odds a4, odds"),
+    ("*.*..*.", "a2, odds a2, odds a1, odds a4, odds"),
+    ("*...*.*/..*....", "b2, odds a1, a4, odds a3, odds b7, b6, odds"),  # regions that join
+    ("*...*/.*.../...*.", "a3, c1, odds, f c2, odds"),
+    (  # a ring of 1s, whose middle is nearly sure to be the mine
+        "/".join(row.ljust(18, ".") for row in ("......***", "", "..*", "", "")),
+        "b2, b3, b4, c2, c4, d2, d3, d4, odds c3, odds a1",
+    ),
+)
 
 
 def scripted_cases() -> list[GameCase]:
-    return [*_rules(), *_dialogue(), *_arguments(), *_solver(), *_annotations()]
+    return [*_rules(), *_dialogue(), *_arguments(), *_solver(), *_odds(), *_annotations()]
 
 
 def _rules() -> Iterator[GameCase]:
@@ -93,6 +104,16 @@ def _solver() -> Iterator[GameCase]:
     yield GameCase(Settings(3, 5, 6, seed=5, no_guess=True), ("a5",))
     for rows, moves in _HINTS:
         yield on_layout(rows, *moves.split(", "), "hint", rules="original")
+
+
+def _odds() -> Iterator[GameCase]:
+    yield GameCase(Settings(2, 3, 2, seed=1), ("odds", "odds b2", "odds c1", "odds a"))
+    for rows, moves in _ODDS:
+        yield on_layout(rows, *moves.split(", "), rules="original")
+    hard = on_layout(
+        "*..*..*/......./*..*..*", "b2", "b4", "b6", "odds", "odds a1", rules="original"
+    )
+    yield hard._replace(arguments=(*hard.settings.arguments(), "odds-limit=3"))
 
 
 def _annotations() -> Iterator[GameCase]:
