@@ -43,6 +43,9 @@ _PROTOTYPES = """
     __aeabi_idiv(number number) __aeabi_uidiv(unsigned unsigned)
     __aeabi_idivmod(number number) __aeabi_uidivmod(unsigned unsigned)
     __aeabi_ldivmod(long long) __aeabi_uldivmod(long long)
+    __aeabi_l2d(long) __aeabi_ul2d(long) __aeabi_l2f(long) __aeabi_ul2f(long)
+    __aeabi_d2lz(double) __aeabi_d2ulz(double) __aeabi_f2lz(float) __aeabi_f2ulz(float)
+    __popcountsi2(unsigned) __popcountdi2(long)
     __errno_location() __ctype_b_loc() __ctype_toupper_loc() __ctype_tolower_loc()
     __assert_fail(string string number string) __stack_chk_fail()
 """
@@ -64,6 +67,7 @@ _RESULT_WORDS = {
     **dict.fromkeys(("free", "srand", "qsort", "perror", "setbuf", "clearerr"), 0),
     **dict.fromkeys(("atof", "strtod"), 0),  # their result is in d0
     **dict.fromkeys(("__aeabi_idivmod", "__aeabi_uidivmod", "atoll", "strtoll", "strtoull"), 2),
+    **{f"__aeabi_{name}": 2 for name in ("l2d", "ul2d", "d2lz", "d2ulz", "f2lz", "f2ulz")},
     **dict.fromkeys(("__aeabi_ldivmod", "__aeabi_uldivmod"), 4),
 }
 _NEVER_RETURN = ("exit", "abort", "__assert_fail", "__stack_chk_fail")
@@ -94,7 +98,7 @@ class Function(NamedTuple):
 
 def _function(name: str, provider: str, prototype: str) -> Function:
     parameters = tuple(prototype.removesuffix("...").split())
-    arguments = tuple(range(len(parameters) + parameters.count("long")))
+    arguments = tuple(range(len(parameters) + parameters.count("long") + parameters.count("double")))
     results = tuple(range(_RESULT_WORDS.get(provider, 1)))
     variadic, returns = prototype.endswith("..."), provider not in _NEVER_RETURN
     return Function(name, provider, parameters, variadic, arguments, results, returns)

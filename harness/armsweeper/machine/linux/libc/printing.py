@@ -122,7 +122,7 @@ def printed(call: LibraryCall, template: bytes) -> tuple[bytes, int]:
     """The text, and the function's result: its length, or -1 if the format is broken."""
     arguments, output = Variadic(call), bytearray()
     counts: list[tuple[Argument, bytes]] = []
-    is_complete = True
+    is_complete, is_lenient = True, False
     for field in fields(template, arguments):
         if isinstance(field, bytes):
             output += field
@@ -130,8 +130,11 @@ def printed(call: LibraryCall, template: bytes) -> tuple[bytes, int]:
             size = INTEGER_BITS.get(field.conversion.length, 32) // 8
             call.require_room(field.argument, size)
             counts.append((field.argument, len(output).to_bytes(8, "little")[:size]))
+        elif not (field.conversion.letter or is_lenient):  # the format ends with `%`
+            is_complete = False
         elif (text := _converted(call, field, MAX_PRINTED - len(output))) is not None:
             output += text
+            is_lenient |= field.argument is _NO_ARGUMENT and field.conversion.letter != "%"
         else:
             is_complete = False
             break
@@ -198,14 +201,14 @@ def _too_long(call: LibraryCall, conversion: Conversion, size: int) -> Exception
     return call.error(Argument(0, "", conversion.text), problem)
 
 
-def _not_a_conversion(field: Field) -> bytes | None:
-    """glibc prints what it has understood of it. A format may not end with `%`."""
+def _not_a_conversion(field: Field) -> bytes:
+    """glibc prints what it has understood of it, and from then on allows a `%` at the end."""
     conversion, width, precision, _ = field
-    if conversion.letter in ("", "%"):
-        return conversion.letter.encode() or None
+    if conversion.letter == "%":
+        return b"%"
     flags = set(conversion.flags + "-" * (width < 0))
     flags -= {" "} if "+" in flags else set()
-    flags -= {"0"} if "-" in flags else set()
+    flags -= {"0"} if "-" in conversion.flags else set()
     shown = "".join(flag for flag in "#'+ -0I" if flag in flags)
     sizes = f"{abs(width) or ''}" + (f".{precision}" if precision >= 0 else "")
     return f"%{shown}{sizes}{conversion.letter}".encode("latin-1")

@@ -1,4 +1,4 @@
-"""Numbers, chance, the clock, division, and the ways to end a program."""
+"""Numbers in text, chance, the clock, and the ways to end a program."""
 
 import errno
 import os
@@ -10,15 +10,12 @@ from functools import lru_cache
 from armsweeper.isa.registers import S0
 from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.linux.libc import numerals
+from armsweeper.machine.linux.libc.arithmetic import two_words
 from armsweeper.machine.linux.libc.call import CallError, Exit, LibraryCall, Result, provides
 from armsweeper.machine.linux.libc.stdio import put
 from armsweeper.machine.linux.libc.variables import ERRNO
 
 ABORTED = 134  # as a shell reports a program that SIGABRT has ended
-
-
-def _words(value: int) -> tuple[int, int]:
-    return value & MASK, value >> 32 & MASK
 
 
 def _store_end(call: LibraryCall, used: int) -> None:
@@ -32,13 +29,13 @@ def strtol(call: LibraryCall) -> Result:
     base = call.registers[2] if name.startswith("strto") else 10
     if base == 1 or base > 36:
         call.memory.set_word(ERRNO, errno.EINVAL)
-        return _words(0) if name.endswith("ll") else 0
+        return two_words(0) if name.endswith("ll") else 0
     exact, used = numerals.integer_at_start(call.string(call.argument(0)), base)
     _store_end(call, used)
     value = numerals.limited(exact, 64 if name.endswith("ll") else 32, is_signed="u" not in name)
     if value != exact:
         call.memory.set_word(ERRNO, errno.ERANGE)
-    return _words(value) if name.endswith("ll") else value
+    return two_words(value) if name.endswith("ll") else value
 
 
 @provides("atof", "strtod")
@@ -107,24 +104,6 @@ def current_time(call: LibraryCall) -> Result:
         call.store(call.argument(0), struct.pack("<I", now))
     library.clock_readings += 1
     return now
-
-
-@provides(*(f"__aeabi_{u}{kind}" for u in ("", "u") for kind in ("idiv", "idivmod", "ldivmod")))
-def divide(call: LibraryCall) -> Result:
-    name, is_long = call.function.provider, "long" in call.function.parameters
-    code = "qq" if is_long else "ii"
-    packed = struct.pack("<4I", *call.registers[:4])
-    dividend, divisor = struct.unpack_from("<" + (code.upper() if "_u" in name else code), packed)
-    if divisor == 0:
-        place = "r2 and r3" if is_long else "r1"
-        raise CallError(f"`{call.function.name}` divides by zero: the divisor in {place} is 0")
-    quotient: int = abs(dividend) // abs(divisor)
-    if (dividend < 0) != (divisor < 0):
-        quotient = -quotient
-    remainder = dividend - quotient * divisor
-    if is_long:
-        return *_words(quotient), *_words(remainder)
-    return (quotient, remainder) if name.endswith("mod") else quotient
 
 
 @provides("__errno_location")

@@ -1,5 +1,6 @@
 """A call of a C function in words, for the debugger: `printf("%d\\n", 42)`."""
 
+import struct
 from collections.abc import Iterator
 from itertools import islice
 
@@ -27,6 +28,10 @@ def _arguments(call: LibraryCall, names: Names) -> Iterator[str]:
         if parameter == "long":
             value |= next(registers) << 32
             yield str(value if "_u" in function.name else value - (value >> 63 << 64))
+        elif parameter == "double":
+            yield repr(printing.as_double(value | next(registers) << 32))
+        elif parameter == "float":
+            yield f"{struct.unpack('<f', value.to_bytes(4, 'little'))[0]:g}"
         else:
             yield _shown(call, names, parameter, value)
     if function.variadic:

@@ -1,0 +1,104 @@
+"""Compiled C, and random formats and inputs, must give what glibc gives under qemu-arm."""
+
+import random
+import struct
+from pathlib import Path
+
+import pytest
+
+from glibc import assert_same_as_glibc, compile_c
+
+HERE = Path(__file__).parent
+slow = pytest.mark.slow
+SIZES = pytest.mark.parametrize(("seed", "count"), [(0, 400), pytest.param(1, 5000, marks=slow)])
+TYPED = b"..-12 q2.5e1\nshort\na line that is too long\n\nno newline"
+
+
+@pytest.mark.parametrize(
+    ("level", "options"),
+    [
+        ("-O2", ()),
+        pytest.param("-O0", (), marks=slow),
+        pytest.param("-O0", ("--check",), marks=slow),
+        pytest.param("-O2", ("--check",), marks=slow),
+    ],
+)
+@pytest.mark.parametrize("name", ["text", "numbers", "structures", "streams"])
+def test_compiled_programs(name, level, options, tmp_path):
+    assembly = compile_c(HERE / f"{name}.c", tmp_path, level)
+    ours, theirs = assert_same_as_glibc(assembly, tmp_path, TYPED, options)
+    assert ours.stderr == theirs.stderr
+
+
+def random_bits(rng):
+    return rng.choice([0, 1, -1, rng.getrandbits(rng.randint(1, 64)), -rng.getrandbits(20)])
+
+
+def random_double(rng):
+    """Not 999999.5: glibc prints that as `1.e+06` with `%#g`, against the C standard."""
+    awkward = [0.0, 0.5, 2.5, 9.9995, 999999.4, 1e-5, 1e-4, 5e-324, 1e22, 1.96875, 1e999, "nan"]
+    anything = struct.unpack("d", rng.randbytes(8))[0]
+    value = rng.choice([rng.choice(awkward), rng.randint(0, 9999) / 8, rng.random(), anything])
+    return (
+        rng.choice([1, 1, -1]) * float(value) if value != "nan" else float(rng.choice("+-") + value)
+    )
+
+
+def printing_case(rng):
+    letter = rng.choice("diuoxXbeEfFgGaAfgdscp%y")
+    flags = "".join(rng.sample("-+ #0'", rng.choice([0, 0, 1, 1, 2, 4])))
+    width = rng.choice(["", "", "*", str(rng.randint(1, 25))])
+    precision = rng.choice(
+        ["", "", "", ".", ".*", f".{rng.randint(0, 3)}", f".{rng.randint(0, 30)}"]
+    )
+    length, kind = "", 3 if letter == "s" else 0
+    value = struct.pack("<Q", random_bits(rng) % 2**64)
+    if letter in "diuoxXb":
+        length = rng.choice(["", "", "hh", "h", "l", "ll", "ll", "j", "z", "t"])
+        kind = int(length in ("ll", "j"))
+    elif letter in "eEfFgGaA":
+        length, kind, value = rng.choice(["", "l", "L"]), 2, struct.pack("<d", random_double(rng))
+    template = f"%{flags}{width}{precision}{length}{letter}" + rng.choice(["", "|%d", "|%d", "%"])
+    stars = template.count("*"), rng.randint(-12, 12), rng.randint(-2, 12)
+    text = b"some \xfftext"[: rng.randint(0, 10)]
+    return value + struct.pack("<4i32s16s", kind, *stars, template.encode(), text)
+
+
+@SIZES
+def test_random_formats(seed, count, tmp_path):
+    rng = random.Random(seed)
+    cases = b"".join(printing_case(rng) for _ in range(count))
+    assert_same_as_glibc(compile_c(HERE / "formats.c", tmp_path, "-O2"), tmp_path, cases)
+
+
+def random_directive(rng):
+    letter = rng.choice([*"ddiiuoxXpfffegasscn%", "[0-9]", "[^, ]", "[]a-f-]", "[x-a.]"])
+    if letter in "diuoxXn":
+        length = rng.choice(["", "", "", "hh", "h", "l", "ll", "j", "z"])
+    else:
+        length = rng.choice(["", "l", "L"]) if letter in "fega" else ""
+    width = rng.choice(["", "", "", str(rng.randint(1, 7))])
+    before = rng.choice(["", "", "", " ", " ", ",", "x"])
+    return f"{before}%{rng.choice(['', '', '', '', '*'])}{width}{length}{letter}"
+
+
+def random_word(rng):
+    odd = (
+        "0x 0 0X1f 017 089 - + . .5 5. 1e 1e+ e5 0x.8p1 0xp 0x1p inf INFINITY infin nan na (nil) %"
+    )
+    hard = "1e999 1e-999 3.5e38 1e-45 2147483648 4294967296 16777217.0000000000001 0e 00x1"
+    plain = [str(rng.randint(0, 999)), str(abs(random_bits(rng))), f"{random_double(rng):.12g}"]
+    noise = "".join(rng.choices("0123456789abcdefx.-+,p]", k=rng.randint(1, 5)))
+    word = rng.choice([*plain, rng.choice(odd.split()), rng.choice(hard.split()), noise])
+    return rng.choice(["", "", "", "-", "+"]) + word + rng.choice([" ", " ", "", ",", " \t"])
+
+
+@SIZES
+def test_random_inputs(seed, count, tmp_path):
+    rng, cases = random.Random(seed), []
+    for _ in range(count):
+        template = "".join(random_directive(rng) for _ in range(rng.randint(1, 3)))
+        line = "".join(random_word(rng) for _ in range(rng.randint(0, 3)))
+        cases.append(f"{template}\n{line}\n{line}\n{'~ ' * 12}|")  # scanf stops before the bar
+    assembly = compile_c(HERE / "inputs.c", tmp_path, "-O2")
+    assert_same_as_glibc(assembly, tmp_path, "".join(cases).encode())
