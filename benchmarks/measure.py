@@ -11,6 +11,7 @@ ARMSWEEPER = [sys.executable, "-m", "armsweeper"]
 # Users have their bytecode cached, whatever the shell that runs this says.
 ENVIRONMENT = {name: v for name, v in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 _DEBIAN_PACKAGES = {
+    "arm-linux-gnueabihf-gcc": "gcc-arm-linux-gnueabihf",
     "qemu-arm": "qemu-user",
     "gdb-multiarch": "gdb-multiarch",
     "sgt-mines": "sgt-puzzles",

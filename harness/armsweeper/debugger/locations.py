@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from armsweeper.assembler import Image
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.isa.flow import branch_target
 from armsweeper.program.image import Symbol
 
 _LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})|([-+][0-9]{1,9})")
@@ -22,6 +23,14 @@ def parse_line(image: Image, text: str, current: Location) -> Location | None:
     if not 1 <= line <= len(image.sources[file]):
         raise InputError(f"{file} has no line {line}: it has {len(image.sources[file])}")
     return Location(file, line)
+
+
+def calls_of_c_function(image: Image, name: str) -> list[int]:
+    """A C function has no instructions to stop at, so its name stands for the branches to it."""
+    entries = {at for each, at in image.imports.items() if each in (name, f"__isoc99_{name}")}
+    if not entries:
+        return []
+    return [at for at, word in image.instructions() if branch_target(word, at) in entries]
 
 
 def find_file(image: Image, name: str) -> str:

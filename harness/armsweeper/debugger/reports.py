@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from armsweeper.debugger.backtrace import BacktraceLine
 from armsweeper.debugger.breakpoints import Breakpoint, Hit
+from armsweeper.debugger.explain import next_library_call
 from armsweeper.debugger.expressions import TypedValue
 from armsweeper.debugger.formats import value_text
 from armsweeper.debugger.session import Session
@@ -51,6 +52,8 @@ def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
     prefix = f"{kind_of(points[0])} {points[0].number}, " if points else ""
     with_routine = not (same_routine and session.last_stop.is_plain)
     yield from position(session, with_routine=with_routine, prefix=prefix)
+    if call := next_library_call(session.machine):
+        yield f"\t{call}"
 
 
 def returned_values(session: Session) -> Iterator[str]:

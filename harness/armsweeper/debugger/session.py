@@ -177,7 +177,10 @@ class Session:
         """The instructions at a LABEL, FILE:LABEL, LINE, FILE:LINE or *ADDRESS."""
         if line := self.line_named(text):
             return locations.instructions_at(self.image, line)[1]
-        addresses = self.labels_named(text) or [self.address(text.removeprefix("*"))]
+        labels = self.labels_named(text)
+        if not labels and (calls := locations.calls_of_c_function(self.image, text)):
+            return calls
+        addresses = labels or [self.address(text.removeprefix("*"))]
         code = [address for address in addresses if self.image.is_instruction(address)]
         return code or [self.require_instruction(text, addresses[0])]
 

@@ -98,7 +98,8 @@ class Function(NamedTuple):
 
 def _function(name: str, provider: str, prototype: str) -> Function:
     parameters = tuple(prototype.removesuffix("...").split())
-    arguments = tuple(range(len(parameters) + parameters.count("long") + parameters.count("double")))
+    words = sum(2 if parameter in ("long", "double") else 1 for parameter in parameters)
+    arguments = tuple(range(words))
     results = tuple(range(_RESULT_WORDS.get(provider, 1)))
     variadic, returns = prototype.endswith("..."), provider not in _NEVER_RETURN
     return Function(name, provider, parameters, variadic, arguments, results, returns)

@@ -16,6 +16,7 @@ from armsweeper.isa.decoding import decode
 from armsweeper.isa.flow import Flow, flow
 from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, PC, S0, THUMB_BIT, register_name
 from armsweeper.machine import Machine
+from armsweeper.program.c_library import function_at
 
 
 class Explanation(NamedTuple):
@@ -48,6 +49,8 @@ def explain(
     registers = machine.cpu.registers()
     if registers[CPSR] & THUMB_BIT:
         return Explanation("the processor is in Thumb state, after a jump to an odd address")
+    if function := function_at(registers[PC]) if machine.platform.library else None:
+        return Explanation(f"the program has jumped to `{function.name}`, in the C library")
     if machine.memory.extent(registers[PC]) < 4:
         return Explanation(f"there is no memory at {registers[PC]:#x}, and so no instruction")
     now = Situation(machine, describe, aliases=aliases)
@@ -56,6 +59,15 @@ def explain(
         return Explanation(text, address=now.data_address)
     stores = {each.address: each.value.to_bytes(each.size, "little") for each in now.effects.stores}
     return Explanation(text, _registers_after(now), stores, now.data_address)
+
+
+def next_library_call(machine: Machine) -> str | None:
+    """The explanation, but only if the next step calls a C function."""
+    library, pc = machine.platform.library, machine.cpu.register(PC)
+    if library is None or not machine.image.is_instruction(pc):
+        return None
+    now = Situation(machine, lambda address: None, aliases=True)
+    return branches.jump(now) if now.effects.next_pc in library.entries else None
 
 
 def _registers_after(now: Situation) -> tuple[int, ...]:

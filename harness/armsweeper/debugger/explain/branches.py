@@ -51,7 +51,7 @@ def _library_call(now: Situation, target: int) -> str | None:
     if target == BACK_IN_QSORT:
         answer = signed(now.effects.registers.get(0, now.value(0)))
         order = "after" if answer > 0 else "before"
-        return now.uncertain(f"return {answer} to qsort, which puts the first {order} the second")
+        return now.uncertain(f"return {answer} to qsort: the first element goes {order} the second")
     return now.uncertain(library.preview(target, now.before, now))
 
 
@@ -72,8 +72,6 @@ def outside_code(now: Situation) -> str | None:
         return now.uncertain(f"{where} is data: is a branch or a return missing above it?")
     if address == HOST_RETURN:
         return now.uncertain("`main` has returned, which ends the program")
-    if words := _library_call(now, address):
-        return words
     if image.section_at(address) is None:
         return now.uncertain(f"{address:#x} is outside the program")
     return None

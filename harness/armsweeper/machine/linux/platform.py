@@ -37,6 +37,11 @@ def _regions(image: Image) -> list[Region]:
             regions[-1] = regions[-1]._replace(end=end)
         else:
             regions.append(Region(section.name, start, end, section.writable, section.executable))
+    if image.imports and regions[-1].writable:
+        # The real C library has variables on both sides, so a near miss does not crash.
+        regions[-1] = regions[-1]._replace(
+            start=regions[-1].start - PAGE, end=regions[-1].end + PAGE
+        )
     return [*regions, STACK]
 
 

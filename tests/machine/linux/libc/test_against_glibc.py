@@ -10,7 +10,7 @@ from glibc import assert_same_as_glibc, compile_c
 
 HERE = Path(__file__).parent
 slow = pytest.mark.slow
-SIZES = pytest.mark.parametrize(("seed", "count"), [(0, 400), pytest.param(1, 5000, marks=slow)])
+SIZES = pytest.mark.parametrize(("seed", "count"), [(0, 100), pytest.param(1, 5000, marks=slow)])
 TYPED = b"..-12 q2.5e1\nshort\na line that is too long\n\nno newline"
 
 
@@ -23,7 +23,10 @@ TYPED = b"..-12 q2.5e1\nshort\na line that is too long\n\nno newline"
         pytest.param("-O2", ("--check",), marks=slow),
     ],
 )
-@pytest.mark.parametrize("name", ["text", "numbers", "structures", "streams"])
+@pytest.mark.parametrize(
+    "name",
+    ["structures", "streams", *(pytest.param(name, marks=slow) for name in ("text", "numbers"))],
+)
 def test_compiled_programs(name, level, options, tmp_path):
     assembly = compile_c(HERE / f"{name}.c", tmp_path, level)
     ours, theirs = assert_same_as_glibc(assembly, tmp_path, TYPED, options)
@@ -102,3 +105,18 @@ def test_random_inputs(seed, count, tmp_path):
         cases.append(f"{template}\n{line}\n{line}\n{'~ ' * 12}|")  # scanf stops before the bar
     assembly = compile_c(HERE / "inputs.c", tmp_path, "-O2")
     assert_same_as_glibc(assembly, tmp_path, "".join(cases).encode())
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("textbook/*.s")), ids=lambda path: path.stem)
+def test_what_textbook_programs_get_away_with(path, tmp_path):
+    assert_same_as_glibc(path, tmp_path, b"75 Alexandra\n")
+
+
+@slow
+@pytest.mark.parametrize(
+    ("name", "typed"), [("greet", b"Ada 36"), ("average", b"1 2.5\n-7e2\n"), ("sort", b"")]
+)
+def test_the_examples_pass_every_check(name, typed, tmp_path):
+    path = HERE.parents[3] / "examples" / f"{name}.s"
+    ours, _ = assert_same_as_glibc(path, tmp_path, typed, ["--check"])
+    assert (ours.returncode, ours.stderr) == (0, b"")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from armsweeper.machine.linux.libc.library import Library
 
 LEFTOVER = 0xC10BBE00  # plus its number: what a call leaves in a register that it destroys
+_FIRST_LOOK, _LOOK_AHEAD = 64, 16  # bytes
 
 
 class CallError(Exception):
@@ -71,6 +72,21 @@ class LibraryCall:
             )
         self.reads.append((pointer.value, min(len(text) + 1, limit)))
         return text
+
+    def start_of_string(self, pointer: Argument, needed: Callable[[bytes], int]) -> bytes:
+        """Enough of a string, for a function that stops early. A long string costs it no more.
+
+        Given a first part of the string, `needed` says after how many bytes the function stops.
+        """
+        size = _FIRST_LOOK
+        while True:
+            text = self.string(pointer, min(size, self.memory.extent(pointer.value)) or 1)
+            used = needed(text)
+            if len(text) < size or used + _LOOK_AHEAD < size:
+                self.reads[-1] = pointer.value, used + 1
+                return text
+            self.reads.pop()
+            size *= 4
 
     def load(self, pointer: Argument, size: int) -> bytes:
         self.require(pointer, size, "an address to read from")

@@ -28,7 +28,8 @@ REGION = Region("heap", 0x40000000, 0x40000000 + 256 * MEBIBYTE, writable=True, 
 USERS = frozenset({"malloc", "calloc", "realloc", "free", "strdup", "strndup"})
 MAX_BLOCKS = 1 << 21
 _GAP = 8  # the least room before each block, where glibc keeps the block's size
-_ENTRY = struct.Struct("<6I")
+_LARGEST_CACHED = 512  # bytes, in glibc's lists of small freed blocks
+_ENTRY = struct.Struct("<7I")
 
 
 class Block(NamedTuple):
@@ -38,6 +39,7 @@ class Block(NamedTuple):
     allocated_from: int  # the address of the call
     freed_from: int = 0  # likewise; 0 while it is live
     next_free: int = 0  # the index of another freed block of this capacity, plus 1
+    free_count: int = 0  # the length of that chain, with this block
 
     @property
     def live(self) -> bool:
@@ -122,10 +124,13 @@ class Heap:
         self._set(index, block._replace(size=size, capacity=capacity))
         return True
 
-    def release(self, block: Block, site: int) -> None:
+    def release(self, block: Block, site: int) -> int:
+        """Gives the number of freed blocks that now have this capacity."""
         index, following = self._index(block.address), self._first_free.get(block.capacity, 0)
-        self._set(index, block._replace(freed_from=site, next_free=following))
+        count = self._get(following - 1).free_count + 1 if following else 1
+        self._set(index, block._replace(freed_from=site, next_free=following, free_count=count))
         self._first_free[block.capacity] = index + 1
+        return count
 
 
 def _heap(call: LibraryCall) -> Heap:
@@ -185,8 +190,12 @@ def malloc(call: LibraryCall) -> Result:
 @provides("calloc")
 def calloc(call: LibraryCall) -> Result:
     size = call.registers[0] * call.registers[1]
-    if address := allocate(call, size):
-        call.store(Argument(address, "r0"), bytes(size))
+    address = allocate(call, size)
+    for start in range(0, size if address else 0, MEBIBYTE):
+        zeros = bytes(min(MEBIBYTE, size - start))
+        # Most of a huge block is zero already, and costs no memory as long as nothing writes it.
+        if start == 0 or call.memory.read(address + start, len(zeros)) != zeros:
+            call.store(Argument(address + start, "r0"), zeros)
     return address
 
 
@@ -210,5 +219,7 @@ def realloc(call: LibraryCall) -> Result:
 def free(call: LibraryCall) -> Result:
     if call.registers[0] == 0:
         return 0
-    _heap(call).release(_live_block(call, call.argument(0)), _site(call))
-    return 1  # It has no result, but a program may exit with r0. glibc mostly leaves 1 there.
+    block = _live_block(call, call.argument(0))
+    count = _heap(call).release(block, _site(call))
+    # It has no result, but programs exit with what glibc leaves in r0: the length of a free list.
+    return count if block.capacity <= _LARGEST_CACHED else 0

@@ -16,7 +16,7 @@ from armsweeper.machine.linux.libc.call import (
     NeedsInput,
     Result,
 )
-from armsweeper.machine.platform import Stop
+from armsweeper.machine.platform import HOST_RETURN, Stop
 from armsweeper.program.c_library import ADDRESSES, BACK_IN_QSORT, DESTROYED, FUNCTIONS
 from armsweeper.program.image import Image
 
@@ -84,6 +84,8 @@ class Library:
         try:
             result = provider(call)
         except Exit as end:
+            if registers[LR] == HOST_RETURN:  # after `b exit`, it must not seem to have returned
+                cpu.set_register(PC, address)
             return end.status
         except NeedsInput:
             self._step_back(call)
@@ -131,10 +133,10 @@ class Library:
         text = f"call {words.as_c(LibraryCall(self, address, function, registers), names)}"
         if not function.returns:
             return f"{text}, which ends the program"
-        results = ", ".join(map(names.name, function.result_registers))
-        lost = "r0-r3" if not results else f"r{len(function.result_registers)}-r3"
-        lost = "r12 and flags" if 3 in function.result_registers else f"{lost}, r12 and flags"
-        return f"{text}; {results} ← result; {lost} change" if results else f"{text}; {lost} change"
+        if results := function.result_registers:
+            text += f"; {', '.join(map(names.name, results))} ← result"
+        scratch = f"r{len(results)}-r3, " if len(results) < 4 else ""
+        return f"{text}; {scratch}r12 and flags change"
 
     def warn(self, call: LibraryCall, kind: str, message: str) -> None:
         self._warn(kind, call.registers[LR] - 4, message)

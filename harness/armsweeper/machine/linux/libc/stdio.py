@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from armsweeper.files import MEBIBYTE
 from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.call_words import quoted
 from armsweeper.machine.linux import system_calls
 from armsweeper.machine.linux.libc import printing, scanning
 from armsweeper.machine.linux.libc.call import (
-    Argument,
+    CallError,
     LibraryCall,
     NeedsInput,
     Result,
@@ -27,6 +28,7 @@ from armsweeper.machine.linux.libc.scanning import EOF, Reader
 from armsweeper.machine.linux.libc.variables import ERRNO, STREAM_NAMES, STREAMS
 from armsweeper.program.c_library import VARIABLES
 
+MAX_READ = 16 * MEBIBYTE  # by one call
 _BUFFER_SIZE = 4096  # glibc reads this far ahead, and a `read` by the program then misses it
 _LINE = re.compile(rb"[^\n]*")
 _ERROR_TEXTS = {
@@ -105,6 +107,9 @@ def _reading(call: LibraryCall) -> Iterator[Reader]:
 
     def more() -> bytes:
         nonlocal ended
+        if reader.position - start > MAX_READ:
+            name = call.function.provider
+            raise CallError(f"`{name}` has read 16 MiB, which is the most that one call may read")
         data = b"" if ended else library.streams.read(_BUFFER_SIZE)
         if data is None:
             raise NeedsInput
@@ -311,7 +316,7 @@ def write(call: LibraryCall) -> Result:
 
 
 def _as_c_result(call: LibraryCall, result: int, accesses: list[tuple[int, int]]) -> int:
-    buffer: Argument = call.argument(1)
+    buffer = call.argument(1)
     if result >= 0:
         accesses.append((buffer.value, result))
         return result

@@ -5,7 +5,9 @@ import os
 import struct
 import time
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeVar
 
 from armsweeper.isa.registers import S0
 from armsweeper.isa.words import MASK, signed
@@ -16,11 +18,17 @@ from armsweeper.machine.linux.libc.stdio import put
 from armsweeper.machine.linux.libc.variables import ERRNO
 
 ABORTED = 134  # as a shell reports a program that SIGABRT has ended
+Number = TypeVar("Number", int, float)
 
 
-def _store_end(call: LibraryCall, used: int) -> None:
+def _read_number(call: LibraryCall, parse: Callable[[bytes], tuple[Number, int]]) -> Number:
+    def needed(text: bytes) -> int:
+        return max(parse(text)[1], len(text) - len(text.lstrip()))
+
+    value, used = parse(call.start_of_string(call.argument(0), needed))
     if "end" in call.function.parameters and call.registers[1]:
         call.store(call.argument(1), struct.pack("<I", call.registers[0] + used))
+    return value
 
 
 @provides("atoi", "atoll", "strtol", "strtoul", "strtoll", "strtoull")
@@ -30,8 +38,7 @@ def strtol(call: LibraryCall) -> Result:
     if base == 1 or base > 36:
         call.memory.set_word(ERRNO, errno.EINVAL)
         return two_words(0) if name.endswith("ll") else 0
-    exact, used = numerals.integer_at_start(call.string(call.argument(0)), base)
-    _store_end(call, used)
+    exact = _read_number(call, lambda text: numerals.integer_at_start(text, base))
     value = numerals.limited(exact, 64 if name.endswith("ll") else 32, is_signed="u" not in name)
     if value != exact:
         call.memory.set_word(ERRNO, errno.ERANGE)
@@ -40,8 +47,7 @@ def strtol(call: LibraryCall) -> Result:
 
 @provides("atof", "strtod")
 def strtod(call: LibraryCall) -> Result:
-    value, used = numerals.float_at_start(call.string(call.argument(0)))
-    _store_end(call, used)
+    value = _read_number(call, numerals.float_at_start)
     for half, word in enumerate(struct.unpack("<2I", struct.pack("<d", value))):
         call.library.cpu.set_register(S0 + half, word)
     return None

@@ -1,10 +1,10 @@
 """<string.h> and <ctype.h>."""
 
+import re
+
 from armsweeper.isa.words import signed
 from armsweeper.machine.linux.libc import heap, variables
 from armsweeper.machine.linux.libc.call import Argument, LibraryCall, Result, provides
-
-_FIRST_LOOK = 64  # bytes
 
 
 def _limit(call: LibraryCall) -> int:
@@ -74,27 +74,36 @@ def strdup(call: LibraryCall) -> Result:
     return address
 
 
-@provides("strchr", "strrchr")
+def _find(call: LibraryCall, part: bytes) -> int:
+    def end_of_match(text: bytes) -> int:
+        return text.index(part) + len(part) - 1 if part in text else len(text)
+
+    text = call.start_of_string(call.argument(0), end_of_match)
+    return _found(call, (text + b"\0").find(part))
+
+
+@provides("strchr")
 def strchr(call: LibraryCall) -> Result:
-    text, code = call.string(call.argument(0)) + b"\0", call.registers[1] & 0xFF
-    return _found(call, text.find(code) if call.function.name == "strchr" else text.rfind(code))
+    return _find(call, bytes([call.registers[1] & 0xFF]))
+
+
+@provides("strrchr")
+def strrchr(call: LibraryCall) -> Result:
+    return _found(call, (call.string(call.argument(0)) + b"\0").rfind(call.registers[1] & 0xFF))
 
 
 @provides("strstr")
 def strstr(call: LibraryCall) -> Result:
-    text, part = _two_strings(call)
-    return _found(call, text.find(part))
+    return _find(call, call.string(call.argument(1)))
 
 
 def _span(call: LibraryCall, pointer: Argument, members: bytes) -> int:
-    """How many bytes from the start are members. It reads little more of a long string."""
-    size = _FIRST_LOOK
-    while True:
-        text = call.string(pointer, size)
-        rest = text.lstrip(members)
-        if rest or len(text) < size:
-            return len(text) - len(rest)
-        size *= 4
+    """How many bytes from the start are members."""
+
+    def length(text: bytes) -> int:
+        return len(text) - len(text.lstrip(members))
+
+    return length(call.start_of_string(pointer, length))
 
 
 def _all_but(members: bytes) -> bytes:
@@ -154,9 +163,10 @@ def memcmp(call: LibraryCall) -> Result:
 @provides("memchr")
 def memchr(call: LibraryCall) -> Result:
     address, code, size = call.registers[:3]
-    index = call.memory.read(address, min(size, call.memory.extent(address))).find(code & 0xFF)
-    call.load(call.argument(0), size if index < 0 else index + 1)
-    return _found(call, index)
+    match = re.search(re.escape(bytes([code & 0xFF])), call.memory.view(address, size))
+    return _found(
+        call, call.load(call.argument(0), match.end() if match else size).find(code & 0xFF)
+    )
 
 
 @provides("toupper")
