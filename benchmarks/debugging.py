@@ -9,7 +9,9 @@ from pathlib import Path
 
 from measure import ARMSWEEPER, Row, best_time, output_of, peak_megabytes, peer
 
+from armsweeper.assembler import assemble_text
 from armsweeper.debugger.commands import Interpreter
+from armsweeper.debugger.session import Session
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui.sessions import game_session
@@ -19,6 +21,23 @@ MOVES = ["h15", *["hint"] * 8000]  # some 10,000 instructions each: more than HI
 HISTORY = 50_000_000
 HOT_LABEL = "put_char"
 NEVER = "$r0 == 0x12345"
+# Nearly every instruction of this has a part in r0, so `why r0` can pass over none of them.
+LONG_CHAIN = """
+_start: mov r0, #1
+        ldr r4, =table
+        ldr r1, =125000
+turn:   and r2, r1, #0xfc
+        ldr r3, [r4, r2]
+        add r3, r3, r1
+        cmp r3, r0
+        addne r0, r0, r3
+        str r0, [r4, r2]
+        subs r1, r1, #1
+        bne turn
+        bkpt
+        .bss
+table:  .space 256
+"""
 
 
 def gdb_seconds(setup: list[str], timed: str) -> float:
@@ -99,8 +118,18 @@ def long_history():
     yield Row(f"Memory {what}", "MB", megabytes, "limit", 500, ("<=", 1))
 
 
+def asking_why():
+    loop = Interpreter(Session(assemble_text(LONG_CHAIN)))
+    cases = ("a loop", loop, "why r0"), ("the game", debugger(), "why square h15")
+    for where, ours, question in cases:
+        ours.execute("stepi 1000000")
+        seconds = best_time(lambda ours=ours, question=question: ours.execute(question))
+        what = f"`{question}` after a million instructions of {where}"
+        yield Row(what, "s", seconds, "limit", 2, ("<=", 1))
+
+
 def rows():
-    for topic in (recording, stepping, conditions, long_history):
+    for topic in (recording, stepping, conditions, asking_why, long_history):
         yield from topic()
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from armsweeper.assembler import assemble_text
 from armsweeper.debugger.trace.chain import trace_back
+from armsweeper.debugger.trace.history import History
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import complete
 from armsweeper.machine import Machine
@@ -83,6 +84,12 @@ def test_the_chain_ends_at_an_edit():
     tracer.run(1)
     chain = chain_of(tracer)
     assert ([link.step for link in chain.links], chain.origins) == ([2, 1], [([1], [], 2)])
+
+
+def test_steps_stay_true_in_a_long_history():
+    tracer, _ = traced("mov r0, #7 | ldr r1, =20000 | 1: subs r1, #1 | bne 1b | add r0, r0, #1")
+    tracer.history = History(tracer.history.at_or_before(0))
+    assert [link.step for link in chain_of(tracer).links] == [40_002, 0]
 
 
 def test_a_limit_cuts_the_chain():

@@ -276,6 +276,18 @@ async def test_choosing_panes_and_calls_by_key_and_mouse():
 
 
 @synchronous
+async def test_a_line_of_why_is_reached_by_a_click_or_a_key():
+    async with debugging(game_session(game_image(), Settings(seed=7), ["flag b1"])) as user:
+        await user.press("c", "<escape>", ":why square b1", "<enter>")
+        session, lines = user.app.screen.driver.session, user.pane("messages").split("\n")
+        row = next(row for row, line in enumerate(lines) if line.startswith(" #2 "))
+        await user.pilot.click("#messages", offset=(5, row))
+        assert f"moves.s:{session.location.line} " in lines[row]
+        await user.press("<escape>", "1")
+        assert f"moves.s:{session.location.line} " in lines[row - 1]
+
+
+@synchronous
 async def test_komodo_keys_console_board_and_check():
     async with debugging("keys.s") as user:
         await user.press("c", "ab", "<enter>", "c", *["<backspace>"] * 3, "s")

@@ -127,8 +127,8 @@ def _run_search(search: "_Search", replay: Replay, since: int, step: int) -> Wor
             twin.restore(edit.snapshot)
             origins.append(search.drop_changed(before, end))
         if trail is not None:
-            for last in range(end, start, -_STRIDE):
-                search.read_back(trail, max(start, last - _STRIDE), last)
+            for last in range(len(trail.pcs), 0, -_STRIDE):
+                search.read_back(trail, max(last - _STRIDE, 0), last)
                 yield
         if search.is_cut or not (search.wanted or search.memory):
             break
@@ -156,6 +156,8 @@ class _Instruction(NamedTuple):
     flow: DataFlow
     answers: int  # the wanted bits that it can settle
     role: Role
+    # If it works on registers alone: its link and what it needs, by the bits that it has settled.
+    repeats: dict[int, tuple[Link, int]]
 
 
 class _Search:
@@ -176,57 +178,66 @@ class _Search:
 
     def read_back(self, trail: Trail, first: int, end: int) -> None:
         pcs, instructions, served = trail.pcs, self._instructions, trail.served
-        for step in range(end - 1, first - 1, -1):
-            if (pc := pcs.get(step)) is None:
-                continue
+        for index in range(end - 1, first - 1, -1):
+            pc = pcs[index]
             instruction = instructions.get(pc) or self._decode(pc)
             answered = instruction.answers & self.wanted
-            if answered or step in served or (instruction.flow.stores and self.memory):
+            if answered in instruction.repeats and not self.is_cut:
+                link, needed = instruction.repeats[answered]
+                link.turns += 1
+                self.wanted = self.wanted ^ answered | needed
+            elif answered or index in served or (instruction.flow.stores and self.memory):
                 if self.is_cut:
                     return
-                if step in trail.calls:
-                    self._examine_call(trail, step, pc, instruction)
+                if index in trail.calls:
+                    self._examine_call(trail, index, pc, instruction)
                     answered = instruction.answers & self.wanted
-                self._examine(trail, step, pc, instruction, answered)
+                self._examine(trail, index, pc, instruction, answered)
 
     def _examine(
-        self, trail: Trail, step: int, pc: int, instruction: _Instruction, answered: int
+        self, trail: Trail, index: int, pc: int, instruction: _Instruction, answered: int
     ) -> None:
-        word, effect, _, role = instruction
-        if step in trail.flags and not condition_holds(word, trail.flags[step]):
+        word, effect, _, role, repeats = instruction
+        if index in trail.flags and not condition_holds(word, trail.flags[index]):
             if answered and self.follows:
                 self.wanted &= ~_BRANCH
                 role = Role.BRANCH if answered == _BRANCH else Role.SKIPPED
-                self._add(step, pc, role, answered, range(0))
+                self._add(trail.first + index, pc, role, answered, range(0))
                 self._want_decision(effect)
             return
-        stored, sources = self._stored(trail, step, effect) if self.memory else (range(0), 0)
+        stored, sources = self._stored(trail, index, effect) if self.memory else (range(0), 0)
         if not (answered or stored):
             return
         key = pc, answered
         needed, loads = self._sources.get(key) or self._find_sources(key, effect)
         self.wanted = self.wanted & ~answered | needed | sources
-        if loads and (lowest := trail.addresses.get(step)) is not None:
+        if loads and (lowest := trail.addresses.get(index)) is not None:
             for load in loads:
                 self.memory.update(range(lowest + load.start, lowest + load.stop))
         if self._wide and (loads or stored):
             self.wanted |= effect.address & ~(1 << SP)
-        self._add(step, pc, role, answered, stored)
+        self._add(trail.first + index, pc, role, answered, stored)
         if effect.condition or self._wide:
             self._want_decision(effect)
+        elif (
+            not (loads or effect.stores or self.is_cut)
+            and role is Role.VALUE
+            and flow(word) is Flow.NEXT
+        ):
+            repeats[answered] = self.links[pc], needed
 
-    def _examine_call(self, trail: Trail, step: int, pc: int, instruction: _Instruction) -> None:
+    def _examine_call(self, trail: Trail, index: int, pc: int, instruction: _Instruction) -> None:
         """A C function is one link. It draws on the memory that it read, or on its arguments."""
-        call = trail.calls[step]
+        call = trail.calls[index]
         answered = self.wanted & (CHANGED_BY_C | (CHANGED_BY_C & _COMPARED) << _DECIDING)
-        stored, _ = self._stored(trail, step, instruction.flow)
+        stored, _ = self._stored(trail, index, instruction.flow)
         if not (answered or stored):
             return
         self.wanted &= ~answered
         if not stored and not answered & results_of(call.function) and not call.calls_back:
-            self._add(step, pc, Role.DESTROYED, answered, stored)
+            self._add(trail.first + index, pc, Role.DESTROYED, answered, stored)
             return
-        self._add(step, pc, Role.CALL, answered, stored)
+        self._add(trail.first + index, pc, Role.CALL, answered, stored)
         parameters = call.function.parameters
         if "format" in parameters and "string" not in parameters and "buffer" not in parameters:
             return  # `scanf` stores input, and its format says nothing about the value
@@ -238,16 +249,16 @@ class _Search:
             )
             self.wanted |= bits(values)
 
-    def _stored(self, trail: Trail, step: int, effect: DataFlow) -> tuple[range, int]:
+    def _stored(self, trail: Trail, index: int, effect: DataFlow) -> tuple[range, int]:
         """The wanted bytes that this step stores, which are wanted no longer, and their sources."""
         memory, found, sources = self.memory, range(0), 0
-        if effect.stores and (lowest := trail.addresses.get(step)) is not None:
+        if effect.stores and (lowest := trail.addresses.get(index)) is not None:
             for store in effect.stores:
                 piece = range(lowest + store.memory.start, lowest + store.memory.stop)
                 if not memory.isdisjoint(piece):
                     memory.difference_update(piece)
                     found, sources = found or piece, sources | store.sources
-        for piece in trail.served.get(step, ()):
+        for piece in trail.served.get(index, ()):
             if touched := memory.intersection(piece):
                 memory.difference_update(touched)
                 found = found or range(min(touched), max(touched) + 1)
@@ -297,7 +308,7 @@ class _Search:
         answers = effect.writes | (effect.writes & _COMPARED) << _DECIDING
         if effect.condition and flow(word) is not Flow.NEXT:
             answers |= _BRANCH
-        instruction = self._instructions[pc] = _Instruction(word, effect, answers, role)
+        instruction = self._instructions[pc] = _Instruction(word, effect, answers, role, {})
         return instruction
 
     # Where no instruction is to be found.

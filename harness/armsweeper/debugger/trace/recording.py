@@ -29,9 +29,13 @@ class Store(NamedTuple):
 
 
 class Trail(NamedTuple):
-    """All that data flow needs to know of a run, besides the code. Each part is keyed by step."""
+    """All that data flow needs to know of a run, besides the code.
 
-    pcs: dict[int, int]
+    The keys of its dictionaries are places in `pcs`.
+    """
+
+    first: int  # the step of pcs[0]
+    pcs: list[int]
     flags: dict[int, int]  # cpsr, before each conditional instruction that is no plain branch
     addresses: dict[int, int]  # the lowest that the instruction loads or stores
     served: dict[int, list[range]]  # what the platform stored, as in a system call
@@ -41,8 +45,7 @@ class Trail(NamedTuple):
 @contextmanager
 def trail_of(machine: Machine) -> Iterator[Trail]:
     cpu, memory, earlier_listener = machine.cpu, machine.memory, machine.memory.on_write
-    pcs, flags, addresses, served, calls = trail = Trail({}, {}, {}, {}, {})
-    step = 0
+    first, pcs, flags, addresses, served, calls = trail = Trail(cpu.steps, [], {}, {}, {}, {})
 
     @cache
     def may_be_skipped(pc: int) -> bool:
@@ -50,21 +53,23 @@ def trail_of(machine: Machine) -> Iterator[Trail]:
         return is_conditional(word) and flow(word) is not Flow.BRANCH
 
     def on_instruction(pc: int) -> None:
-        nonlocal step
-        step = cpu.steps_begun - 1
-        pcs[step] = pc
         if may_be_skipped(pc):
-            flags[step] = cpu.register(CPSR)
+            flags[len(pcs)] = cpu.register(CPSR)
+        pcs.append(pc)
 
     def on_access(address: int, _size: int, _is_write: bool) -> None:
-        addresses.setdefault(step, address)
+        addresses.setdefault(len(pcs) - 1, address)
 
     def by_platform(address: int, size: int) -> None:
-        served.setdefault(step, []).append(range(address, address + size))
+        served.setdefault(cpu.steps_begun - 1 - first, []).append(range(address, address + size))
 
     def by_library(call: "LibraryCall") -> None:
-        calls[step] = call
-        served.setdefault(step, [])
+        if (
+            first + len(pcs) < cpu.steps
+        ):  # it had to wait after a tail call, and is a step by itself
+            pcs.append(call.address)
+        calls[len(pcs) - 1] = call
+        served.setdefault(len(pcs) - 1, [])
 
     memory.on_write = by_platform
     machine.on_library_call.append(by_library)
