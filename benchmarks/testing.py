@@ -11,6 +11,7 @@ from armsweeper.game.source import game_image
 from armsweeper.verify.difftest.comparer import Comparer
 
 MOVES_A_GAME = 35  # roughly; it only sizes the run of a million moves
+DEFAULT_RUN_BUDGET = 4.5  # seconds, on two cores
 
 
 def difftest(games: int, jobs: int) -> list[str]:
@@ -43,6 +44,10 @@ def rows():
     one, two = moves_a_second(1), moves_a_second(2)
     yield Row("difftest, classic, one core", "moves/s", one, "qemu-arm", under_qemu(), (">=", 5))
     yield Row("difftest, two jobs", "moves/s", two, "one job", one, (">=", 1.7))
+    default = best_time(lambda: output_of([*ARMSWEEPER, "difftest"]), 2)
+    yield Row("difftest, a default run", "s", default, "budget", DEFAULT_RUN_BUDGET, ("<=", 1))
+    alone = best_time(lambda: output_of([*ARMSWEEPER, "difftest", "--routine", "count_mines"]))
+    yield Row("difftest --routine count_mines", "s", alone, "budget", 1, ("<=", 1.5))
     few, many = (peak_megabytes(difftest(moves // MOVES_A_GAME, 1)) for moves in (20_000, 10**6))
     yield Row(
         "difftest's memory over a million moves", "MB", many, "20,000 moves", few, ("<=", 1.2)
