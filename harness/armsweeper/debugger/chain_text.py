@@ -156,7 +156,7 @@ def _effect(session: Session, twin: Machine, link: Link, word: int) -> str:
     parts = [compared or register_text(session, twin, link.registers)]
     if link.memory:
         parts.append(f"{_address(session, link.memory.start)} = {memory_value(twin, link.memory)}")
-    if link.role is Role.CALL and _input_read(twin) != read:
+    if link.is_input or _input_read(twin) != read:
         parts.append("from the input")
     elif link.role is Role.VALUE:
         parts.append(_source(session, link, word, effects))

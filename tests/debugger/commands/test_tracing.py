@@ -116,6 +116,12 @@ def test_a_key_in_komodo_is_input():
     )
 
 
+def test_what_scanf_stores_is_input():
+    source = 'main: ldr r0, =f\nldr r1, =n\nbl scanf\n.data\nn: .word 0\nf: .asciz "%c"\n'
+    lines = debugger("si 3", source=source).execute("why n").split("\n")
+    assert lines[1:-1] == ["#1 p.s:3  bl scanf  n = 65, from the input"]
+
+
 def test_why_a_square():
     user = Interpreter(game_session(game_image(), Settings(seed=7), ["flag b1"]))
     user.execute("continue")

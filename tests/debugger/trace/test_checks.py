@@ -252,7 +252,7 @@ CORRECT = {
     "d8 kept": "f: vpush {d8} | vmov d8, r0, r0 | vpop {d8} | bx lr",
     "d8 declared": "@ f: answer. | @ out: d8  it | f: vmov d8, r0, r0 | bx lr",
     "r7 only for a system call": "f: push {r4, lr} | bl say | pop {r4, pc}" + SAY,
-    "result, and registers set again": calling("bl h | eor r1, r1 | mov r2, r0 | add r0, r1, r2"),
+    "result, and registers set again": calling("bl h | eor r1, r1 | and r2, #0 | add r0, r1, r2"),
     "rubbish as padding": calling("bl h | push {r2, r3} | str r1, [sp, #-8]! | add sp, #16"),
     "set on both sides": calling("bl h | cmp r0, #0 | moveq r1, #1 | movne r1, #2 | mov r0, r1"),
     "a read that is skipped": calling("bl h | cmp r0, #1 | movne r0, r1"),

@@ -39,6 +39,18 @@ from armsweeper.program.c_library import Function
 MAX_LINKS = 40
 _STRIDE = 10_000  # instructions between two yields
 _FEW_BYTES = 4096
+_READ_INPUT = {
+    "scanf",
+    "fscanf",
+    "vscanf",
+    "vfscanf",
+    "getchar",
+    "fgetc",
+    "gets",
+    "fgets",
+    "fread",
+    "read",
+}
 _POINTERS = ("format", "buffer", "stream", "string", "source")  # kinds of a C function's parameter
 
 # Besides registers, the search may want these. Each is a bit above those of the registers.
@@ -68,6 +80,7 @@ class Link:
     registers: list[int]  # those that it set and that matter, flags among them
     memory: range  # the bytes that it stored and that matter
     turns: int = 1  # how many times it took part
+    is_input: bool = False  # it calls a C function that reads the input
 
 
 class Unset(NamedTuple):
@@ -160,6 +173,11 @@ class _Instruction(NamedTuple):
     repeats: dict[int, tuple[Link, int]]
 
 
+class _Values(NamedTuple):
+    registers: dict[int, int]
+    memory: dict[int, bytes]
+
+
 class _Search:
     def __init__(
         self, twin: Machine, wanted: int, memory: Iterable[int], wide: bool, max_links: int
@@ -219,11 +237,9 @@ class _Search:
         self._add(trail.first + index, pc, role, answered, stored)
         if effect.condition or self._wide:
             self._want_decision(effect)
-        elif (
-            not (loads or effect.stores or self.is_cut)
-            and role is Role.VALUE
-            and flow(word) is Flow.NEXT
-        ):
+            return
+        is_plain = role is Role.VALUE and flow(word) is Flow.NEXT and not (loads or effect.stores)
+        if is_plain and not self.is_cut:
             repeats[answered] = self.links[pc], needed
 
     def _examine_call(self, trail: Trail, index: int, pc: int, instruction: _Instruction) -> None:
@@ -238,12 +254,12 @@ class _Search:
             self._add(trail.first + index, pc, Role.DESTROYED, answered, stored)
             return
         self._add(trail.first + index, pc, Role.CALL, answered, stored)
-        parameters = call.function.parameters
-        if "format" in parameters and "string" not in parameters and "buffer" not in parameters:
-            return  # `scanf` stores input, and its format says nothing about the value
+        if call.function.provider in _READ_INPUT and pc in self.links:
+            self.links[pc].is_input = True
+            return
         for address, size in call.reads:
             self.memory.update(range(address, address + min(size, _FEW_BYTES)))
-        if not call.reads or "format" in parameters:
+        if not call.reads or "format" in call.function.parameters:
             values = (
                 n for n in call.registers_read if _parameter(call.function, n) not in _POINTERS
             )
@@ -316,17 +332,18 @@ class _Search:
     def _wanted_registers(self) -> list[int]:
         return numbers((self.wanted | self.wanted >> _DECIDING & _COMPARED) & _REGISTERS)
 
-    def wanted_values(self) -> tuple[dict[int, int], dict[int, bytes]]:
+    def wanted_values(self) -> _Values:
         twin = self._twin
         registers = {number: register_value(twin, number) for number in self._wanted_registers()}
-        return registers, {at: bytes(twin.memory.view(at, 1)) for at in self.memory}
+        return _Values(registers, {at: bytes(twin.memory.view(at, 1)) for at in self.memory})
 
-    def drop_changed(self, before: tuple[dict[int, int], dict[int, bytes]], step: int) -> Unset:
+    def drop_changed(self, before: _Values, step: int) -> Unset:
         """What the user has changed since `before` has no earlier origin."""
-        registers, memory = (
-            [place for place in old if old[place] != new[place]]
-            for old, new in zip(before, self.wanted_values(), strict=True)
-        )
+        now = self.wanted_values()
+        registers = [
+            number for number, old in before.registers.items() if now.registers[number] != old
+        ]
+        memory = [address for address, old in before.memory.items() if now.memory[address] != old]
         self.wanted &= ~(bits(registers) | (bits(registers) & _COMPARED) << _DECIDING)
         self.memory.difference_update(memory)
         return Unset(registers, _ranges(memory), step)

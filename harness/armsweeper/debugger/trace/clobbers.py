@@ -84,6 +84,8 @@ def _use_of(word: int) -> _Use:
             return use._replace(saves=saves if is_slot else saves & _KEPT_BY_CALLEES)
         case i.DataProcessing("mov", False, rd, _, i.ShiftedRegister(_, "lsl", 0, None)):
             return use._replace(reads=0, writes=0) if use.reads == use.writes else _copy(use, rd)
+        case i.DataProcessing("and", operand=i.Immediate(0)):
+            return use._replace(reads=0)
         case i.FloatMove():
             return _copy(use, None)
         case i.DataProcessing(operand=i.ShiftedRegister(by=int()), name=name):

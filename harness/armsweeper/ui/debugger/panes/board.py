@@ -12,7 +12,8 @@ from armsweeper.game.moves import row_letter, square_name
 from armsweeper.ui.colours import Mark, square_style
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.panes.pane import Pane, clamp
-from armsweeper.ui.squares import COURSEWORK_BOARDS, GameSquares, Squares
+from armsweeper.ui.squares import GameSquares, Squares
+from armsweeper.verify.board_bounds import COURSEWORK_BOARDS
 
 _COURSEWORK_SYMBOLS = {66: "M", 0: " "} | {count: str(count) for count in range(1, 9)}
 _MARGIN = 3  # the row's letter, before each of the two boards
