@@ -10,7 +10,7 @@ packages=$home/python/Lib/site-packages
 export WINEPREFIX="$home/prefix" WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml=" # or Wine offers to install .NET and a browser
 export WINEPATH="Z:$home/python/Library/bin;Z:$home/python/Scripts"
-export PYTHONPATH="$PWD/harness"
+unset PYTHONDONTWRITEBYTECODE
 export LC_ALL=C.UTF-8 # Wine takes the encoding of file names from the locale
 export WINDOWS_PYTHON="$home/python/python.exe"
 
@@ -24,10 +24,15 @@ done
 requirements() {
     "$host_python" - <<'END'
 import pathlib, tomllib
+from packaging.requirements import Requirement
 
+# This pip runs on Linux, and would choose the packages for Linux. pytest needs colorama on Windows.
+windows = {"sys_platform": "win32", "platform_machine": "AMD64"}
 project = tomllib.loads(pathlib.Path("pyproject.toml").read_text())["project"]
-print(*project["dependencies"], *project["optional-dependencies"]["test"], sep="\n")
-print("colorama")  # pytest needs it on Windows alone, and this pip runs on Linux
+for line in [*project["dependencies"], *project["optional-dependencies"]["test"], "colorama"]:
+    wanted = Requirement(line)
+    if wanted.marker is None or wanted.marker.evaluate(windows):
+        print(f"{wanted.name}{wanted.specifier}")
 END
 }
 
@@ -45,6 +50,7 @@ if ! requirements | cmp -s - "$home/installed.txt"; then
     wine wineboot --init
     mv "$home/wanted.txt" "$home/installed.txt"
 fi
+echo "Z:$PWD/harness" >"$packages/armsweeper.pth"
 
 # Unicorn makes and handles page faults on Windows, and faulthandler would call each one fatal.
 # Through pipes, since Wine's Python cannot start on every kind of file that a shell may give it.

@@ -3,6 +3,8 @@
 import contextlib
 import faulthandler
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -38,6 +40,15 @@ def armsweeper(*arguments, input="", cwd=".", timeout=100, **process_options):
         result.stdout = result.stdout.decode(errors="replace")
         result.stderr = result.stderr.decode(errors="replace")
     return result
+
+
+def words_of(printed):
+    """A command that armsweeper printed, as this system's shell would split it."""
+    if not WINDOWS:
+        return shlex.split(printed)
+    words = re.findall(r"'((?:[^']|'')*)'|(\S+)", printed)
+    words = [bare or quoted.replace("''", "'") for quoted, bare in words]
+    return words[3:] if words[:1] == ["&"] else words  # without `& python -m`
 
 
 def _run_in_this_process(words, data, timeout):

@@ -114,9 +114,10 @@ def try_commands(text):
 
 def in_a_file(reader):
     def read(text):
-        with tempfile.NamedTemporaryFile() as file:
-            Path(file.name).write_bytes(text.encode("utf-8", "surrogateescape"))
-            reader(file.name)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "input")
+            path.write_bytes(text.encode("utf-8", "surrogateescape"))
+            reader(str(path))
 
     return read
 

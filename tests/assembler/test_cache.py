@@ -14,6 +14,7 @@ SOURCE = '.macro m\nn .req r4\nmov n, #K\n.endm\n.include "k.s"\nstart: m\n.byte
 def main(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     Path("k.s").write_text("K = 1")
     Path("main.s").write_text(SOURCE)
@@ -65,7 +66,7 @@ def test_another_assembler_does_not_use_the_entry(main, monkeypatch):
 
 def test_names_stay_as_the_user_spelt_them(main):
     assemble(main)
-    assert list(assemble("./main.s").sources) == ["./main.s", "./k.s"]
+    assert list(assemble("./main.s").sources) == ["./main.s", os.path.join(".", "k.s")]
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda b: b[:-9], lambda b: b[:-1] + b"?"])
@@ -79,6 +80,7 @@ def test_a_damaged_entry_is_replaced(main, damage):
 
 def test_a_cache_that_cannot_be_written_is_bypassed(main, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", os.path.abspath("k.s"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.path.abspath("k.s"))
     assert assemble(main).constants == {"K": 1}
 
 

@@ -11,7 +11,7 @@ from armsweeper.game.grids import MAX_FILE_LINES, board_lines
 from commands import ARMSWEEPER, armsweeper
 
 PROGRAM = "main: mov r0, #7\nbx lr\n"
-needs_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
+needs_full_disk = pytest.mark.skipif(sys.platform != "linux", reason="no /dev/full")
 
 
 @pytest.fixture(autouse=True)

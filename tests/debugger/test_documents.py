@@ -5,6 +5,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from armsweeper.debugger.commands import Interpreter
 from armsweeper.debugger.commands.table import COMMANDS
 from armsweeper.debugger.trace.checks import CHECKS
@@ -42,6 +44,7 @@ def converse(debugger, dialogue):
         assert re.search("(?s:.*)".join(f"^{p}$" for p in patterns), shown, re.M), (line, shown)
 
 
+@pytest.mark.posix  # its first steps are for sh
 def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (DOCS / "tutorial.md").read_text(encoding="utf-8")

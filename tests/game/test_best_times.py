@@ -1,6 +1,6 @@
 """Best times, the clock, and which games count."""
 
-import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -100,9 +100,9 @@ def test_help_or_a_size_of_ones_own_does_not_count(engine):
 @pytest.mark.parametrize(
     ("arguments", "counts"), [([], True), (["--seed", "7"], False), (["--asm", "copy"], False)]
 )
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the times would be the user's own")
+@pytest.mark.skipif(sys.platform == "darwin", reason="there the times would be the user's own")
 def test_only_a_drawn_board_of_the_real_game_counts(engine, tmp_path, arguments, counts):
-    (tmp_path / "copy").symlink_to(os.path.abspath(builtin_folder()))
+    shutil.copytree(builtin_folder(), tmp_path / "copy")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*ARMSWEEPER, *arguments], cwd=tmp_path, text=True, **pipes) as child:
         seed = 7 if "--seed" in arguments else int(child.stderr.readline().removeprefix("Seed: "))

@@ -3,8 +3,6 @@
 import codecs
 import contextlib
 import os
-import resource
-import signal
 import subprocess
 from unittest import mock
 
@@ -143,7 +141,7 @@ def test_a_killed_game_resumes_and_only_one_copy_may_play_it(engine, tmp_path):
         next(boards), next(boards)
         with pytest.raises(InputError, match="another armsweeper is playing"):
             GameSession.resume(engine, str(path))
-        child.send_signal(signal.SIGKILL)
+        child.kill()
     with resumed(engine, path) as session:
         assert session.moves == ["d4"]
 
@@ -160,6 +158,7 @@ def test_resuming_shows_one_board_and_a_finished_game_stays_finished(tmp_path):
 
 @contextlib.contextmanager
 def disk_full_at(size):
+    resource = pytest.importorskip("resource", reason="it is about POSIX")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
@@ -200,6 +199,7 @@ def test_a_record_is_made_whole_or_not_at_all(engine, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["data", "game.txt"]
 
 
+@pytest.mark.posix
 def test_only_an_ordinary_file_resumes(engine, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for name, words in (("pipe", "ordinary file"), ("data", "ordinary file"), ("none", "no such")):

@@ -1,5 +1,8 @@
+import os
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from armsweeper.assembler import assemble, assemble_text
 from armsweeper.program.elf import executable
@@ -79,7 +82,7 @@ def test_listing_shows_source_output_expansions_and_symbols(tmp_path, monkeypatc
     (tmp_path / "work" / "main.s").write_text(MAIN)
     (tmp_path / "work" / "macros.s").write_text(MACROS)
     monkeypatch.chdir(tmp_path)
-    assert listing(assemble("work/main.s")) == LISTING
+    assert listing(assemble(os.path.join("work", "main.s"))) == LISTING.replace("/", os.sep)
 
 
 def test_listing_cuts_long_data_short():
@@ -87,6 +90,7 @@ def test_listing_cuts_long_data_short():
     assert "00010040  (and 1 more)\n" in listing(assemble_text(".space 65, 1\n"))
 
 
+@pytest.mark.posix
 def test_listing_escapes_control_characters_and_stray_bytes(tmp_path):
     path = tmp_path / "bell\a.s"
     path.write_bytes(b"nop @ \x1b[2J caf\xe9\n")

@@ -19,7 +19,7 @@ def builtin_folder() -> str:
         folder = os.path.join(os.path.dirname(os.path.dirname(package)), "asm")
     try:
         nearby = os.path.relpath(folder)
-    except OSError:  # the working folder has been deleted
+    except (OSError, ValueError):  # the working folder was deleted, or is on another drive
         return folder
     return folder if nearby.startswith(os.pardir) else nearby
 

@@ -1,6 +1,5 @@
 """Several source files: as ld links them, and as run, debug and build show them."""
 
-import shlex
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from elftools.elf.elffile import ELFFile
 
 from armsweeper.assembler import assemble_program
 from armsweeper.diagnostics import InputError
-from commands import armsweeper
+from commands import armsweeper, words_of
 from gnu_tools import gnu_sections, our_sections
 from judges import judge
 
@@ -177,7 +176,7 @@ def test_build_shows_a_gcc_command_that_works(entry):
     assert refusal.returncode == 2
     assert "uses the C library (`puts`, `exit`)" in refusal.stderr
     assert not Path("p").exists()
-    compiler, *words = shlex.split(refusal.stderr.partition("note: ")[2])
+    compiler, *words = words_of(refusal.stderr.partition("note: ")[2])
     subprocess.run([judge(compiler), *words], check=True, capture_output=True)
     command = [judge("qemu-arm"), "-L", "/usr/arm-linux-gnueabihf", "p"]
     result = subprocess.run(command, capture_output=True, check=False)

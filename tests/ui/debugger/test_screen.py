@@ -231,6 +231,7 @@ async def test_search_and_memory():
         assert user.pane("memory").split("\n")[1].split() == ["│", "prompt+8", "20"]
 
 
+@pytest.mark.posix  # Windows allows no such name
 @synchronous
 async def test_reload_shows_the_new_source(tmp_path):
     path = pathlib.Path(shutil.copy(PROGRAMS / "sum.s", tmp_path / "[b]\x1b.s"))

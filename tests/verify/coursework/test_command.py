@@ -65,6 +65,7 @@ def test_a_bad_file_does_not_stop_the_others(tmp_path):
     assert len(files[1]["findings"]) <= MAX_ERRORS
 
 
+@pytest.mark.posix
 def test_the_printed_command_runs_in_a_shell_whatever_the_file_is_called(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = "-it's $mine.s"

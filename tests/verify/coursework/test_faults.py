@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import pytest
 
 from armsweeper.cli import main
 from armsweeper.verify.coursework.checker import check_file
+from commands import words_of
 
 
 class Planted(NamedTuple):
@@ -315,7 +315,7 @@ FAULTS = {
 
 
 def debugged(command):
-    words = shlex.split(command)
+    words = words_of(command)
     output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
     with contextlib.redirect_stdout(output):
         assert words[0] == "armsweeper" and main(words[1:]) == 0

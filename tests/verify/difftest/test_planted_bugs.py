@@ -2,13 +2,12 @@
 
 import json
 import re
-import shlex
 
 import pytest
 
 from armsweeper.cli import main
 from armsweeper.game.records import read_record
-from commands import armsweeper
+from commands import armsweeper, words_of
 
 WIN_FIRST = """\
         ldr     r1, =squares_left
@@ -102,7 +101,7 @@ def test_the_report_shows_both_boards_and_opens_at_the_guilty_line(edited_game, 
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path / "a b")
     assert "ARM" in output.split("reference")[0]
     assert "[F]" in output
-    command = shlex.split(output.splitlines()[-1])
+    command = words_of(output.splitlines()[-1])
     assert re.search(r"strb\s+cell, \[r1, r0]", armsweeper(*command[1:], "--batch").stdout)
 
 

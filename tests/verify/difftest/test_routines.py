@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from armsweeper.game.source import builtin_folder, game_image
 from armsweeper.verify.difftest.references import load_reference
 from armsweeper.verify.difftest.routines.tester import CONTRACTS, RoutineTester
 from armsweeper.verify.routine.invocation import parse_invocation
-from commands import armsweeper
+from commands import armsweeper, words_of
 
 SIGNED = "board.s", "cmplo r2, width\nmlalo r1, r1, width, r2\nstrlo", (
     "cmplt r2, width\nmlalt r1, r1, width, r2\nstrlt"
@@ -68,7 +67,7 @@ def test_a_routine_fails_alone_and_opens_at_its_line(edited_game, difftest):
     assert status == 1
     assert re.search(r"count_mines\(\), on a board of (1 by 2|2 by 1)", output)
     assert "with a count of 2, not 1" in output
-    command = shlex.split(output.splitlines()[-1])
+    command = words_of(output.splitlines()[-1])
     shown = armsweeper(*command[1:], "--batch", "-ex", "frame").stdout
     assert re.search(r"add\s+r2, r2, #2", shown)
 

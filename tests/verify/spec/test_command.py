@@ -3,16 +3,16 @@
 import csv
 import json
 import os
-import shlex
 from pathlib import Path
 
 import pytest
 
-from commands import Terminal, armsweeper
+from commands import Terminal, armsweeper, words_of
 
 LAB = Path(__file__).parents[3] / "examples" / "lab"
 SPEC = """\
 from hypothesis import strategies as st
+from commands import words_of, words_of
 from armsweeper.testing import routine, signed
 print("loading")
 
@@ -59,7 +59,7 @@ def test_the_command_of_a_finding_is_short_and_shows_the_same_result(folder, siz
     (finding,) = json.loads(check(folder, "--json", "wrong.s").stdout)["files"][0]["findings"]
     assert (finding["file"], finding["line"], finding["got"]) == ("wrong.s", 2, "r0=-1")
     assert len(finding["command"]) < 60
-    _, *words = shlex.split(finding["command"])
+    _, *words = words_of(finding["command"])
     shown = armsweeper(*words, "--batch", "-ex", "c", "-ex", "run", "-ex", "p/x $r4", cwd=folder)
     assert shown.stdout.count("(0xffffffff), and the program has ended") == 2
     assert f"`x/{size}dw 0x7eff" in shown.stdout
