@@ -15,6 +15,7 @@ from armsweeper.verify.blame.code import code_of
 Registers = frozenset[int]
 
 ARGUMENTS = frozenset(range(4))
+_KEPT = frozenset(range(4, IP))
 _SYSTEM_CALL_ARGUMENTS = frozenset({0, 1, 2, 7})
 _NOT_ARGUMENTS = frozenset({*range(4, SP), *FLAGS}) - _SYSTEM_CALL_ARGUMENTS
 
@@ -104,6 +105,13 @@ def writes(word: int) -> Registers:
     return effect.writes if effect else frozenset()
 
 
+def unsaved(words: Iterable[int]) -> Registers:
+    """Those of r4-r11 that these instructions set, and do not push."""
+    words = list(words)
+    changed = frozenset[int]().union(*map(writes, words))
+    return (changed & _KEPT).difference(*map(reads, filter(is_push, words)))
+
+
 def runs_on(word: int) -> bool:
     """Whether the next instruction can follow this one."""
     return flow(word) in (Flow.NEXT, Flow.CALL) or is_conditional(word)
@@ -151,7 +159,7 @@ class Liveness:
         return bool(transfer and transfer.writes_back and transfer.base not in self.after(at))
 
     def oddities(self) -> int:
-        """How many signs of a mistake are left: useless or unreachable lines, unset registers."""
+        """How many signs of a mistake are left: idle lines, unset or unsaved registers."""
         reached, waiting = set(), [self._start]
         while waiting:
             if (at := waiting.pop()) in self._words and at not in reached:
@@ -160,4 +168,4 @@ class Liveness:
         unreached = [at for at in self._words.keys() - reached if self._words[at] not in NOPS]
         unset = self.before[self._start] & _NOT_ARGUMENTS
         useless = [at for at in reached if self.is_useless(at) or self._steps_in_vain(at)]
-        return len(useless) + bool(unreached) + bool(unset)
+        return len(useless) + bool(unreached) + bool(unset) + len(unsaved(self._words.values()))

@@ -9,7 +9,7 @@ Often several repairs pass. The best one undoes a common mistake, and leaves no 
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import merge
-from itertools import chain, combinations
+from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -51,23 +51,33 @@ class Search:
         self.image, self.retest = run.machine.image, retest
         self.calls = run.code.calls
         self._patcher = Patcher(self.image)
-        self._last_steps = {e.pc: e.step for e in run.instructions() if e.pc in run.code}
+        executed = run.instructions()
+        self._last_steps = {e.pc: e.step for e in executed if e.pc in run.code}
         entry = next(iter(self._last_steps), 0)
-        reached = self._last_steps if retest.suspects is None else retest.suspects
+        reached = list(self._last_steps if retest.suspects is None else retest.suspects)
+        if len(executed) < run.window:  # a change to a line that did not run cannot help
+            reached = [address for address in reached if address in self._last_steps]
         self._bodies = bodies_of(self.image, filter(run.code.__contains__, reached), entry)
         self._tested = self._bodies.get(entry)
         suspects = sorted(self._bodies, key=lambda at: self._bodies[at] is not self._tested)
         self._suspects = suspects[:_MOST_SUSPECTS]
-        self.found = self._search()
+        self.found = self._as_before() or self._search()
         if retest.earlier is not None:
-            retest.earlier.extend(each.repair for each in self.found[:1])
+            retest.earlier.extend(each.repair for each in self.found[:1] if each.share >= 1)
+
+    def _as_before(self) -> list[Found]:
+        """One mistake often causes several faults, in its routine and in those that call it."""
+        for repair in dict.fromkeys(self.retest.earlier or ()):
+            if (mutant := self._patcher.mutant(repair)) and self.retest.score(mutant) >= 1:
+                return [Found(repair, repair.rarity, 1)]
+        return []
 
     def _search(self) -> list[Found]:
         """Those that mend the most, the likeliest first."""
         found: list[Found] = []
         limit, tried = float("inf"), set()
         end = self.retest.work() + _MAX_WORK
-        for repair in chain(self.retest.earlier or (), self._candidates()):
+        for repair in self._candidates():
             if repair.rarity > limit or self.retest.work() > end:
                 break
             if (mutant := self._patcher.mutant(repair)) is None or mutant.words in tried:

@@ -24,20 +24,20 @@ def find_slip(run: FailingRun) -> Blame | None:
     return min(slips, key=lambda slip: slip.step or 0, default=None)
 
 
-def _transfers(run: FailingRun, trail: Trail) -> Iterator[tuple[int, int, i.LoadStore]]:
-    for step in trail.addresses:
-        pc = trail.pcs.get(step, -1)
+def _transfers(run: FailingRun, trail: Trail) -> Iterator[tuple[int, int, int, i.LoadStore]]:
+    """The step, the place, the address that is used and the instruction."""
+    for index, address in trail.addresses.items():
+        pc = trail.pcs[index]
         if transfer := load_or_store(run.code.words.get(pc, 0)):
-            yield step, pc, transfer
+            yield trail.first + index, pc, address, transfer
 
 
 def _words_on_bytes(run: FailingRun, trail: Trail) -> Iterator[Blame]:
     """Quick code moves bytes four at a time on purpose, but never from one byte to the next."""
     previous: dict[int, int] = {}
     sizes: dict[int, int] = {}  # of the latest access to each address
-    for step, pc, transfer in _transfers(run, trail):
-        address, is_word = trail.addresses[step], transfer.size == 4
-        if is_word and len(transfer.registers) == 1 and transfer.base not in (SP, PC):
+    for step, pc, address, transfer in _transfers(run, trail):
+        if transfer.size == 4 and len(transfer.registers) == 1 and transfer.base not in (SP, PC):
             creeps = abs(address - previous.get(pc, address)) == 1 or address % 4
             if (name := _byte_array(run, address)) and (creeps or sizes.get(address) == 1):
                 advice = f"this moves a word of 4 bytes, but `{name}` holds single bytes"
@@ -58,7 +58,7 @@ def _byte_array(run: FailingRun, address: int) -> str | None:
 
 def _no_write_back(run: FailingRun, trail: Trail) -> Iterator[Blame]:
     """A store below sp that leaves sp as it was, or a return that does."""
-    for step, pc, transfer in _transfers(run, trail):
+    for step, pc, _, transfer in _transfers(run, trail):
         if transfer.base == SP and not transfer.writes_back:
             is_push = not (transfer.loads or transfer.up) and transfer.offset is None
             if is_push or (transfer.loads and PC in transfer.registers):
@@ -71,7 +71,7 @@ def _addresses(run: FailingRun, trail: Trail) -> Iterator[Blame]:
     """The address of a variable of one word is no bound for a loop, and no factor."""
     image, seen = run.machine.image, set()
     variables = {s.address: s.name for s in image.symbols if s.kind == "object" and s.size == 4}
-    for step, pc in trail.pcs.items():
+    for step, pc in enumerate(trail.pcs, trail.first):
         line = line_at(image, pc) if pc in run.code and pc not in seen else None
         seen.add(pc)
         if line and isinstance(line.instruction, Constant) and line.instruction.value in variables:
@@ -87,10 +87,9 @@ def _user_as_number(
     run: FailingRun, trail: Trail, step: int, register: int, address: int
 ) -> int | None:
     """The next instruction to read the register, if it compares or multiplies."""
-    if any(address - 4 <= each < address + 4 for each in trail.addresses.values()):
+    if any(address - 4 <= each < address for each in trail.addresses.values()):
         return None  # it may mark the end of an array just before it
-    for later in range(step + 1, step + _FIRST_USE):
-        pc = trail.pcs.get(later, -1)
+    for pc in trail.pcs[step + 1 - trail.first :][:_FIRST_USE]:
         word = run.code.words.get(pc)
         if word is None:
             return None

@@ -13,36 +13,36 @@ from armsweeper.verify.blame.patching import Constant, Gap, Line, Repair, line_a
 
 # What the repair shows to be wrong. These do not give the repair away.
 MISTAKES = {
-    "condition": "the condition is wrong",
+    "condition": "the condition looks wrong",
     "no condition": "this line should not always run",
     "signedness": "this mixes up signed and unsigned numbers",
-    "number": "the number is wrong",
-    "register": "a register is wrong",
-    "operand": "the last operand is wrong",
-    "order": "the operands are in the wrong order",
-    "operation": "the operation is wrong",
-    "shift": "the shift is wrong",
+    "number": "the number looks wrong",
+    "register": "a register looks wrong",
+    "operand": "the last operand looks wrong",
+    "order": "the operands seem to be in the wrong order",
+    "operation": "the operation looks wrong",
+    "shift": "the shift looks wrong",
     "no shift": "words lie 4 bytes apart, and this does not multiply by 4",
     "flags not set": "this does not set the flags, and a later condition needs them",
     "flags set": "this changes the flags, and a later condition needs the old ones",
     "width": "this moves the wrong size or kind of data",
     "word on bytes": "this moves a word of 4 bytes, but the data is single bytes",
-    "addressing": "the address is wrong, or the way in which it moves on",
+    "addressing": "the address looks wrong, or the way in which it moves on",
     "no !": "the base register is never updated",
     "address as value": "this gives an address, not the value that is stored there",
     "value as address": "this gives the value that is stored at an address, not the address",
-    "list": "the list of registers is wrong",
-    "label": "the label is wrong",
+    "list": "the list of registers looks wrong",
+    "label": "the label looks wrong",
     "branch for call": "this is a branch, so nothing comes back to the next line",
     "call for branch": "this is a call, so it overwrites lr",
     "extra line": "this line does harm",
-    "misplaced line": "this line is in the wrong place",
-    "missing line": "a line is missing",
+    "misplaced line": "this line seems to be in the wrong place",
+    "missing line": "a line seems to be missing",
     "missing start": "a register is not given its starting value",
-    "missing step": "a step is missing",
+    "missing step": "a step seems to be missing",
     "missing comparison": "this condition has no comparison of its own",
-    "missing branch": "a branch is missing",
-    "missing return": "a return is missing",
+    "missing branch": "a branch seems to be missing",
+    "missing return": "a return seems to be missing",
 }
 _NUMBER = re.compile(r"#(-?(?:0x[0-9a-fA-F]+|\d+))")
 _CONDITION_NAMES = {"cs": "hs", "cc": "lo", "al": ""}
@@ -54,7 +54,7 @@ def suggestion(image: Image, repair: Repair) -> str:
     if repair.added:
         gap, line = repair.added
         if repair.replaced:
-            return f"with this line moved to {_place(image, gap)}"
+            return f"with it moved to {_place(image, gap)}"
         side = "after" if gap.is_after else "before"
         return f"with `{spelled(image, line, repair.address)}` {side} this line"
     (address, new), *others = repair.replaced

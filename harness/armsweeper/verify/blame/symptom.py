@@ -2,19 +2,20 @@
 
 from bisect import bisect_right
 
-from armsweeper.debugger.chain_text import entry_for, shortened
+from armsweeper.debugger.chain_text import entry_for
 from armsweeper.debugger.session import Session
-from armsweeper.debugger.trace.chain import Chain, Role, trace_back
+from armsweeper.debugger.trace.chain import Chain, Link, Role, trace_back
 from armsweeper.debugger.trace.recording import Executed
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import complete
-from armsweeper.isa.registers import REGISTER_NAMES
+from armsweeper.isa import instructions as i
+from armsweeper.isa.registers import REGISTER_NAMES, SP
 from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import FailingRun, WrongMemory, WrongOutput, WrongRegister
 
 _LINKS = 6
 _WINDOW = 20_000  # instructions
-_SYMPTOM = "this is only the symptom"
+_SYMPTOM = "no cause was found, and this is only the symptom"
 
 
 def chain_behind(run: FailingRun, wrong: WrongRegister | WrongMemory) -> Blame | None:
@@ -26,29 +27,59 @@ def chain_behind(run: FailingRun, wrong: WrongRegister | WrongMemory) -> Blame |
         else:
             chains = [_chain(tracer, end, [], [place.address]) for place in wrong.places]
             stored = [each for each in chains if _makers(each)]
-            what, chain = "it", min(stored, key=lambda c: _makers(c)[0][0], default=chains[0])
+            what, chain = "it", min(stored, key=lambda c: _makers(c)[0].step, default=chains[0])
         if not _makers(chain):
             return _left_undone(run, tracer, f"nothing changed {what}")
-        return _told(tracer, chain, "it made the wrong value")
+        return _told(run, tracer, chain)
 
 
 def _chain(tracer: Tracer, step: int, registers: list[int], memory: list[int]) -> Chain:
+    """The values, and as many of the comparisons and branches behind them as there is room for."""
     since = max(step - _WINDOW, 0)
-    return complete(trace_back(tracer.replay, step, registers, memory, wide=True, since=since))
+    values, everything = (
+        complete(trace_back(tracer.replay, step, registers, memory, wide=wide, since=since))
+        for wide in (False, True)
+    )
+    links = {link.pc: link for link in values.links[: _LINKS - 2]}
+    for link in everything.links:
+        if len(links) < _LINKS and link.role in (Role.BRANCH, Role.COMPARISON, Role.SKIPPED):
+            links.setdefault(link.pc, link)
+    return values._replace(links=sorted(links.values(), key=lambda link: -link.step))
 
 
-def _makers(chain: Chain) -> list[tuple[int, int]]:
-    return [(link.step, link.pc) for link in chain.links if link.role in (Role.VALUE, Role.CALL)]
+def _makers(chain: Chain) -> list[Link]:
+    return [link for link in chain.links if link.role in (Role.VALUE, Role.CALL)]
 
 
-def _told(tracer: Tracer, chain: Chain, what: str) -> Blame:
-    session = Session(tracer.machine.image, start=lambda *_: tracer)
-    step, pc = _makers(chain)[0]
-    links = shortened(session, chain.links, _LINKS, is_whole=False)
-    effects = {link.pc: complete(entry_for(session, link)).effect for link in links}
-    own = effects.pop(pc, "")
-    notes = tuple(Note(at, f"earlier: {effect}") for at, effect in effects.items())
-    return Blame(pc, f"{_SYMPTOM}: {what}" + f" ({own})" * bool(own), step=step, notes=notes)
+def _only_copies(instruction: i.Decoded | None) -> bool:
+    match instruction:
+        case i.DataProcessing("mov", operand=i.ShiftedRegister(places=0, by=None)):
+            return True
+    return isinstance(instruction, i.LoadStore) and instruction.base == SP
+
+
+def _steps_of(tracer: Tracer, chain: Chain) -> list[Note]:
+    session, notes = Session(tracer.machine.image, start=lambda *_: tracer), []
+    for link in chain.links:
+        effect = complete(entry_for(session, link)).effect
+        if link.role is Role.BRANCH:
+            effect = effect.replace("skipped:", "no branch:").replace("as ", "a branch, as ", 1)
+        notes.append(Note(link.pc, effect))
+    return notes
+
+
+def _told(run: FailingRun, tracer: Tracer, chain: Chain) -> Blame:
+    """At the last line that computed something, since a copy passes on what it is given."""
+    makers, advice, notes = _makers(chain), "", []
+    head = next((link for link in makers if not _only_copies(run.code.at(link.pc))), makers[0])
+    for link, (address, effect) in zip(chain.links, _steps_of(tracer, chain), strict=True):
+        if link is head:
+            advice = f"{_SYMPTOM}: {effect}"
+        else:
+            notes.append(
+                Note(address, f"{'later' if link.step > head.step else 'earlier'}: {effect}")
+            )
+    return Blame(head.pc, advice, step=head.step, notes=tuple(notes))
 
 
 def _left_undone(run: FailingRun, tracer: Tracer, what: str) -> Blame | None:
@@ -62,37 +93,32 @@ def _left_undone(run: FailingRun, tracer: Tracer, what: str) -> Blame | None:
 
 
 def printer_of(run: FailingRun, wrong: WrongOutput) -> Blame | None:
-    executed = run.instructions()
-    total = len(run.machine.streams.output)
-    this, previous = (
-        _printing(executed, offset, total) for offset in (wrong.offset, wrong.offset - 1)
-    )
+    call = printing(run, wrong.offset)
     with run.traced() as tracer:
-        for call in filter(None, (this, previous)):
-            if (text := _text_printed(tracer, call)) is not None:
-                advice = f"{_SYMPTOM}: the output goes wrong in this text, or just after it"
-                return Blame(text, advice, notes=(Note(call.pc, "it is printed here"),))
-        if this is None:
+        if call is None:
             return _left_undone(run, tracer, "the rest was never printed")
-        chain = _chain(tracer, this.step, [0], [])
-        notes = _told(tracer, chain, "").notes if _makers(chain) else ()
+        steps = _steps_of(tracer, _chain(tracer, call.step, *_printed(run, tracer, call, wrong)))
+    notes = tuple(Note(address, f"earlier: {effect}") for address, effect in steps)
     advice = f"{_SYMPTOM}: it printed the first character that is wrong"
-    return Blame(this.pc, advice, step=this.step, notes=notes)
+    return Blame(call.pc, advice, step=call.step, notes=notes)
 
 
-def _printing(executed: list[Executed], offset: int, total: int) -> Executed | None:
+def printing(run: FailingRun, offset: int) -> Executed | None:
     """The instruction that printed the byte at this offset."""
-    if not 0 <= offset < total:
+    executed = run.instructions()
+    if not 0 <= offset < len(run.machine.streams.output):
         return None
     return executed[bisect_right(executed, offset, key=lambda each: each.printed) - 1]
 
 
-def _text_printed(tracer: Tracer, call: Executed) -> int | None:
-    """The address of the program's own string, if that is what the call was given."""
-    image = tracer.machine.image
-    for address in complete(tracer.replay.registers(call.step))[:2]:
-        span = image.span_at(address)
-        is_text = span and not span.is_code and '"' in image.text(span.location)
-        if is_text and address in image.labels.values():
-            return address
-    return None
+def _printed(
+    run: FailingRun, tracer: Tracer, call: Executed, wrong: WrongOutput
+) -> tuple[list[int], list[int]]:
+    """The registers or the byte that the wrong character came from."""
+    registers, index = complete(tracer.replay.registers(call.step)), wrong.offset - call.printed
+    wrong_byte = bytes(run.machine.streams.output[wrong.offset : wrong.offset + 1])
+    for address in (registers[0] + index, registers[1] + index):
+        if tracer.replay.twin.memory.view(address, 1) == wrong_byte:
+            return [], [address]
+    is_function = call.pc in run.code.calls and run.machine.image.is_data(registers[0])
+    return [1, 2, 3] if is_function else [0], []

@@ -24,17 +24,17 @@ from armsweeper.verify.blame.failing_run import (
     WrongMemory,
 )
 from armsweeper.verify.blame.mutator import Mutant, patched
+from armsweeper.verify.blame.ownership import (
+    instructions_under,
+    kept_within,
+    last_step_at,
+)
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.comparer import Comparer, as_bytes
 from armsweeper.verify.difftest.routines.audit import Suspect, audit
 from armsweeper.verify.difftest.routines.contract import WRONG_OUTPUT
 from armsweeper.verify.difftest.routines.guest import Guest
-from armsweeper.verify.difftest.routines.ownership import (
-    instructions_under,
-    kept_within,
-    last_step_at,
-)
 from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineTester
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases

@@ -7,8 +7,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from armsweeper.debugger.trace.checks import CALLEE_SAVED
+from armsweeper.verify.blame.body import unsaved
 from armsweeper.verify.blame.failing_run import FailedCheck, NotKept, Retest, Unfinished
 from armsweeper.verify.blame.mutator import Mutant
+from armsweeper.verify.blame.ownership import instructions_under
 
 if TYPE_CHECKING:
     from armsweeper.verify.routine.call import Case, Outcome
@@ -51,6 +53,9 @@ class _Retester:
         # A repair may leave a second mistake with the registers, but must not make one.
         about_registers = self._is_checked or isinstance(fault.wrong, NotKept)
         self._may_lose = set() if about_registers else _lost(outcome)
+        if not about_registers:
+            own = instructions_under(trial.image, trial.callee.label, ())
+            self._may_lose |= unsaved(trial.code.words[address] for address in own)
 
     def work(self) -> int:
         return self._runner.work + self._extra_work

@@ -8,6 +8,9 @@ from armsweeper.assembler.source import MAX_SOURCE_BYTES
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import read_bytes
 from armsweeper.shell import not_an_option, shell_line
+from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.ownership import routines_under
+from armsweeper.verify.blame.patching import Repair
 from armsweeper.verify.report import Report, ReportEntry, counted, plain_entry, refusal
 from armsweeper.verify.routine.call import Callee
 from armsweeper.verify.routine.invocation import variable_bytes, why_not_callable
@@ -48,13 +51,14 @@ def check_image(
     words = [not_an_option(image.path)] if program_words is None else program_words
     instructions: dict[str, int] = {}
     report = Report(image.path, {}, {}, [], list(image.warnings), instructions)
+    absent = {spec.name: _missing(spec, runner) for spec in specs}
+    tested = _tested([spec for spec in specs if not absent[spec.name]], runner, repairs=repairs)
     for spec in specs:
-        if missing := _missing(spec, runner):
+        if missing := absent[spec.name]:
             report.routines[spec.name] = "absent"
             report.entries.append(plain_entry("absent", missing, spec.name))
             continue
-        trial = SpecTrial(Callee(runner, spec.name), spec, repairs=repairs)
-        failures = trial.failures()
+        trial, failures = tested[spec]
         for number, failure in enumerate(failures, 1):
             entry = entry_for(trial, failure, words)
             if len(failure.case.description) > _LONGEST_CALL and spec.path and not program_words:
@@ -68,6 +72,22 @@ def check_image(
             message = f"{spec.name} is slow, so it got only {tried} of {len(spec.examples)} cases"
             report.warnings.append(image.diagnostic(trial.entry, message, "warning"))
     return report
+
+
+def _tested(
+    specs: Sequence[Spec], runner: Runner, *, repairs: bool
+) -> dict[Spec, tuple[SpecTrial, list[Failure]]]:
+    """Each routine comes after those that it calls, so that blame knows which of them are right."""
+    image, tested, repairs_found = runner.machine.image, {}, list[Repair]()
+    verdicts: dict[str, Blame | None] = {}
+    for spec in sorted(specs, key=lambda each: len(routines_under(image, each.name, ()))):
+        trial = SpecTrial(Callee(runner, spec.name), spec, repairs=repairs)
+        trial.repairs = repairs_found
+        trial.learn_of_others(verdicts)
+        failures = trial.failures()
+        tested[spec] = trial, failures
+        verdicts[spec.name] = failures[0].blame if failures else None
+    return tested
 
 
 def _missing(spec: Spec, runner: Runner) -> Diagnostic | None:

@@ -1,6 +1,6 @@
 """The test of one routine against its spec."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from armsweeper.debugger.trace.bounds import Buffer
@@ -10,7 +10,8 @@ from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import FailedCheck, Unfinished
+from armsweeper.verify.blame.failing_run import FailedCheck, FailingRun, Unfinished
+from armsweeper.verify.blame.ownership import instructions_under, kept_within
 from armsweeper.verify.routine.call import Callee, Case, Outcome, begin_tracing
 from armsweeper.verify.routine.checking import ROUTINE_WORK
 from armsweeper.verify.routine.conventions import changed_variable
@@ -42,6 +43,7 @@ class SpecTrial(Trial):
         self.suggests_repairs = repairs and spec.repairs
         self._cases = list(map(self.case_of, spec.examples))
         self.warnings: list[Diagnostic] = []  # the platform's, such as a store that was lost
+        self._failed_others: dict[int, tuple[str, int]] = {}  # name and blamed line, by entry
         self._outcomes: dict[str, Outcome] = {}
 
     def case_of(self, example: Example) -> Case:
@@ -80,7 +82,27 @@ class SpecTrial(Trial):
             return trace(case).finding()
 
     def locate(self, case: Case, fault: Fault) -> Blame:
-        return Blame(self.entry) if fault.kind == "too-slow" else super().locate(case, fault)
+        if fault.kind == "too-slow":
+            return Blame(self.entry)
+        blame, run = super().locate(case, fault), self.run_of(case)
+        if self._failed_others and not blame.is_cause:
+            for address in filter(self._failed_others.__contains__, run.addresses()):
+                name, line = self._failed_others[address]
+                return Blame(line, f"it calls `{name}`, which fails its own test: mend that first")
+        return self.kept_within(blame, run)
+
+    def kept_within(self, blame: Blame, run: FailingRun) -> Blame:
+        return kept_within(self.suspects or (), blame, run)
+
+    def learn_of_others(self, verdicts: Mapping[str, Blame | None]) -> None:
+        """The line that each was blamed on. One that passed its own test is never blamed."""
+        image = self.image
+        others = {name: blame for name, blame in verdicts.items() if name != self.spec.name}
+        self._failed_others = {image.labels[n]: (n, b.address) for n, b in others.items() if b}
+        if passed := [name for name, blame in others.items() if blame is None]:
+            own = instructions_under(image, self.spec.name, passed)
+            cleared = {at for name in passed for at in instructions_under(image, name, ())}
+            self.suspects = [*own, *sorted(self.code.words.keys() - cleared - set(own))]
 
     def try_cases(self) -> None:
         """Once a call has not returned, the later ones get less time."""

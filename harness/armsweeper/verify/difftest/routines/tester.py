@@ -11,11 +11,11 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import Board
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.ownership import instructions_under, last_step_at, users_of
 from armsweeper.verify.difftest.routines.audit import audit
 from armsweeper.verify.difftest.routines.contract import Contracts
 from armsweeper.verify.difftest.routines.guest import Guest
 from armsweeper.verify.difftest.routines.option_contracts import OPTIONS
-from armsweeper.verify.difftest.routines.ownership import instructions_under, last_step_at, users_of
 from armsweeper.verify.difftest.routines.rule_contracts import RULES
 from armsweeper.verify.difftest.routines.text_contracts import TEXT
 from armsweeper.verify.difftest.routines.trial import ContractSpec, ContractTrial, GameCallee

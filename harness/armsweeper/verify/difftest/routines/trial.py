@@ -10,13 +10,12 @@ from armsweeper.diagnostics import InputError
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import NotKept, Run
+from armsweeper.verify.blame.failing_run import FailingRun, NotKept, Run
 from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import SEARCH_FACTOR, step_limit
 from armsweeper.verify.difftest.routines.contract import Contract, Promise
 from armsweeper.verify.difftest.routines.drawing import Drawer
 from armsweeper.verify.difftest.routines.guest import Guest, UnmetError
-from armsweeper.verify.difftest.routines.ownership import kept_within
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.routine.call import Callee, Case, Outcome
 from armsweeper.verify.routine.invocation import Invocation, Value, as_bytes, case_for
@@ -164,11 +163,10 @@ class ContractTrial(SpecTrial):
                 return case
         return None
 
-    def locate(self, case: Case, fault: Fault) -> Blame:
-        blame = super().locate(case, fault)
+    def kept_within(self, blame: Blame, run: FailingRun) -> Blame:
         if routine := self.image.routines.at(blame.address):
             self.blamed_routines.append(routine.name)
-        return kept_within(self.suspects or (), blame, self.run_of(case))
+        return super().kept_within(blame, run)
 
     def _second_call(self) -> Failure | None:
         return None  # the game's routines are meant to leave their work in its variables

@@ -12,8 +12,8 @@ from armsweeper.verify.blame.failing_run import FailingRun
 def _callees(image: Image, routine: Routine) -> Iterator[Routine]:
     code = code_of(image)
     for address in range(routine.start, routine.end, 4):
-        target = code.calls.get(address) or code.branches.get(address)
-        if target and (callee := image.routines.at(target)):
+        target = code.calls.get(address, code.branches.get(address))
+        if target is not None and (callee := image.routines.at(target)):
             yield callee
 
 
