@@ -1,5 +1,6 @@
 """Outside programs that judge our work. A user may lack them; CI may not."""
 
+import importlib
 import os
 import shutil
 
@@ -16,3 +17,7 @@ def judge(program):
             pytest.fail(reason)
         pytest.skip(reason)
     return path
+
+
+def judge_module(name):
+    return importlib.import_module(name) if os.environ.get("CI") else pytest.importorskip(name)

@@ -1,5 +1,6 @@
 """The current game, in line mode or on the full screen: its moves, its clock and its record."""
 
+import struct
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:  # a game with no record starts sooner without it
     from armsweeper.game.recorder import Recorder
 
 _NO_HINT = "Hint: no safe square found"
+_SAFEST = "Safest: "
 
 
 class Clock:
@@ -137,6 +139,16 @@ class GameSession:
         if accepted and self.ranked and self.board.state == WON:
             self._offer_time()
         return answer
+
+    def chances(self) -> Sequence[int]:
+        """Each square's chance of a mine, in tenths of a percent. MoveError says why not."""
+        answer, machine = self.send("odds"), self.engine.machine
+        if not answer.startswith(_SAFEST):
+            raise MoveError(self.remarks(answer).strip())
+        require(machine.image, "shading", "chances")
+        squares = len(self.board.cells)
+        data = machine.memory.read(machine.address("chances"), 2 * squares)
+        return struct.unpack(f"<{squares}H", data)
 
     def close(self) -> None:
         self.clock.stop()

@@ -1,7 +1,5 @@
 """No-guess boards, judged by the reference and by ms_toollib, a solver that we did not write."""
 
-import os
-
 import pytest
 
 from armsweeper.game import reference
@@ -10,6 +8,7 @@ from armsweeper.game.dealer import Dealer, NoBoardError
 from armsweeper.game.engine import Engine
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.machine import Stop
+from judges import judge_module
 
 DENSE = [(9, 9, 30), (16, 30, 130), (16, 30, 170)]
 ODD = [(1, 1, 0), (8, 8, 0), (1, 30, 8), (26, 1, 5), (2, 30, 12), (9, 9, 72), (9, 9, 80)]
@@ -30,11 +29,7 @@ def test_the_reference_can_solve_the_boards(size):
 
 @pytest.fixture
 def toollib():
-    if os.environ.get("CI"):
-        import ms_toollib
-
-        return ms_toollib
-    return pytest.importorskip("ms_toollib")
+    return judge_module("ms_toollib")
 
 
 def toollib_finishes(toollib, board, first):

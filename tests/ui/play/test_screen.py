@@ -215,3 +215,26 @@ async def test_a_copy_shows_its_own_commands_and_symbols(own_commands):
         await press(pilot, *"f a1", "enter", *"? a3", "enter", *"help", "enter")
         assert "A P * ? *" in text(app) and "Good luck!" in text(app)
         assert style(app, "a3").reverse
+
+
+@synchronous
+async def test_odds_shade_the_board_without_colour(engine):
+    settings = Settings(rules="original").with_layout(("*...*.", "......", ".....*"))
+    session = GameSession(engine, settings)
+    async with (app := PlayApp(session, scheme="none")).run_test() as pilot:
+        await press(pilot, *"a2", "enter", "f6")
+        assert "A ░ 1 ░ ░ ░ ░" in text(app) and "░ <25%" in text(app)
+        await press(pilot, *"b2", "enter", "left")
+        assert "C + + + ░ ░ ░" in text(app)
+        assert "B1: 25.0%" in text(app)
+        await press(pilot, "f6", "escape")
+        assert "C * * * * * *" in text(app) and "<25%" not in text(app)
+
+
+@synchronous
+async def test_a_hint_that_finds_nothing_moves_to_the_safest_square(engine):
+    settings = Settings(rules="original").with_layout(("*..*", "...."))
+    async with (app := PlayApp(GameSession(engine, settings))).run_test() as pilot:
+        await press(pilot, *"b1", "enter", "f4")
+        assert "no safe square found\nSafest: A4 has a 25.0% chance of a mine." in text(app)
+        assert style(app, "a4").reverse and "+" not in text(app)

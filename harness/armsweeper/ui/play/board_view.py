@@ -16,6 +16,7 @@ from armsweeper.game.board import Board, rulers
 from armsweeper.game.moves import row_letter
 from armsweeper.ui.colours import Scheme, square_style
 from armsweeper.ui.play.marks import Marks
+from armsweeper.ui.play.shades import shade_of
 
 SAFE_SYMBOL = "+"
 _WHEEL_STEP = 2
@@ -28,6 +29,7 @@ class Picture(NamedTuple):
     board: Board
     symbols: Sequence[str]  # the guest's own, by row. The colours go by the usual ones
     marks: Marks
+    chances: Sequence[int]  # in tenths of a percent; empty unless the board is shaded
     cursor: int
     shows_cursor: bool  # after the game the cursor is hidden, but still scrolls the board
     scheme: Scheme
@@ -143,7 +145,7 @@ class BoardView(Widget):
         return [Segment(left), *digits, Segment(right)]
 
     def _row(self, row: int, usual: str, columns: range, arrow: str) -> list[Segment]:
-        board, symbols, marks, cursor, shows_cursor, scheme = self._picture
+        board, symbols, marks, chances, cursor, shows_cursor, scheme = self._picture
         first = row * board.cols
         is_current = shows_cursor and first <= cursor < first + board.cols
         segments = [Segment(row_letter(row), _CURRENT_LABEL if is_current else _LABEL)]
@@ -153,6 +155,10 @@ class BoardView(Widget):
             if shows_cursor and first + column == cursor:
                 mark = "cursor"
             style = square_style(symbol, scheme, (row + column) % 2 == 1, mark)
+            # In reverse video a shade would look like its opposite, so the cursor has none.
+            if chances and symbol == "*" and mark not in ("cursor", "safe"):
+                shade = shade_of(chances[first + column])
+                shown, style = shade.symbol, style + shade.style(scheme)
             segments.append(Segment(" " * (2 - cell_len(shown)) + shown, style))
         return [*segments, Segment(arrow)]
 

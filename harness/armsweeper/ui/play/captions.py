@@ -1,10 +1,12 @@
 """The words around the board."""
 
+from collections.abc import Sequence
+
 from textual.geometry import Size
 
 from armsweeper.diagnostics import Diagnostic, printable
 from armsweeper.game.best_times import Best
-from armsweeper.game.board import LOST
+from armsweeper.game.board import LOST, OPEN
 from armsweeper.game.moves import square_name
 from armsweeper.game.session import GameSession
 from armsweeper.ui.play.marks import hit_marks
@@ -37,7 +39,14 @@ def steps(count: int | None, width: int) -> str:
     return f"Last move: {count:,} ARM instructions" if width >= 80 else f"{count:,} instructions"
 
 
-def status(session: GameSession, best: Best | None, width: int) -> str:
+def chance(session: GameSession, chances: Sequence[int], square: int) -> str:
+    """For the square under the cursor, while the board is shaded."""
+    if not chances or session.board.cells[square] & OPEN:
+        return ""
+    return f"{square_name(square, session.board.cols)}: {chances[square] / 10:.1f}%"
+
+
+def status(session: GameSession, best: Best | None, risk: str, width: int) -> str:
     board, seconds = session.board, session.clock.seconds
     words = [
         f"Mines left: {board.mines - board.flags}",
@@ -46,6 +55,7 @@ def status(session: GameSession, best: Best | None, width: int) -> str:
     ]
     words += [f"Best: {best.seconds:.1f}"] if best else []
     words += ["Recording"] if session.recorder and not session.over else []
+    words += [risk] if risk else []
     line = "   ".join(words)
     return line if len(line) <= width else " ".join(words).replace(" left", "")
 

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from armsweeper.diagnostics import Diagnostic, InputError, printable
 from armsweeper.game.best_times import Best, Category, read_times
@@ -30,6 +30,8 @@ class GameController:
         self.message = ""
         self.steps: int | None = None  # of the last move
         self.hint: Marks = {}
+        self.is_shading = False
+        self.chances: Sequence[int] = ()  # of the board as it is now, while it is shaded
         self.times: dict[Category, Best] = {}
         self.faulted = False  # the guest has faulted in the current game
         self.diagnostics: list[Diagnostic] = []  # every warning and fault so far
@@ -59,7 +61,7 @@ class GameController:
         """Show the current game. A resumed one may be over already."""
         session = self.session
         self.steps, self.hint, self.faulted, self._halted = None, {}, False, False
-        self._unfinished = []
+        self._unfinished, self.is_shading, self.chances = [], False, ()
         rows, cols = session.board.rows, session.board.cols
         words = captions.ending(session, session.picture) if session.over else words
         self._show(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
@@ -72,6 +74,9 @@ class GameController:
     async def enter(self, line: str) -> None:
         """Play a typed move or a hint, after any that are still waiting."""
         await self._queue(functools.partial(self._play, line))
+
+    async def toggle_shading(self) -> None:
+        await self._queue(self._toggle_shading)
 
     async def new_game(self, settings: Settings | None = None) -> None:
         """By default one like the last: with a new seed, or the same board if that was fixed."""
@@ -129,16 +134,37 @@ class GameController:
         self.steps, board = session.engine.last_steps, session.board
         accepted = len(session.moves) > moves_before
         if accepted:
-            self.hint = {}
+            self.hint, self.chances = {}, ()
         is_silent = accepted and not session.words.is_own(move)
         words = "" if is_silent else captions.guest_text(session.remarks(answer))
-        if move == "hint":
+        if move in ("hint", "odds"):
             self.hint = hint_marks(words, board)
             square = next(iter(self.hint), None)
         else:
             square = next(squares_named(move.upper(), board), None)
+        if accepted and self.is_shading and not session.over:
+            words = await self._shade() or words
         warnings = self._load_times() if session.is_best_time else []
         self._show(captions.ending(session, answer) if session.over else words, square, warnings)
+
+    async def _toggle_shading(self) -> None:
+        if self._halted:
+            raise MoveError(captions.HALTED)
+        if not self.session.over:
+            self.is_shading, self.chances = not self.is_shading, ()
+            self._show(await self._shade() if self.is_shading else "")
+
+    async def _shade(self) -> str:
+        """Ask the guest for the chances. If it has none, this gives its reason."""
+        session = self.session
+        self._unfinished = ["odds"]
+        try:
+            self.chances, why_not = await self._guest.run(session.chances), ""
+        except MoveError as refusal:
+            why_not = captions.guest_text(str(refusal))
+            self.is_shading = session.words.find("odds") is not None  # try again after a move
+        self._unfinished = []
+        return why_not
 
     async def _start(self, settings: Settings) -> None:
         previous, words = self.session, captions.WELCOME

@@ -23,7 +23,7 @@ KEYS = """\
   F2  Ctrl-N  new game            F4  Ctrl-T  hint
   F3  Ctrl-L  level, best times   F5  Ctrl-B  light or dark theme
   F1  Ctrl-G  this help           F12 Ctrl-E  debugger, on this game
-      Ctrl-Q  quit
+      Ctrl-Q  quit                F6  Ctrl-O  shade the board by risk
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
 

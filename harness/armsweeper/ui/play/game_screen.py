@@ -18,6 +18,7 @@ from armsweeper.ui.play.board_view import BoardView, Picture, full_size
 from armsweeper.ui.play.controller import GameController
 from armsweeper.ui.play.dialogs import HelpScreen, LevelScreen
 from armsweeper.ui.play.marks import hit_marks
+from armsweeper.ui.play.shades import LEGEND
 from armsweeper.ui.play.widgets import KeyLabel, Paragraph, Prompt, TextLine
 
 LINES_AROUND_BOARD = 6
@@ -31,6 +32,7 @@ COMMANDS = {
     ("f3", "ctrl+l"): ("Level", "choose_level"),
     ("f4", "ctrl+t"): ("Hint", "hint"),
     ("f5", "ctrl+b"): ("Theme", "switch_theme"),
+    ("f6", "ctrl+o"): ("Odds", "shade"),
     ("f12", "ctrl+e"): ("Debug", "debug"),
     ("ctrl+q",): ("Quit", "quit"),
 }
@@ -159,6 +161,9 @@ class GameScreen(Screen[None]):
     async def action_hint(self) -> None:
         await self.controller.enter("hint")
 
+    async def action_shade(self) -> None:
+        await self.controller.toggle_shading()
+
     def action_switch_theme(self) -> None:
         if self._scheme != "none":
             self._scheme = "light" if self._scheme == "dark" else "dark"
@@ -209,7 +214,8 @@ class GameScreen(Screen[None]):
     def _picture(self) -> Picture:
         board, over = self.session.board, self.session.over
         marks = hit_marks(board) if over else self.controller.hint
-        return Picture(board, self.session.symbols, marks, self._cursor, not over, self._scheme)
+        symbols, chances = self.session.symbols, self.controller.chances
+        return Picture(board, symbols, marks, chances, self._cursor, not over, self._scheme)
 
     def _draw(self, cursor: int | None = None) -> None:
         session = self.session
@@ -220,7 +226,8 @@ class GameScreen(Screen[None]):
             self._arrange(self.app.size)
         self.set_class(session.over, "over")
         self._board.show(self._picture())
-        self._steps.text = captions.steps(self.controller.steps, self.app.size.width)
+        steps = captions.steps(self.controller.steps, self.app.size.width)
+        self._steps.text = LEGEND if self.controller.chances else steps
         self._prompt.question = "" if session.over else printable(session.prompt[-60:])
         self._message.text = self.controller.message
         self._draw_status()
@@ -230,7 +237,8 @@ class GameScreen(Screen[None]):
         if width < SMALLEST.width or height < SMALLEST.height:
             self._status.text = captions.too_small(self._needed)
         else:
-            self._status.text = captions.status(self.session, self.controller.best, width)
+            risk = captions.chance(self.session, self.controller.chances, self._cursor)
+            self._status.text = captions.status(self.session, self.controller.best, risk, width)
 
     @property
     def _needed(self) -> Size:

@@ -18,10 +18,14 @@ def squares_named(text: str, board: Board) -> Iterator[int]:
 
 
 def hint_marks(hint: str, board: Board) -> Marks:
-    """The first square that a hint names is the safe one, and the rest are its reason."""
+    """The first square that a hint names is the safe one, and the rest are its reason.
+
+    The safest square is only underlined, unless it is certain to be safe.
+    """
+    is_a_guess = "% chance" in hint and " 0.0% chance" not in hint
     marks: Marks = {}
     for square in squares_named(hint, board):
-        marks.setdefault(square, "clue" if marks else "safe")
+        marks.setdefault(square, "clue" if marks or is_a_guess else "safe")
     return marks
 
 

@@ -46,7 +46,7 @@ _ODDS = (
     ("*...*/.*.../...*.", "a3, c1, odds, f c2, odds"),
     (  # a ring of 1s, whose middle is nearly sure to be the mine
         "/".join(row.ljust(18, ".") for row in ("......***", "", "..*", "", "")),
-        "b2, b3, b4, c2, c4, d2, d3, d4, odds c3, odds a1",
+        "b2, b3, b4, c2, c4, d2, d3, d4, odds c3, odds a2",
     ),
 )
 
