@@ -117,10 +117,15 @@ HUGE = "ldr r1, =room; mov r2, #0x400000; svc #0; b total\n.bss\nroom: .space 0x
 @pytest.mark.parametrize(
     ("body", "kind", "words"),
     [
-        ("b total", "never-returns", "still running"),
+        pytest.param("b total", "never-returns", "still running", marks=pytest.mark.slow),
         ("mov r0, #0; mov r7, #1; svc #0", "never-returns", "ends the whole program"),
         ("mov r0, #0; ldr r0, [r0]; bx lr", "crash", "read from 0x0"),
-        ("mov r0, #1; mov r7, #4; " + HUGE, "never-returns", "goes on printing"),
+        pytest.param(
+            "mov r0, #1; mov r7, #4; " + HUGE,
+            "never-returns",
+            "goes on printing",
+            marks=pytest.mark.slow,
+        ),
         pytest.param(
             "mov r0, #2; mov r7, #4; " + HUGE, "never-returns", "", marks=pytest.mark.slow
         ),

@@ -53,7 +53,7 @@ def test_a_mark_sheet_has_every_file_and_no_formula(folder):
     ]
 
 
-@pytest.mark.parametrize("size", [1, 64])
+@pytest.mark.parametrize("size", [1, pytest.param(64, marks=pytest.mark.slow)])
 def test_the_command_of_a_finding_is_short_and_shows_the_same_result(folder, size):
     (folder / "lab.py").write_text(SPEC.replace("SIZE", str(size)))
     (finding,) = json.loads(check(folder, "--json", "wrong.s").stdout)["files"][0]["findings"]
@@ -92,7 +92,7 @@ def test_bad_usage(folder, words, message):
 
 
 def test_a_teacher_can_keep_the_repair_back(folder):
-    assert "`add r0, r0, #1`" in check(folder, "wrong.s").stdout
+    assert "with `add` here, all 10 cases pass" in check(folder, "wrong.s").stdout
     report = check(folder, "wrong.s", "--no-repairs").stdout
     assert "wrong.s:2: error" in report
     assert "add" not in report

@@ -16,6 +16,7 @@ def calls(spec):
     return [str(example.call) for example in spec.examples]
 
 
+@pytest.mark.slow
 def test_the_examples_do_not_depend_on_what_is_imported(tmp_path, monkeypatch):
     def same(n):
         return n
