@@ -1,6 +1,6 @@
 """Exact odds where an Expert game sticks, beside ms_toollib; and how many games they win.
 
-`make bench` plays 30 games. For the full measure: `python benchmarks/odds.py 1000`.
+`make bench` plays 100 games. For the full measure: `python benchmarks/odds.py 1000`.
 """
 
 import math
@@ -16,7 +16,7 @@ from armsweeper.game.engine import Engine
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import LEVELS, Settings
 
-GAMES = 30
+GAMES = 100
 BEST_PUBLISHED = 54.3  # percent of Expert games won, with a first move that opens a region
 _COVERED = 10  # in ms_toollib's boards
 
