@@ -62,7 +62,8 @@ class User:
 
 @contextlib.asynccontextmanager
 async def debugging(program, size=(80, 24), scheme="dark"):
-    session = program_session(str(PROGRAMS / program)) if isinstance(program, str) else program
+    with contextlib.chdir(PROGRAMS):  # the program's path is on its stack, so it moves sp
+        session = program_session(program) if isinstance(program, str) else program
     async with DebuggerApp(session, scheme).run_test(size=size) as pilot:
         await pilot.pause(0)
         yield User(pilot)

@@ -40,7 +40,7 @@ async def test_the_whole_screen_at_80_by_24():
  r2              65  r10              0  │
  r3               0  r11              0  │
  r4 total        65  r12              0  │
- r5               0  sp      0x7effffa8  │
+ r5               0  sp      0x7effffd8  │
  r6               0  lr         main+12  │
  r7               0  pc           again  │
  N=0  Z=0  C=1  V=0                      │
@@ -61,8 +61,8 @@ async def test_a_larger_screen_shows_every_pane():
             """
             ┬─ Registers ──────────────────────────────────
             │ r0            00000001 1
-            │ r1            7effffb4 sp+20
-            │ r2            7effffbc sp+28
+            │ r1            7effffe4 sp+20
+            │ r2            7effffec sp+28
             │ r3            00000000 0
             │ r4            00000000 0
             │ r5            00000000 0
@@ -73,7 +73,7 @@ async def test_a_larger_screen_shows_every_pane():
             │ r10           00000000 0
             │ r11           00000000 0
             │ r12           00000000 0
-            │*sp            7effffa0
+            │*sp            7effffd0
             │ lr            0001000c main+12
             │ pc            00010034 read_line+4
             │ N=0  Z=0  C=0  V=0 ne lo pl vc ls ge gt
