@@ -12,6 +12,7 @@ from armsweeper.debugger.timeline import StopReason
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.program.c_library import BACK_IN_QSORT
 
 
 def kind_of(point: Breakpoint) -> str:
@@ -58,7 +59,8 @@ def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
 
 def returned_values(session: Session) -> Iterator[str]:
     """After `finish`: the registers that the routine's header calls its results, or else r0."""
-    if frame := session.last_stop.finished:
+    frame = session.last_stop.finished
+    if frame and frame.return_address != BACK_IN_QSORT:  # `qsort` has used the result, and gone on
         routine = session.image.routines.at(frame.entry)
         for number in sorted(
             routine.outputs if routine and routine.may_change is not None else {0}

@@ -6,7 +6,7 @@ A function has no instructions. `machine/linux/libc/` carries it out when pc rea
 import re
 from typing import NamedTuple
 
-DATA_START, DATA_END = 0xC000, 0xE000
+DATA_START, DATA_END = 0x3F000000, 0x3F002000
 FUNCTIONS_START = 0xE104  # in reach of every `bl`, and not a round number that a program would use
 DESTROYED = (0, 1, 2, 3, 12)  # by every call, as are the flags
 
@@ -82,6 +82,9 @@ _NOT_PROVIDED = (
     r"|getp?pid|get[ug]id|[gs]etenv|getcwd|getopt|isatty|ioctl|tc[gs]etattr|m(un)?map|s?brk|syscall"
     r"|socket|bind|listen|accept|connect|setjmp|longjmp|setlocale|bsearch|l?l?div|llabs|bzero|bcopy"
     r"|str(error|tof|told|tok_r|sep|coll|casestr|chrnul)|mem(rchr|pcpy|mem)|s?[dl]rand48|rand_r"
+    r"|log1p|expm1|erfc?|l?l?rint|copysign|is(nan|inf|ascii)|toascii|f[gs]etpos|setlinebuf|r?index"
+    r"|(f|sw?)?w(printf|scanf)|wcs\w+|\w+_unlocked|(ch|rm|read|close)dir|access|chmod|fcntl|select"
+    r"|poll|send|recv|hton[ls]|ntoh[ls]|getrandom|getpass|uname|pause|_Exit|environ|dl(open|sym)"
     r"|aligned_alloc|errno|pthread_\w+|__aeabi_\w+|__\w+_chk|__isoc\d\d_\w+|__libc_\w+"
 )
 

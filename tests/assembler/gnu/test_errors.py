@@ -36,6 +36,7 @@ MISTAKES = [
     ("loop: b lop", "did you mean `loop`?"),
     ("mvo r0, r1", "did you mean `mov`?"),
     (".wrod 1", "did you mean `.word`?"),
+    ("bl prinft", "did you mean `printf`?"),
     ("bl system", "part of the C library, but is not provided"),
     ("  AREA Example, CODE, READONLY", "Keil"),
     (".thumb", "Thumb code is not supported"),

@@ -82,7 +82,9 @@ def undefined_name(name: str, known: Iterable[str]) -> str:
         return f"`{name}` is a register of NEON, which is not supported; scalar VFP is"
     if re.fullmatch(r"[xXwW]\d\d?", name):
         return f"`{name}` is a register of 64-bit ARM; this is 32-bit ARM, with r0 to r15"
-    return f"{quoted(name)} is not defined{did_you_mean(name, known)}"
+    # A C name that is merely alike may not be meant: `print` may be in another file.
+    shuffled = [each for each in c_library.ADDRESSES if sorted(each) == sorted(name.lower())]
+    return f"{quoted(name)} is not defined{did_you_mean(name, [*shuffled, *known])}"
 
 
 def unknown_operation(

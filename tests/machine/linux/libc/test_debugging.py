@@ -127,8 +127,7 @@ def test_the_routine_that_qsort_calls_is_the_programs_own():
     said = user("break sort", "continue", "step", "backtrace")
     assert [line.split()[3] for line in said.splitlines()] == ["order", "qsort", "main"]
     assert "return -43 to qsort" in user("step 3")
-    user("up", "finish")
-    assert user.line == 21
+    assert "Returned" not in user("finish") and user.line == 21
     user("reverse-next")
     assert user.line == 20
     user("next")

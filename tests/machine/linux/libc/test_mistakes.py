@@ -33,6 +33,7 @@ BLOCK = "mov r0, #8; bl malloc; mov r4, r0"
         ("mov r1, #42", "bl scanf", "%d", "`%d` in `scanf` needs an address to store to in r1, "
          "but r1 holds the number 42: pass the address (`ldr r1, =label`)"),
         ("ldr r1, =word; mov r2, #0", "bl __isoc99_scanf", "%d %3s", "`%3s` in `scanf` needs"),
+        ("ldr r1, =50000", "bl scanf", "%d", "r1 holds the number 50000"),
         ("mov r1, r0", "bl scanf", "%d", "text is in .rodata, which is read-only"),
         ("mov r2, #-7", "bl printf", "%d %s", "`%s` in `printf` needs the address of a string in "
          "r2, but r2 holds the number -7"),
