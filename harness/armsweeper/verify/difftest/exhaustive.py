@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from armsweeper.game.moves import square_name
-from armsweeper.game.reference import annotate
-from armsweeper.game.settings import Layout, Settings
+from armsweeper.game.reference import neighbours
+from armsweeper.game.settings import Settings
 from armsweeper.verify.difftest.case import GameCase
 
 PATTERNS = 256
@@ -38,17 +38,26 @@ def first_moves(
 ) -> Iterator[tuple[Settings, list[str]]]:
     """Each layout, whose number has a bit for each mine, and the first moves to try on it."""
     names = [square_name(index, cols) for index in range(rows * cols)]
+    blocks = _blocks(rows, cols)
     for number in layouts:
         squares = f"{number:0{rows * cols}b}".replace("0", ".").replace("1", "*")
         layout = tuple(squares[start : start + cols] for start in range(0, rows * cols, cols))
         try_all = long or rows * cols <= _MOST_SQUARES_FOR_ALL_MOVES
-        moves = names if try_all else _telling_moves(layout, names, number)
+        moves = names if try_all else _telling_moves(number, names, blocks)
         yield Settings().with_layout(layout), moves
 
 
-def _telling_moves(layout: Layout, names: list[str], turn: int) -> list[str]:
+def _telling_moves(layout: int, names: list[str], blocks: list[int]) -> list[str]:
     """Every zero, because it floods. A number or a mine opens only itself, so they take turns."""
     zeros, numbers, mines = list[str](), list[str](), list[str]()
-    for name, symbol in zip(names, "".join(annotate(layout)), strict=True):
-        {".": zeros, "*": mines}.get(symbol, numbers).append(name)
+    for bit, (name, block) in enumerate(zip(reversed(names), blocks, strict=True)):
+        group = mines if layout >> bit & 1 else numbers if layout & block else zeros
+        group.append(name)
+    turn = layout + layout // len(names)
     return zeros + [group[turn % len(group)] for group in (numbers, mines) if group]
+
+
+def _blocks(rows: int, cols: int) -> list[int]:
+    """The bits of each square's neighbours. The last square has the lowest bit."""
+    around = (neighbours(square, rows, cols) for square in product(range(rows), range(cols)))
+    return [sum(1 << row * cols + col for row, col in squares) for squares in around]
