@@ -22,6 +22,7 @@ Command = Callable[[argparse.Namespace], int]
 class _Stream(io.RawIOBase):
     def __init__(self, usual: TextIO) -> None:
         self._file: Any = getattr(usual.buffer, "raw", usual.buffer)
+        self.name = getattr(usual, "name", None)
         self._is_terminal = usual.isatty() and system.is_terminal(usual.fileno())
 
     def fileno(self) -> int:
