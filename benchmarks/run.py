@@ -6,7 +6,8 @@ import sys
 from measure import MissingPeerError, Row
 
 TOPICS = ("starting", "emulating", "assembling", "testing", "annotating", "debugging", "dealing",
-          "odds", "screen", "komodo", "coursework", "specs", "game_mistakes")  # fmt: skip
+          "odds", "screen", "komodo", "coursework", "specs", "c_library",
+          "game_mistakes")  # fmt: skip
 
 
 def figure(value: float) -> str:
