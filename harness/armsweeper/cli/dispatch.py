@@ -79,8 +79,9 @@ def parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     if getattr(command, "TAKES_ARGUMENTS", False) and "--" in argv:
         argv, options.arguments = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     parser.parse_args(argv, options)
-    if hasattr(options, "programs"):
-        options.programs = expand_wildcards(options.programs)
+    for sources in ("programs", "files"):
+        if hasattr(options, sources):
+            setattr(options, sources, expand_wildcards(getattr(options, sources)))
     return command, options
 
 
