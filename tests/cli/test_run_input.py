@@ -46,6 +46,15 @@ def test_what_the_program_does_not_read_is_left_for_the_next(text, kind, tmp_pat
         assert input.read() == "two"
 
 
+def test_what_the_c_library_read_ahead_goes_back_to_a_file(tmp_path, monkeypatch):
+    (tmp_path / "p.s").write_text("main: push {r4, lr}\nbl getchar\npop {r4, pc}")
+    (tmp_path / "input").write_bytes(b"Arest")
+    with open(tmp_path / "input") as input:
+        monkeypatch.setattr(sys, "stdin", input)
+        assert main(["run", str(tmp_path / "p.s")]) == ord("A")
+        assert input.read() == "rest"
+
+
 @EVERY_WAY
 def test_a_fault_is_explained_after_any_amount_of_input(options, tmp_path):
     (tmp_path / "p.s").write_text(READS_TO_THE_END.replace("ENDING", "bx r5"))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import sys
 from typing import Self
 
@@ -27,6 +28,12 @@ class StandardConsole:
 
     def read_if_ready(self, size: int) -> bytes | None:
         return system.read_input(size) if system.input_is_ready() else None
+
+    def give_back(self, count: int) -> None:
+        """Leave the last bytes that were read for the next command. Only a file allows that."""
+        with contextlib.suppress(OSError):
+            if stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode):
+                os.lseek(sys.stdin.fileno(), -count, os.SEEK_CUR)
 
     def write(self, descriptor: int, data: bytes) -> None:
         stream = sys.stdout if descriptor == 1 else sys.stderr

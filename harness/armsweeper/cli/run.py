@@ -54,8 +54,13 @@ def run(options: argparse.Namespace) -> int:
         return UNREADABLE
     with console, closing(streams):
         if platform.can_run_uncounted and options.max_steps is None and not options.check:
-            return _execute_uncounted(machine, console)
-        return _execute(machine, console, options.max_steps, check=options.check)
+            status = _execute_uncounted(machine, console)
+        else:
+            status = _execute(machine, console, options.max_steps, check=options.check)
+    if platform.library:  # it reads ahead, and glibc too gives that back at the exit
+        files = platform.library.files
+        console.give_back(len(files.buffer) - files.position)
+    return status
 
 
 def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
