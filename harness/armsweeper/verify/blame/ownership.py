@@ -1,6 +1,6 @@
 """Which instructions a routine answers for: its own, and those of helpers that have no contract."""
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
 from armsweeper.program.image import Image
 from armsweeper.program.routines import Routine
@@ -29,7 +29,16 @@ def routines_under(image: Image, name: str, contracted: Container[str]) -> list[
 
 
 def instructions_under(image: Image, name: str, contracted: Container[str]) -> list[int]:
-    routines = routines_under(image, name, contracted)
+    return _instructions(image, routines_under(image, name, contracted))
+
+
+def instructions_of(image: Image, blocks: Iterable[int], left_out: Container[str]) -> list[int]:
+    """Of the routines in which these blocks lie, apart from some."""
+    routines = {routine for routine in map(image.routines.at, blocks) if routine}
+    return _instructions(image, sorted(each for each in routines if each.name not in left_out))
+
+
+def _instructions(image: Image, routines: Iterable[Routine]) -> list[int]:
     addresses = (at for routine in routines for at in range(routine.start, routine.end, 4))
     return [address for address in addresses if address in code_of(image)]
 

@@ -20,12 +20,13 @@ from armsweeper.verify.blame.failing_run import (
     Retest,
     Run,
     Unfinished,
+    Wrong,
     WrongBits,
     WrongMemory,
 )
 from armsweeper.verify.blame.mutator import Mutant, patched
 from armsweeper.verify.blame.ownership import (
-    instructions_under,
+    instructions_of,
     kept_within,
     last_step_at,
 )
@@ -45,6 +46,7 @@ _SHRINK_STEPS, _TRACED_SHRINK_STEPS = 150_000_000, 2_000_000  # each some second
 _TRACED_LOOP_STEPS = 300_000  # enough of an endless loop to see where it turns
 _MOST_TRACED_BYTES = 12  # of those that are wrong
 _CALLERS_SHOWN = 4
+_CASE_WORK = 50_000  # starting and comparing a game takes as long as this many instructions
 _EXACT_CHECKS = ("registers", HEADER)  # they name the instruction that did the damage
 
 
@@ -107,8 +109,9 @@ class _Inquiry:
         self.bare, self.traced, self.mismatch, self.others = bare, traced, mismatch, others
         self.tracer, self.machine, self.image = traced.tracer, traced.machine, traced.machine.image
         self.run = FailingRun(bare.machine, self._replay, None, _TRACED_LOOP_STEPS, MOVE_LIMIT)
-        self.tester, self._last_line_began = tester, 0
-        self.suspects: Sequence[int] | None = None  # the instructions of the routine to blame
+        self.tester, self._last_line_began, self._retests = tester, 0, 0
+        self.suspects: Sequence[int] | None = None  # where to try repairs
+        self.culprit: Sequence[int] = ()  # the instructions of the calls that broke their contracts
 
     def by_contract(self) -> Verdict | None:
         """The first call that broke its contract names a routine, which is then tested alone."""
@@ -117,12 +120,17 @@ class _Inquiry:
             return None
         self.bare.compare(case)
         self._last_line_began = self.bare.line_began
-        calls = audit(self.run, Guest(self.bare.machine, self.bare.rules), contracts, self._matters)
+        guest = Guest(self.bare.machine, self.bare.rules)
+        calls, unchecked = audit(self.run, guest, contracts, self._matters)
         if failure := self.tester.first_failure((call.routine for call in calls), set()):
             steps = (call.steps for call in calls if call.routine == failure.call.label)
             return self._in_the_game(failure, next(steps, None))
-        if calls and calls[0].fault:
-            self.suspects = instructions_under(self.image, calls[0].routine, contracts)
+        if calls and calls[0].fault:  # it is right on its own, so those around it are suspects too
+            others = contracts.keys() - {call.routine for call in calls}
+            blocks = [block for call in calls for block in call.blocks]
+            self.culprit = self.suspects = instructions_of(self.image, blocks, others)
+        elif not calls and self.mismatch.kind != "stray write":  # which no contract looks for
+            self.suspects = instructions_of(self.image, unchecked, contracts)
         return None
 
     def by_check(self, broken: Finding) -> Verdict | None:
@@ -154,11 +162,14 @@ class _Inquiry:
         self.bare.run = self.bare.machine.run
 
     def _passes_with(self, mutant: Mutant) -> bool:
+        self._retests, usual_ceiling = self._retests + 1, self.bare.ceiling
         with patched(self.bare.machine, mutant):
             self.bare.ceiling = 100_000 + 10 * self.machine.steps  # a change often makes a loop
             still_fails = self.bare.compare(self.mismatch.case)
             self.bare.ceiling = MOVE_LIMIT
-            return not still_fails and not any(map(self.bare.compare, self.others))
+            passes = not still_fails and not any(map(self.bare.compare, self.others))
+        self.bare.ceiling = usual_ceiling
+        return passes
 
     def finding(self) -> Finding:
         kind = self.mismatch.kind
@@ -166,15 +177,20 @@ class _Inquiry:
             blame = find_blame(self.run, Unfinished(Stop.FAULT))
             return self._at(blame, self.machine.diagnose().message)
         if kind == "endless loop":
-            return self._at(find_blame(self.run, Unfinished(Stop.LIMIT)))
+            return self._at(self._blame(Unfinished(Stop.LIMIT)))
         if self.mismatch.wrong:
             return self._wrong_state()
         return self._wrong_output() if kind == "output" else self._at(self._blame(None))
 
-    def _blame(self, wrong: WrongMemory | None) -> Blame | None:
-        retest = Retest(self._passes_with, lambda: self.bare.steps, self.suspects)
+    def _blame(self, wrong: Wrong | None) -> Blame | None:
+        retest = Retest(
+            self._passes_with,
+            lambda: self.bare.steps + _CASE_WORK * self._retests,
+            self.suspects,
+            lambda: 1 + len(self.others),
+        )
         blame = find_blame(self.run._replace(retest=retest), wrong)
-        return blame and kept_within(self.suspects or (), blame, self.run)
+        return blame and kept_within(self.culprit, blame, self.run)
 
     def _name(self, address: int) -> str:
         routine = self.image.routines.at(address)
@@ -195,7 +211,9 @@ class _Inquiry:
             for site in sites[:_CALLERS_SHOWN]
         )
         finding = blame.finding(self.image, self.mismatch.kind, self.mismatch.message, name)
-        return finding._replace(diagnostic=error._replace(notes=(*error.notes, *calls)))
+        return finding._replace(
+            diagnostic=error._replace(notes=(*error.notes, *blame.diagnostics(self.image), *calls))
+        )
 
     def _wrong_state(self) -> Finding:
         suspects = self._wrong_values()

@@ -18,6 +18,12 @@ class Suspect(NamedTuple):
     routine: str
     steps: range  # of the call
     fault: Fault | None  # None if the call never ended
+    blocks: set[int]  # what it ran, outside the calls that kept their contracts
+
+
+class Audit(NamedTuple):
+    suspects: list[Suspect]  # the first call that broke its contract, then those it was inside
+    blocks: set[int]  # what ran outside all the calls that have a contract
 
 
 class _Call(NamedTuple):
@@ -26,9 +32,10 @@ class _Call(NamedTuple):
     step: int
     registers: tuple[int, ...]
     broken: list[Suspect]  # among the calls that it has made
+    blocks: set[int]
 
 
-class _Audit:
+class _Auditor:
     """A call that breaks its contract is forgiven if the call around it keeps its own.
 
     The two routines may then have agreed on another contract, or the mistake did no harm.
@@ -41,6 +48,7 @@ class _Audit:
         self._entries = {guest.labels[name]: (name, each) for name, each in contracts.items()}
         self._open: list[_Call] = []
         self._broken: list[Suspect] = []
+        self.blocks: set[int] = set()
 
     def on_block(self, address: int, _size: int) -> None:
         # After a tail call, two calls end at once.
@@ -48,6 +56,7 @@ class _Audit:
             self._end(None)
         if address in self._entries and not self._broken and len(self._open) < _MOST_OPEN_CALLS:
             self._begin(*self._entries[address])
+        (self._open[-1].blocks if self._open else self.blocks).add(address)
 
     def _begin(self, name: str, contract: Contract) -> None:
         registers = self._cpu.registers()
@@ -59,12 +68,12 @@ class _Audit:
             promise = Promise(self._guest, contract)
         except UnmetError:
             return
-        self._open.append(_Call(name, promise, self._cpu.steps_begun, registers, []))
+        self._open.append(_Call(name, promise, self._cpu.steps_begun, registers, [], set()))
 
     def _end(self, status: int | None) -> None:
         call = self._open.pop()
         fault = call.promise.breach(status) or (None if status is not None else self._lost(call))
-        suspect = Suspect(call.routine, range(call.step, self._cpu.steps_begun), fault)
+        suspect = Suspect(call.routine, range(call.step, self._cpu.steps_begun), fault, call.blocks)
         broken = self._open[-1].broken if self._open else self._broken
         if fault and not broken and (self._open or self._matters(suspect)):
             broken += [*call.broken, suspect]
@@ -85,7 +94,10 @@ class _Audit:
         if self._broken:
             return self._broken
         ended = next((call.broken for call in self._open if call.broken), [])
-        unended = (Suspect(c.routine, range(c.step, machine.steps), None) for c in self._open[::-1])
+        unended = (
+            Suspect(c.routine, range(c.step, machine.steps), None, c.blocks)
+            for c in self._open[::-1]
+        )
         return [*ended, *unended]
 
 
@@ -94,9 +106,8 @@ def audit(
     guest: Guest,
     contracts: Mapping[str, Contract],
     matters: Callable[[Suspect], bool] = lambda suspect: True,
-) -> list[Suspect]:
-    """The first call that broke its contract, and then the calls that it was inside."""
-    auditor = _Audit(guest, contracts, matters)
+) -> Audit:
+    auditor = _Auditor(guest, contracts, matters)
     limit = min(run.max_traced, _MOST_STEPS)
     with run.watched(lambda: run.machine.probes.blocks(auditor.on_block), limit):
-        return auditor.suspects()
+        return Audit(auditor.suspects(), auditor.blocks)

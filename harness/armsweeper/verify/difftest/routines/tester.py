@@ -128,7 +128,7 @@ class RoutineTester:
         name = trial.spec.name
         trial.suspects = instructions_under(self.image, name, self.contracts)
         if case := trial.first_failing():
-            suspects = audit(trial.run_of(case), self._guest, self.contracts)
+            suspects = audit(trial.run_of(case), self._guest, self.contracts).suspects
             if failure := self.first_failure((each.routine for each in suspects), asked):
                 return failure
             if suspects and suspects[0].fault and suspects[0].routine != name:
