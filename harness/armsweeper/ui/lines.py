@@ -16,7 +16,7 @@ Reveal every square but the mines. A number counts the mines next to it.
   flag b1     plant a flag there, or pull it up (f b1 for short)
   chord b1    reveal around a number that has all its flags (c b1)
   hint        name a square that must be safe, and say why
-  odds b1     the chance of a mine there (odds alone names the safest square)
+  odds b1     the chance of a mine there; odds alone names the safest
   quit        leave the game
 """
 
