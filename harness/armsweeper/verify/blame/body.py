@@ -6,6 +6,7 @@ from functools import cached_property
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.decoding import decode_loosely
 from armsweeper.isa.flow import NOPS, Flow, branch_target, flow, is_push, load_or_store
 from armsweeper.isa.registers import FLAGS, IP, LR, PC, SP
 from armsweeper.isa.semantics import meaning
@@ -17,7 +18,7 @@ Registers = frozenset[int]
 ARGUMENTS = frozenset(range(4))
 _KEPT = frozenset(range(4, IP))
 _SYSTEM_CALL_ARGUMENTS = frozenset({0, 1, 2, 7})
-_NOT_ARGUMENTS = frozenset({*range(4, SP), *FLAGS}) - _SYSTEM_CALL_ARGUMENTS
+_NOT_ARGUMENTS = frozenset({*range(4, SP), *FLAGS})
 
 
 class Body:
@@ -100,6 +101,10 @@ def reads(word: int) -> Registers:
     return effect.reads | ARGUMENTS if flow(word) in (Flow.CALL, Flow.JUMP) else effect.reads
 
 
+def _hands_over(word: int) -> bool:
+    return flow(word) is Flow.CALL or isinstance(decode_loosely(word), i.SupervisorCall)
+
+
 def writes(word: int) -> Registers:
     effect = meaning(word)
     return effect.writes if effect else frozenset()
@@ -120,8 +125,9 @@ def runs_on(word: int) -> bool:
 class Liveness:
     """A register is live at a place if some path from there reads it before setting it."""
 
-    def __init__(self, words: Mapping[int, int], start: int) -> None:
-        self._words, self._start = words, start
+    def __init__(self, words: Mapping[int, int], start: int, *, calls_read: bool = True) -> None:
+        """Without `calls_read`, a call is not taken to read r0-r3. It may need only some."""
+        self._words, self._start, self._calls_read = words, start, calls_read
         self._next = {at: self._successors(at, word) for at, word in words.items()}
         self.before: dict[int, Registers] = dict.fromkeys(words, frozenset())
         is_settled = False
@@ -137,13 +143,16 @@ class Liveness:
         return [at + 4] * runs_on(word) + ([] if target is None else [target])
 
     def after(self, at: int) -> Registers:
-        live = (self.before.get(following, ARGUMENTS) for following in self._next[at])
+        outside = ARGUMENTS if self._calls_read else frozenset()
+        live = (self.before.get(following, outside) for following in self._next[at])
         return frozenset({SP}).union(*live)
 
     def _live_before(self, at: int) -> Registers:
         word, live = self._words[at], self.after(at)
         if is_push(word) and at == self._start:  # this only saves them
             return live | {LR}
+        if not self._calls_read and _hands_over(word):
+            return live - ARGUMENTS if flow(word) is Flow.CALL else live
         return (live if is_conditional(word) else live - writes(word)) | reads(word)
 
     def is_useless(self, at: int) -> bool:
@@ -158,7 +167,7 @@ class Liveness:
         transfer = load_or_store(self._words[at])
         return bool(transfer and transfer.writes_back and transfer.base not in self.after(at))
 
-    def oddities(self) -> int:
+    def oddities(self, unset: Iterable[int]) -> int:
         """How many signs of a mistake are left: idle lines, unset or unsaved registers."""
         reached, waiting = set(), [self._start]
         while waiting:
@@ -166,6 +175,7 @@ class Liveness:
                 reached.add(at)
                 waiting += self._next[at]
         unreached = [at for at in self._words.keys() - reached if self._words[at] not in NOPS]
-        unset = self.before[self._start] & _NOT_ARGUMENTS
+        needed = Liveness(self._words, self._start, calls_read=False).before[self._start]
+        leftovers = needed & _NOT_ARGUMENTS.union(unset)
         useless = [at for at in reached if self.is_useless(at) or self._steps_in_vain(at)]
-        return len(useless) + bool(unreached) + bool(unset) + len(unsaved(self._words.values()))
+        return len(useless) + bool(unreached) + bool(leftovers) + len(unsaved(self._words.values()))

@@ -208,6 +208,9 @@ class _Changes:
                 plain = old._replace(name="mov" if name == "mvn" else "cmp")
             for rarity, new in self._numbers(value):
                 yield rarity, "number", with_number(plain, new)
+            if name in ("add", "sub") and rd is not None and rn is not None and rd != rn:
+                load = access(True, rd, rn)._replace(offset=i.Immediate(value), up=name == "add")
+                yield 4, "address as value", load
             for register in self.body.registers:
                 rarity = 3 if register == value else 5.5
                 yield rarity, "operand", plain._replace(operand=i.ShiftedRegister(register))

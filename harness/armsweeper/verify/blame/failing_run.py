@@ -40,6 +40,7 @@ class WrongMemory(NamedTuple):
 
 class WrongOutput(NamedTuple):
     offset: int  # of the first byte that is wrong or missing
+    expected: bytes = b""  # all of the right output, where that is known
 
 
 class NotKept(NamedTuple):
@@ -87,6 +88,7 @@ class FailingRun(NamedTuple):
     max_traced: int = MAX_TRACED
     checked: Callable[[], Finding | None] = lambda: None  # what the tracer's checks find in it
     byte_arrays: Sequence[tuple[str, int, int]] = ()  # the name, address and size of arguments
+    unset: Sequence[int] = ()  # the registers that are known to carry nothing into the run
 
     @property
     def code(self) -> Code:

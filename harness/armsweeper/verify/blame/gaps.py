@@ -26,8 +26,8 @@ def gaps_at(body: Body, address: int) -> list[Gap]:
 def missing_lines(body: Body, gap: Gap) -> Iterator[Repair]:
     for rarity, kind, line in _Missing(body, gap).lines():
         word = word_of(body.image, line, gap.address)
-        if word is not None and is_push(word) and gap == Gap(body.start):
-            yield Repair(rarity - 0.5, kind, gap.address, added=(gap, line))
+        if word is not None and _is_usual_place(body, gap, word):
+            yield Repair(rarity - 0.3, kind, gap.address, added=(gap, line))
         elif word is None or is_conditional(word) or not _could_go_later(body, gap, word):
             yield Repair(rarity, kind, gap.address, added=(gap, line))
     above = gap.address if gap.is_after else gap.address - 4
@@ -48,11 +48,24 @@ def moves_to(body: Body, gap: Gap) -> Iterator[Repair]:
             continue
         if (last - first > _NEAR and not labels) or labels > 3:
             continue
-        if (line := line_at(body.image, address)) and not _could_go_later(body, gap, word, address):
+        if last - first > 2 and _could_go_later(body, gap, word, address):
+            continue
+        if line := line_at(body.image, address):
             is_usual = labels <= 1 and (last - first == 2 or _starts_or_steps(line))
             rarity = 3.5 if is_usual else 3.8 if is_swap and not labels else 5
             rarity += (flow(word) is not Flow.NEXT) + (last - first) / 400
             yield Repair(rarity, "misplaced line", address, ((address, None),), (gap, line))
+
+
+def _is_usual_place(body: Body, gap: Gap, word: int) -> bool:
+    """The stack is used at the two ends, and a value is used just after it is made."""
+    here, above = body.words[gap.address], gap.address - 4 * (not gap.is_after)
+    if SP in writes(word):
+        is_end = is_pop(here) or flow(here) is Flow.RETURN
+        return not gap.is_after and (gap.address == body.start if is_push(word) else is_end)
+    if above not in body.words or (gap.address in body.labels and not gap.is_after):
+        return False
+    return bool(reads(word) & writes(body.words[above])) and body.liveness.is_useless(above)
 
 
 def _starts_or_steps(line: Line) -> bool:

@@ -9,11 +9,14 @@ from armsweeper.isa.edits import encode, neighbours, with_condition
 from armsweeper.isa.flow import literal_address
 from armsweeper.isa.registers import PC
 from armsweeper.program.image import PAGE, Image
+from armsweeper.verify.blame.body import runs_on
 from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.blame.mutator import NOP, Mutant
 
-_DETOUR_BYTES = 32
-_LITERALS = 16  # where they start, in a detour
+MAX_TEXT = 128  # bytes
+# A detour has instructions, then literals, and then any string.
+_LITERALS, _TEXT = 16, 32
+_DETOUR_BYTES = _TEXT + MAX_TEXT
 
 
 class Constant(NamedTuple):
@@ -42,6 +45,7 @@ class Repair(NamedTuple):
     address: int  # the line that is to blame
     replaced: tuple[tuple[int, Line | None], ...] = ()  # None takes a line out
     added: tuple[Gap, Line] | None = None
+    text: bytes | None = None  # a string, whose address the replaced line takes in place of its own
 
 
 def line_at(image: Image, address: int) -> Line | None:
@@ -95,6 +99,8 @@ class Patcher:
     def mutant(self, repair: Repair) -> Mutant | None:
         """None if some line of the repair has no encoding."""
         words: dict[int, int] = {}
+        if repair.text is not None:
+            return self._with_text(repair, repair.text + b"\0")
         for address, line in repair.replaced:
             word = NOP if line is None else word_of(self._image, line, address)
             if word is not None:
@@ -111,8 +117,17 @@ class Patcher:
         lines = [beside, line] if is_after else [line, beside]
         return self._with_detour(repair, words, address, lines)
 
+    def _with_text(self, repair: Repair, text: bytes) -> Mutant | None:
+        [(address, line)] = repair.replaced
+        if self._room is None or line is None or not isinstance(line.instruction, Constant):
+            return None
+        start, offsets = self._room + _TEXT, range(0, len(text), 4)
+        words = {start + at: int.from_bytes(text[at : at + 4], "little") for at in offsets}
+        line = line._replace(instruction=line.instruction._replace(value=start))
+        return self._with_detour(repair, words, address, [line])
+
     def code_of(self, mutant: Mutant) -> list[tuple[int, int]]:
-        """Its words without the literals."""
+        """Its words without the literals and the string."""
         literals = range(self._room + _LITERALS, self._room + _DETOUR_BYTES) if self._room else ()
         return [(address, word) for address, word in mutant.words if address not in literals]
 
@@ -132,6 +147,8 @@ class Patcher:
             if (word := word_of(self._image, line, at)) is None:
                 return None
             words[at] = word
+            if at != address and not runs_on(word):
+                break
         return _mutant(repair, words)
 
 

@@ -8,6 +8,7 @@ Often several repairs pass. The best one undoes a common mistake, and leaves no 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from heapq import merge
 from itertools import combinations
 from operator import attrgetter
@@ -19,19 +20,21 @@ from armsweeper.verify.blame import gaps
 from armsweeper.verify.blame.body import Body, Liveness, bodies_of
 from armsweeper.verify.blame.changes import changes_at
 from armsweeper.verify.blame.culprit import Blame, Note
-from armsweeper.verify.blame.failing_run import FailingRun, Retest
+from armsweeper.verify.blame.failing_run import FailingRun, Retest, Wrong, WrongOutput
 from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.blame.patching import Patcher, Repair
 from armsweeper.verify.blame.spelling import MISTAKES, suggestion
+from armsweeper.verify.blame.texts import text_repairs
 
 _MAX_WORK = 250_000_000  # instructions, for the whole search
 _RIVALS_WORK = 60_000_000  # for looking on, once a repair has passed
-_PATCH_WORK = 10_000  # making a change, and translating the code again, takes as long as this many
+_PATCH_WORK = 4000  # changing a word, and translating the code again, takes as long as this many
 _MOST_SUSPECTS = 400  # instructions
 _MOST_GAPS = 120
 
 # These are added to a repair's rarity.
 _ODDITY = 1.2  # for each sign of a mistake that it leaves
+_MOST_MENDED = 3  # of those signs, by one repair
 _IN_CALLEE = 0.5  # for being outside the routine that is tested
 _ALSO_LIKELY = 1.0  # a repair that is this much behind the best one is still mentioned
 
@@ -47,11 +50,12 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, run: FailingRun, retest: Retest) -> None:
+    def __init__(self, run: FailingRun, retest: Retest, wrong: Wrong | None) -> None:
         self.image, self.retest = run.machine.image, retest
-        self.calls = run.code.calls
+        self.calls, self._unset = run.code.calls, run.unset
         self._patcher = Patcher(self.image)
         executed = run.instructions()
+        self._wrong, self._output = wrong, bytes(run.machine.streams.output)
         self._last_steps = {e.pc: e.step for e in executed if e.pc in run.code}
         entry = next(iter(self._last_steps), 0)
         reached = list(self._last_steps if retest.suspects is None else retest.suspects)
@@ -83,7 +87,7 @@ class Search:
             if (mutant := self._patcher.mutant(repair)) is None or mutant.words in tried:
                 continue
             tried.add(mutant.words)
-            end -= _PATCH_WORK
+            end -= _PATCH_WORK * (1 + len(mutant.words))
             share = self.retest.score(mutant)
             if share >= 1 or (share > 0 and repair.rarity <= _COMMON):
                 rank = repair.rarity + _ODDITY * self._oddities(repair, mutant)
@@ -102,6 +106,9 @@ class Search:
             body = self._bodies[address]
             for gap in gaps.gaps_at(body, address):
                 lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+        if isinstance(self._wrong, WrongOutput):
+            for address in self._suspects:
+                lines += text_repairs(self.image, address, self._wrong, self._output)
         repairs = [*changes, *_repeated([*changes, *self._unreached_changes()]), *lines]
         own = [each for each in repairs if self._bodies.get(each.address) is self._tested]
         others = [each for each in repairs if self._bodies.get(each.address) is not self._tested]
@@ -116,16 +123,24 @@ class Search:
                 yield from changes_at(body, address)
 
     def _oddities(self, repair: Repair, mutant: Mutant) -> int:
-        """Those of all the suspect routines, less a number that is the same for every repair."""
+        """The signs of a mistake that are left in all the suspect routines."""
         body: Body | None = self._bodies.get(repair.address) or self._tested
         if body is None:
             return 0
-        left = Liveness(body.words | dict(self._patcher.code_of(mutant)), body.start).oddities()
-        return left - body.liveness.oddities() + self._most_oddities
+        mended = Liveness(body.words | dict(self._patcher.code_of(mutant)), body.start)
+        others = set(self._bodies.values()) - {body}
+        left = self._oddities_in(body, mended)
+        left += sum(self._oddities_in(other, other.liveness) for other in others)
+        # No small change removes many, so the rest are the author's style. They would only make
+        # the search go on for longer.
+        return max(left - max(self._oddities_before - _MOST_MENDED, 0), 0)
 
-    @property
-    def _most_oddities(self) -> int:
-        return max(body.liveness.oddities() for body in set(self._bodies.values()))
+    def _oddities_in(self, body: Body, liveness: Liveness) -> int:
+        return liveness.oddities(self._unset if body is self._tested else ())
+
+    @cached_property
+    def _oddities_before(self) -> int:
+        return sum(self._oddities_in(body, body.liveness) for body in set(self._bodies.values()))
 
     def blame(self) -> Blame | None:
         if not self.found:

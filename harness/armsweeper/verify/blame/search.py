@@ -27,7 +27,7 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
     """
     if run.retest is None:
         return _observed(run, wrong)
-    search = Search(run, run.retest)
+    search = Search(run, run.retest, wrong)
     repaired = search.blame()
     is_mended = repaired is not None and repaired.is_cause
     if is_mended and search.found[0].repair.rarity < _RARE:

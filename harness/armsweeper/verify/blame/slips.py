@@ -38,8 +38,9 @@ def _words_on_bytes(run: FailingRun, trail: Trail) -> Iterator[Blame]:
     sizes: dict[int, int] = {}  # of the latest access to each address
     for step, pc, address, transfer in _transfers(run, trail):
         if transfer.size == 4 and len(transfer.registers) == 1 and transfer.base not in (SP, PC):
-            creeps = abs(address - previous.get(pc, address)) == 1 or address % 4
-            if (name := _byte_array(run, address)) and (creeps or sizes.get(address) == 1):
+            before = previous.get(pc, address)
+            name = _byte_array(run, address) or _byte_array(run, before)
+            if name and (abs(address - before) == 1 or sizes.get(address) == 1):
                 advice = f"this moves a word of 4 bytes, but `{name}` holds single bytes"
                 yield Blame(pc, advice, is_cause=True, step=step)
                 return

@@ -1,5 +1,6 @@
 """A repair in words, with its instruction written as the program's author would write it."""
 
+import json
 import re
 
 from armsweeper.debugger.disassembly import bare_text
@@ -35,6 +36,7 @@ MISTAKES = {
     "label": "the label looks wrong",
     "branch for call": "this is a branch, so nothing comes back to the next line",
     "call for branch": "this is a call, so it overwrites lr",
+    "text": "this text looks wrong",
     "extra line": "this line does harm",
     "misplaced line": "this line seems to be in the wrong place",
     "missing line": "a line seems to be missing",
@@ -51,6 +53,8 @@ _UNIFIED = re.compile(r"(ldr|str|ldm|stm|[a-z]{3}(?=s))(\w+)")  # and the suffix
 
 def suggestion(image: Image, repair: Repair) -> str:
     """To stand before "all 200 cases pass", in a note at the line that is blamed."""
+    if repair.text is not None:
+        return f"with `{json.dumps(repair.text.decode(errors='replace'), ensure_ascii=False)}` here"
     if repair.added:
         gap, line = repair.added
         if repair.replaced:
@@ -90,9 +94,11 @@ def spelled(image: Image, line: Line, beside: int) -> str:
     mnemonic, operands, label = _parts(image, line)
     if image.dialect == "komodo":
         mnemonic, operands = _before_unified_syntax(line, mnemonic, operands)
-    if re.search(r"\b(R\d+|LR|SP|B[A-Z]{0,3}|SWI|SVC)\b", source):
+    if re.search(r"\b(R\d+|LR|SP|B[A-Z]{0,3}|SWI\w*|SVC\w*)\b", source):
         mnemonic, operands = mnemonic.upper(), operands.upper().replace("0X", "0x")
     operands = _NUMBER.sub(lambda n: f"#{_number(image, int(n[1], 0), source)}", operands)
+    if "r11" not in source:
+        operands = operands.replace("[r11", "[fp")
     for alias in image.aliases:
         if alias.start <= beside < alias.end and re.search(rf"\b{re.escape(alias.name)}\b", source):
             operands = re.sub(rf"(?i)\b{REGISTER_NAMES[alias.register]}\b", alias.name, operands)

@@ -93,7 +93,7 @@ def _left_undone(run: FailingRun, tracer: Tracer, what: str) -> Blame | None:
 
 
 def printer_of(run: FailingRun, wrong: WrongOutput) -> Blame | None:
-    call = printing(run, wrong.offset)
+    call = _printing(run, wrong.offset)
     with run.traced() as tracer:
         if call is None:
             return _left_undone(run, tracer, "the rest was never printed")
@@ -103,7 +103,7 @@ def printer_of(run: FailingRun, wrong: WrongOutput) -> Blame | None:
     return Blame(call.pc, advice, step=call.step, notes=notes)
 
 
-def printing(run: FailingRun, offset: int) -> Executed | None:
+def _printing(run: FailingRun, offset: int) -> Executed | None:
     """The instruction that printed the byte at this offset."""
     executed = run.instructions()
     if not 0 <= offset < len(run.machine.streams.output):

@@ -146,5 +146,6 @@ class Trial(ABC):
             retest=retest_for(self, case, fault),
             checked=partial(self.checked, case),
             byte_arrays=[each[:3] for each in case.extents if each.item_size == 1],
+            unset=case.unset,
         )
         return find_blame(run, fault.wrong)

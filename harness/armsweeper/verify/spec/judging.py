@@ -148,7 +148,7 @@ def _wrong_output(machine: Machine, expected: bytes, actual: bytes) -> Iterator[
         line = expected.count(b"\n", 0, start) + 1
         message += f", as line {line}"
     difference = Difference([f"prints {literal(got)}"], [f"prints {literal(wanted)}"])
-    yield Fault("wrong-output", message, difference, wrong=WrongOutput(offset))
+    yield Fault("wrong-output", message, difference, wrong=WrongOutput(offset, expected))
 
 
 def _line_at(output: bytes, start: int, offset: int) -> str:

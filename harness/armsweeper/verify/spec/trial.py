@@ -211,7 +211,10 @@ class SpecTrial(Trial):
         assert fault
         message = f"it works only on its first call; on the second, {fault.message}"
         fault = fault._replace(kind="first-call-only", message=message)
-        return Failure(case, fault, changed_variable(self, case) or self.locate(case, fault))
+        blame = self.locate(case, fault)
+        return Failure(
+            case, fault, blame if blame.is_cause else changed_variable(self, case) or blame
+        )
 
     def _failed_check(self) -> Failure | None:
         """The results are right, but perhaps by luck."""
