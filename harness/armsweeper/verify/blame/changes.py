@@ -5,6 +5,7 @@ between repairs that all pass.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import ALWAYS, CONDITION_NUMBERS, CONDITIONS, opposite
@@ -124,7 +125,8 @@ class _Changes:
             if old is not None and old < PC:
                 rarity = 4.4 if field in ("rd", "low", "high") else 4
                 for new in self._others(old):
-                    yield rarity, "register", instruction._replace(**{field: new})
+                    edit: dict[str, Any] = {field: new}
+                    yield rarity, "register", instruction._replace(**edit)
 
     def _numbers(self, old: int) -> Iterator[tuple[float, int]]:
         """A round number, a character or a name is seldom the slip; one beside it often is."""
@@ -193,9 +195,9 @@ class _Changes:
                 is_near = abs(new - places) == 1 or 1 << new == places
                 yield 3 if is_near else 4.5, "shift", operand._replace(places=new)
         if places or by is not None:
-            for other in i.SHIFTS:
-                is_sign = {shift, other} == {"lsr", "asr"}
-                yield 2 if is_sign else 3, "shift", operand._replace(shift=other)
+            for name in i.SHIFTS:
+                is_sign = {shift, name} == {"lsr", "asr"}
+                yield 2 if is_sign else 3, "shift", operand._replace(shift=name)
 
     def _operands(self, old: i.DataProcessing) -> Iterator[Change]:
         name, _, rd, rn, operand = old
@@ -286,10 +288,10 @@ class _Changes:
             unusual = 2 * self.body.steps_pointers_by_adding
             for mode in modes:
                 for step in {old.size, 4}:
-                    new = mode._replace(offset=i.Immediate(step))
+                    stepped = mode._replace(offset=i.Immediate(step))
                     rarity = 2.8 if not mode.writes_back else 3 + mode.before + unusual
-                    yield rarity, "addressing", new
-                    yield rarity + 1, "addressing", new._replace(up=False)
+                    yield rarity, "addressing", stepped
+                    yield rarity + 1, "addressing", stepped._replace(up=False)
         else:
             for mode in modes:
                 is_missing = mode.writes_back and mode.before and not old.writes_back
@@ -402,6 +404,9 @@ class _Changes:
                 yield 3, "order", old._replace(rn=ra, ra=rn)
                 yield 3, "order", old._replace(rm=ra, ra=rm)
                 yield 3, "operation", old._replace(name="mla" if name == "mls" else "mls")
+            case i.FloatArithmetic(rn=int()):
+                for name in ("vadd", "vsub", "vmul", "vdiv"):
+                    yield 3.5, "operation", old._replace(name=name)
             case i.Extend(signed=is_signed, bits=bits):
                 yield 2.5, "signedness", old._replace(signed=not is_signed)
                 yield 3, "width", old._replace(bits=24 - bits)

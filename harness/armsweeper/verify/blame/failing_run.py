@@ -70,7 +70,7 @@ class Retest(NamedTuple):
     score: Callable[[Mutant], float]  # the share of the failures that it mends; 0 if it breaks any
     work: Callable[[], int]  # a running total of instructions, so that a search can give up
     suspects: Sequence[int] | None = None  # where to try changes; None for all that the run reaches
-    count: Callable[[], int] = lambda: 1  # the cases that a change passed, after a score of 1
+    cases: Callable[[], int] = lambda: 1  # the cases that a change passed, after a score of 1
     suggests: bool = True  # whether the user may be told the change itself
     earlier: list[Repair] | None = None  # what mended other faults here; a search adds to it
 

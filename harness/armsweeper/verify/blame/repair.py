@@ -169,7 +169,7 @@ class Search:
         return "with one small change here"
 
     def outcome(self, found: Found) -> str:
-        count = self.retest.count()
+        count = self.retest.cases()
         if found.share < 1:
             return f"{self._how(found.repair)}, fewer cases fail, but something else is wrong too"
         passing = f"all {count:,} cases pass" if count > 1 else "the test passes"
