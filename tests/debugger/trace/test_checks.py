@@ -171,6 +171,12 @@ FAULTY = {
         "bounds",
         on_board("mov r2, #16 @damage | ldr r0, [r1, r2, lsl #2] @noticed"),
     ),
+    "index passed along": (
+        "bounds",
+        on_board(
+            "add r2, r0, #11 @damage | push {r2} | pop {r3} | ldr r0, [r1, r3, lsl #2] @noticed"
+        ),
+    ),
     "index negative": (
         "bounds",
         on_board("mvn r2, #0 @damage | str r0, [r1, r2, lsl #2] @noticed"),

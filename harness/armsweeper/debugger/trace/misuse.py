@@ -1,7 +1,7 @@
 """The words and the cause for the `clobbered` and `bounds` checks."""
 
 from armsweeper.debugger.trace.bounds import Buffer, Overrun
-from armsweeper.debugger.trace.chain import last_set
+from armsweeper.debugger.trace.chain import Link, Role, trace_back
 from armsweeper.debugger.trace.checks import Violation
 from armsweeper.debugger.trace.clobbers import Loss
 from armsweeper.debugger.trace.findings import Cause, Evidence, routine_name
@@ -9,14 +9,17 @@ from armsweeper.debugger.trace.recording import instructions_run
 from armsweeper.debugger.trace.replay import Replay
 from armsweeper.debugger.work import Work
 from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.decoding import decode_loosely
 from armsweeper.isa.flow import Flow, flow, load_or_store
-from armsweeper.isa.instructions import ShiftedRegister
-from armsweeper.isa.registers import FLAGS, S0, register_name
+from armsweeper.isa.instructions import DataProcessing, LoadStore, ShiftedRegister
+from armsweeper.isa.registers import FLAGS, PC, S0, register_name
 from armsweeper.machine import Machine
 from armsweeper.program.c_library import BACK_IN_QSORT
 from armsweeper.program.image import Image
 
 _LOOP_WINDOW = 5000  # instructions, in which the turn before this one is looked for
+# How far back, and through how many lines, the making of a bad index is looked for.
+_ORIGIN_WINDOW, _COPIES = 100_000, 12
 
 
 def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str, Cause]:
@@ -82,12 +85,27 @@ def missed_buffer(
         return message, Cause(branch, f"check the test that ends the loop, and {size}")
     offset = transfer.offset
     register = offset.register if isinstance(offset, ShiftedRegister) else transfer.base
-    since = max(violation.frame.step, violation.step - _LOOP_WINDOW)
-    link = yield from last_set(replay, violation.step, [register], since)
+    since = violation.step - _ORIGIN_WINDOW
+    chain = yield from trace_back(
+        replay, violation.step, [register], max_links=_COPIES, since=since
+    )
+    word_at = replay.twin.memory.word_or_zero
+    links = (link for link in chain.links if link.role in (Role.VALUE, Role.CALL))
+    link = next((link for link in links if not _only_copies(word_at(link.pc), link)), None)
     if link is None:
         return message, Cause(here, "check the offset")
-    setter = Evidence(f"{register_name(register)} was set here", link.pc, link.step)
+    what = "index" if register != transfer.base else "address"
+    setter = Evidence(f"the {what} in {register_name(register)} was made here", link.pc, link.step)
     return message, Cause(setter, "check it against both ends before it is used")
+
+
+def _only_copies(word: int, link: Link) -> bool:
+    match decode_loosely(word):
+        case LoadStore(base=base):
+            return base != PC and base not in link.registers
+        case DataProcessing("mov", operand=ShiftedRegister(places=0, by=None)):
+            return True
+    return False
 
 
 def _freeing(block: Buffer, before: int, replay: Replay) -> Work[Evidence]:
