@@ -253,3 +253,24 @@ def test_a_store_that_komodo_loses_is_a_warning():
     assert [(each.location.line, "is lost" in each.message) for each in report.warnings] == [
         (2, True)
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("extra", "kind", "words"),
+    [
+        ("ldr r3, [r0, r1, lsl #2]", "bounds", "past the end of"),
+        ("cmp r12, #0", "clobbered", "r12"),
+        ("mov r6, #0", "registers", "it returns with r6 changed"),
+    ],
+)
+def test_right_answers_do_not_excuse_a_failed_check(extra, kind, words):
+    entry = only_entry(total, TOTAL.replace("total:", f"total: {extra}"))
+    assert (entry.finding.kind, line_of(entry)) == (kind, 1)
+    assert words in entry.finding.diagnostic.message
+
+
+@pytest.mark.slow
+def test_a_saved_float_register_does_not_start_at_zero():
+    entry = only_entry(total, TOTAL.replace("mov r2, #0", "mov r2, #0; vmov d8, r2, r2"))
+    assert entry.finding.diagnostic.message == "it returns with d8 changed"

@@ -232,7 +232,8 @@ class SpecTrial(Trial):
             case = self._smallest(case, fails_alike)
             finding = trace(case).finding()
         assert finding
-        fault = Fault(finding.kind, finding.symptom.message, wrong=FailedCheck(finding))
+        message = finding.symptom.message.replace(f"`{self.spec.name}` returns", "it returns")
+        fault = Fault(finding.kind, message, wrong=FailedCheck(finding))
         return Failure(case, fault, self.locate(case, fault))
 
     def _quickest_passed(self) -> Iterator[Case]:
