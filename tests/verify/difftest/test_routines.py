@@ -85,6 +85,7 @@ def test_a_tail_call_leaves_the_blame_with_the_routine_called(edited_game, difft
     assert facts["findings"][0]["routine"] == "count_mines"
 
 
+@pytest.mark.slow
 def test_one_given_call_is_tested(edited_game):
     tester = RoutineTester(game_image(str(edited_game(*NO_COUNT))), reference)
     board = "rows=1; cols=3; squares=3; mines={}; squares_left={}; cells=bytearray(b'{}'); "
@@ -96,11 +97,23 @@ def test_one_given_call_is_tested(edited_game):
         tester.test_call(parse_invocation("divide(1, 0)"))
 
 
+@pytest.mark.slow
 def test_a_helper_is_tested_through_its_caller(edited_game, difftest):
     folder = edited_game("linux.s", "add r1, r1, r0", "add r1, r1, r0, lsl #1")
     status, output = difftest(folder, "--routine", "write_all")
     assert status == 1
     assert re.match(r"write_all +failed +\d+ calls of flush", output)
+
+
+@pytest.mark.slow
+def test_a_command_of_ones_own_is_blamed_for_what_it_passes_on(edited_game, tmp_path, difftest):
+    edited_game("commands.s", "moves: entry", 'moves: entry "dig ", dig\nentry')
+    dig = "dig: push {r4, lr}\nadd r0, r0, #1\nbl reveal_square\npop {r4, pc}\n"
+    folder = edited_game("moves.s", ".ltorg", dig + ".ltorg")
+    rules = Path(reference.__file__).read_text().replace("MOVES = {", 'MOVES = {"dig ": "reveal",')
+    (tmp_path / "rules.py").write_text(rules)
+    [finding] = difftest(folder, "--json", "--reference", tmp_path / "rules.py")[1]["findings"]
+    assert (finding["routine"], finding["source"]) == ("dig", "add r0, r0, #1")
 
 
 def test_a_changed_rule_changes_the_contract(tmp_path, difftest):

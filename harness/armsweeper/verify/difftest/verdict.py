@@ -16,6 +16,7 @@ from armsweeper.machine import Stop
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import (
+    FailedCheck,
     FailingRun,
     Retest,
     Run,
@@ -140,7 +141,12 @@ class _Inquiry:
             return None
         names = map(self._name, [violation.address, *(frame.entry for frame in violation.frame)])
         failure = self.tester.first_failure(names, set(), thorough=True)
-        return failure and self._in_the_game(failure, range(violation.step + 1))
+        if failure:
+            return self._in_the_game(failure, range(violation.step + 1))
+        if self.suspects and self._name(violation.address) in self.tester.contracts:
+            self.culprit = self.suspects  # that routine is right, but was given something wrong
+            return Verdict(self.mismatch, self._at(self._blame(FailedCheck(broken))))
+        return None
 
     def _in_the_game(self, failure: CallFailure, steps: range | None) -> Verdict:
         """The debugger opens the game, so the blamed step must be one of the game's."""
