@@ -267,10 +267,9 @@ safest_done:
         forget  square, best, cell, low_enough, best_score
         .size   find_safest, . - find_safest
 
-@ chance_to_open: about how likely a square is to free those around it.
+@ chance_to_open: about how likely a square is to be a zero.
 @   in:       r0  index of the square
-@   out:      d0  the chance that all its doubtful neighbours are safe,
-@                 or 0 if none is in doubt
+@   out:      d0  the chance that all its neighbours are safe
 @   clobbers: r0-r3, r12, d1-d2
 @   reads:    as list_neighbours, chance_of
 @
@@ -278,36 +277,29 @@ safest_done:
 @ others. That is near enough to choose between two equal squares. A
 @ corner does well, since it has only three neighbours.
 listed          .req    r4
-doubtful        .req    r5
 all_safe        .req    d8
         .type   chance_to_open, %function
 chance_to_open:
-        push    {r4-r6, lr}
+        push    {r4, lr}
         vpush   {d8}
         sub     sp, sp, #LIST_SIZE      @ make room for a list
         mov     r1, sp
         bl      list_neighbours
         mov     listed, r0
-        mov     doubtful, #0
         vmov.f64 all_safe, #1.0
 opening_next:
         subs    listed, listed, #1      @ mi: all have been seen
         bmi     opening_done
         ldr     r0, [sp, listed, lsl #2] @ a neighbour
         bl      chance_of
-        vmul.f64 d2, d0, d1             @ 0 if either of them is 0
-        compare_doubles d2, #0          @ ne: it may be a mine, or not
-        vmulne.f64 all_safe, all_safe, d1
-        addne   doubtful, doubtful, #1
+        vmul.f64 all_safe, all_safe, d1 @ this one must be safe too
         b       opening_next
 opening_done:
         vmov.f64 d0, all_safe
-        cmp     doubtful, #0            @ eq: it can tell us nothing new,
-        vsubeq.f64 d0, d0, d0           @ so its score is 0
         add     sp, sp, #LIST_SIZE      @ give the room back
         vpop    {d8}
-        pop     {r4-r6, pc}
-        forget  listed, doubtful, all_safe
+        pop     {r4, pc}
+        forget  listed, all_safe
         .size   chance_to_open, . - chance_to_open
 
         .ltorg

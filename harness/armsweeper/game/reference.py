@@ -412,11 +412,10 @@ class Game:
         return chances | {square: mines_inside / len(inside) for square in inside}
 
     def safest(self, chances: dict[Square, Fraction]) -> list[Square]:
-        """Among equals: one with no flag, whose doubtful neighbours are likely to be all safe."""
+        """Among equals: one with no flag, and then one that is likely to be a zero."""
 
         def score(square: Square) -> float:
-            doubts = [chances[n] for n in self.around(square) if 0 < chances.get(n, 0) < 1]
-            all_safe = prod(float(1 - chance) for chance in doubts) if doubts else 0
+            all_safe = prod(float(1 - chances.get(n, 0)) for n in self.around(square))
             return all_safe + 2 * (square not in self.flags)
 
         low_enough = min(chances.values()) * (1 + NEARLY)
