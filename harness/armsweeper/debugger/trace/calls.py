@@ -29,6 +29,7 @@ MAX_STACKLESS = 1000
 Registers = tuple[int, ...]  # r0 to lr
 _PACKED = struct.Struct("15I")  # a fifth of the size of a tuple, which counts in deep recursion
 _KEPT = struct.Struct("16x8I12x").unpack  # r4 to r11, out of those
+_CALL, _JUMP = Flow.CALL, Flow.JUMP  # looking up a member of an enum is slow
 KEPT_FLOATS = range(S0 + 16, S0 + 32)  # the words of d8 to d15
 
 
@@ -100,7 +101,7 @@ class CallStack:
         # Given the call of a C function, and its frame, before the listeners above hear of it.
         self.on_library_call: Callable[[LibraryCall, Frame], object] | None = None
         self.on_next_block: Callable[[], object] | None = None  # called once
-        self.on_block: Callable[[int, int], object] | None = None  # given its address and size
+        self.on_block: Callable[[int, int, int], object] | None = None  # address, size and step
         self.on_data: Callable[[int], object] | None = None  # a block starts outside `code`
         self.code = runnable_addresses(machine)
         self.frame = self.outermost()
@@ -127,8 +128,8 @@ class CallStack:
             self._follow(end, self._cpu.register(PC))
 
     def _on_block(self, address: int, size: int) -> None:
-        end = self._pending
-        if end is not None and self._cpu.steps_begun == self._due:
+        end, step = self._pending, self._cpu.steps_begun
+        if end is not None and step == self._due:
             self._follow(end, address)
         try:
             end = self._pending = self._block_ends[address + size]
@@ -137,11 +138,11 @@ class CallStack:
                 address + size - 4
             )
         if end is not None:
-            self._due = self._cpu.steps_begun + (size >> 2)
+            self._due = step + (size >> 2)
         if self.on_data is not None and address not in self.code:
             self.on_data(address)
         if self.on_block is not None:
-            self.on_block(address, size)
+            self.on_block(address, size, step)
         if self.on_next_block is not None:
             action, self.on_next_block = self.on_next_block, None
             action()
@@ -183,10 +184,10 @@ class CallStack:
         if target == end.next and end.conditional:
             return
         frame, registers = self.frame, registers or self._read_registers()
-        if end.flow is Flow.CALL:
+        if end.flow is _CALL:
             self._enter(end, target, registers)
             return
-        if end.flow is Flow.JUMP:
+        if end.flow is _JUMP:
             # In recursion a jump may land on the return address without being the return.
             recursive = frame.parent is not None and frame.parent.entry == frame.entry
             if target != frame.return_address or (recursive and registers[SP] < frame.sp):

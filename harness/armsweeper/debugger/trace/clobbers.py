@@ -157,18 +157,18 @@ class Clobbers:
             frame = self._calls.frame.parent or frame  # the call of `qsort` itself
         self.lose(CHANGED_BY_C & ~results, frame)
 
-    def on_block(self, address: int, size: int) -> None:
+    def on_block(self, address: int, size: int, step: int) -> None:
         if self._foreseen:
-            self._deliver(self._cpu.steps_begun)
+            self._deliver(step)
         self._block = None
         if lost := self._lost:
             key = address << 16 | size
             reads, writes = self._summaries.get(key) or self._sum_up(key, address, size)
             if lost & reads:
-                self._block = address, size, self._cpu.steps_begun, lost
-                self._walk(address, size, self._cpu.steps_begun, is_ahead=True)
+                self._block = address, size, step, lost
+                self._walk(address, size, step, is_ahead=True)
             elif lost & writes:
-                self._block = address, size, self._cpu.steps_begun, lost
+                self._block = address, size, step, lost
                 self._lost = lost & ~writes
 
     def settle(self, *, faulted: bool) -> None:
