@@ -27,7 +27,7 @@ open_check_mine:
 BUGS = {
     "wrap-around": (
         ("board.s", "cmplo r2, width", "cmplo r2, #MAX_COLS"),
-        ("state", "list_neighbours", "strlo", 4),
+        ("state", "list_neighbours", "#MAX_COLS", 4),
     ),
     "win before mine": (
         ("moves.s", "tst cell, #CELL_MINE\nmovne r0, #STATE_LOST", WIN_FIRST),
@@ -43,7 +43,7 @@ BUGS = {
     ),
     "endless loop": (
         ("moves.s", "ldrh r0, [waiting, #-2]!", "ldrh r0, [waiting, #-2]"),
-        ("endless loop", "flood", "flood_next_square", 1),
+        ("endless loop", "flood", "[waiting, #-2]", 1),
     ),
     "untrue header": (
         ("moves.s", "eor r2, r2, #CELL_FLAG", "eor r2, r2, #CELL_FLAG\nmov r3, #7"),
