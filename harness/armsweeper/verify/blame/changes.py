@@ -41,7 +41,7 @@ _NEGATED = {"add": "sub", "sub": "add", "cmp": "cmn", "cmn": "cmp"}
 _CHARACTERS = frozenset(b"09AZaz \n")
 _MASKS = (0xF, 0xFF, 31, 0x80, 0x80000000)
 _ROUND_NUMBERS = frozenset({*_MASKS, 0, 1, 2, 4, 8, 16, 26, 100})
-_REGISTER_FIELDS = ("rd", "rn", "rm", "ra", "left", "right", "low", "high", "base")
+REGISTER_FIELDS = ("rd", "rn", "rm", "ra", "left", "right", "low", "high", "base")
 _MOST_NAMES = 16  # other labels or constants to try
 
 
@@ -96,6 +96,8 @@ class _Changes:
 
     def of(self, instruction: i.Decoded | Constant) -> Iterator[Change]:
         yield from self._registers(instruction)
+        if flow(self.body.words[self.address]) is Flow.RETURN:
+            yield from self._returns()
         match instruction:
             case i.DataProcessing():
                 yield from self._operations(instruction)
@@ -120,7 +122,7 @@ class _Changes:
 
     def _registers(self, instruction: i.Decoded | Constant) -> Iterator[Change]:
         fields = instruction._asdict()
-        for field in _REGISTER_FIELDS:
+        for field in REGISTER_FIELDS:
             old = fields.get(field)
             if old is not None and old < PC:
                 rarity = 4.4 if field in ("rd", "low", "high") else 4
@@ -364,6 +366,15 @@ class _Changes:
                 load = self._loaded_from(0, label)
                 yield 4, "label", old._replace(offset=load.offset, up=load.up)
 
+    def _returns(self) -> Iterator[Change]:
+        """An early return often forgets what the others undo."""
+        for address, other in self.body.instructions():
+            if flow(self.body.words[address]) is Flow.RETURN:
+                yield 3, "return", other
+        yield 3.5, "return", i.BranchToRegister(False, LR)
+        for label in self.body.labels:
+            yield 3.5, "return", i.Branch(False, label - self.address)
+
     def _branch(self, old: i.Branch) -> Iterator[Change]:
         body, target = self.body, self.address + old.distance
         kind = "branch for call" if not old.links else "call for branch"
@@ -384,9 +395,11 @@ class _Changes:
         match old:
             case i.SupervisorCall():
                 yield from ((3, "number", i.SupervisorCall(number)) for number in range(5))
-            case i.BranchToRegister(links, rm):
+            case i.BranchToRegister(links, rm) if rm != LR:
                 yield 3, "operation", old._replace(links=not links)
-                yield from ((4, "register", old._replace(rm=LR)) for _ in range(rm != LR))
+                yield 4, "register", i.BranchToRegister(False, LR)
+            case i.BranchToRegister():
+                yield 3, "operation", old._replace(links=False)
             case i.MoveWide(value=value):
                 yield from ((r, "number", old._replace(value=n)) for r, n in self._numbers(value))
             case i.TwoSources(name, _, left, right):

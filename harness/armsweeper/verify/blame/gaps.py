@@ -26,6 +26,7 @@ def gaps_at(body: Body, address: int) -> list[Gap]:
 def missing_lines(body: Body, gap: Gap) -> Iterator[Repair]:
     for rarity, kind, line in _Missing(body, gap).lines():
         word = word_of(body.image, line, gap.address)
+        rarity -= (gap.address - body.start) / 100_000  # of equal places, the last is named
         if word is not None and _is_usual_place(body, gap, word):
             yield Repair(rarity - 0.3, kind, gap.address, added=(gap, line))
         elif word is None or is_conditional(word) or not _could_go_later(body, gap, word):

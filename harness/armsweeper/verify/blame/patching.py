@@ -98,17 +98,21 @@ class Patcher:
 
     def mutant(self, repair: Repair) -> Mutant | None:
         """None if some line of the repair has no encoding."""
-        words: dict[int, int] = {}
         if repair.text is not None:
             return self._with_text(repair, repair.text + b"\0")
+        words: dict[int, int] = {}
+        constants: list[tuple[int, Line]] = []
         for address, line in repair.replaced:
-            word = NOP if line is None else word_of(self._image, line, address)
-            if word is not None:
+            if line and isinstance(line.instruction, Constant):
+                constants.append((address, line))
+            elif (word := word_of(self._image, line, address) if line else NOP) is not None:
                 words[address] = word
-            elif line and isinstance(line.instruction, Constant) and not repair.added:
-                return self._with_detour(repair, words, address, [line])
             else:
                 return None
+        if len(constants) + bool(repair.added) > 1:  # there is room for one detour
+            return None
+        if constants:
+            return self._with_detour(repair, words, constants[0][0], [constants[0][1]])
         if repair.added is None:
             return _mutant(repair, words)
         (address, is_after), line = repair.added

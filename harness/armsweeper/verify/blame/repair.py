@@ -17,12 +17,14 @@ from typing import NamedTuple
 from armsweeper.isa import instructions as i
 from armsweeper.isa.registers import PC, SP
 from armsweeper.verify.blame import gaps
-from armsweeper.verify.blame.body import Body, Liveness, bodies_of
+from armsweeper.verify.blame.body import Body, Liveness, bodies_of, reads, writes
 from armsweeper.verify.blame.changes import changes_at
+from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.blame.culprit import Blame, Note
-from armsweeper.verify.blame.failing_run import FailingRun, Retest, Wrong, WrongOutput
+from armsweeper.verify.blame.failing_run import FailingRun, NotKept, Retest, Wrong, WrongOutput
 from armsweeper.verify.blame.mutator import Mutant
-from armsweeper.verify.blame.patching import Patcher, Repair
+from armsweeper.verify.blame.patching import Patcher, Repair, word_of
+from armsweeper.verify.blame.renaming import renamings
 from armsweeper.verify.blame.spelling import MISTAKES, suggestion
 from armsweeper.verify.blame.texts import text_repairs
 
@@ -52,7 +54,7 @@ class Found(NamedTuple):
 class Search:
     def __init__(self, run: FailingRun, retest: Retest, wrong: Wrong | None) -> None:
         self.image, self.retest = run.machine.image, retest
-        self.calls, self._unset = run.code.calls, run.unset
+        self._unset = run.unset
         self._patcher = Patcher(self.image)
         executed = run.instructions()
         self._wrong, self._output = wrong, bytes(run.machine.streams.output)
@@ -106,15 +108,27 @@ class Search:
             body = self._bodies[address]
             for gap in gaps.gaps_at(body, address):
                 lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+        for body in dict.fromkeys(self._bodies.values()):
+            lines += (each for each in renamings(body) if each.address in self._bodies)
         if isinstance(self._wrong, WrongOutput):
             for address in self._suspects:
                 lines += text_repairs(self.image, address, self._wrong, self._output)
         repairs = [*changes, *_repeated([*changes, *self._unreached_changes()]), *lines]
+        if isinstance(self._wrong, NotKept):
+            repairs = [each for each in repairs if self._may_keep(each, self._wrong.register)]
         own = [each for each in repairs if self._bodies.get(each.address) is self._tested]
         others = [each for each in repairs if self._bodies.get(each.address) is not self._tested]
         rarity = attrgetter("rarity")
         later = (r._replace(rarity=r.rarity + _IN_CALLEE) for r in sorted(others, key=rarity))
         yield from merge(sorted(own, key=rarity), later, key=rarity)
+
+    def _may_keep(self, repair: Repair, register: int) -> bool:
+        """Only the stack, a branch or a line that sets the register can have lost it."""
+        words = [code_of(self.image).words[address] for address, _ in repair.replaced]
+        if repair.added:
+            words.append(word_of(self.image, repair.added[1], repair.address) or 0)
+        uses_stack = any(SP in reads(word) for word in words)
+        return uses_stack or any(writes(word) & {register, SP, PC} for word in words)
 
     def _unreached_changes(self) -> Iterator[Repair]:
         """The smallest failing case may not reach every line that has the same mistake."""

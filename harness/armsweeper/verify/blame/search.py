@@ -17,6 +17,7 @@ from armsweeper.verify.blame.symptom import chain_behind, printer_of
 from armsweeper.verify.blame.unfinished import why_unfinished
 from armsweeper.verify.blame.values import last_change, last_store, why_not_kept
 
+_ONLY_SUGGESTIVE = ("bounds", "stack")
 _RARE = 5  # a repair of so rare a mistake may only work round the cause that a check has found
 
 
@@ -29,11 +30,14 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
         return _observed(run, wrong)
     search = Search(run, run.retest, wrong)
     repaired = search.blame()
-    is_mended = repaired is not None and repaired.is_cause
-    if is_mended and search.found[0].repair.rarity < _RARE:
+    if repaired and repaired.is_cause:
+        best = search.found[0]
+        checked = _failed_check(run, wrong) if best.repair.rarity >= _RARE else None
+        if checked and any(note.address in run.code.calls for note in checked.notes):
+            # An added line may only set again what a call has destroyed.
+            also = Note(repaired.address, search.outcome(best))
+            return checked._replace(notes=(*checked.notes, also))
         return repaired
-    if repaired and is_mended:
-        return _either(repaired, search, _failed_check(run, wrong))
     if slip := find_slip(run):
         return slip
     checked = _failed_check(run, wrong)
@@ -42,24 +46,24 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
     return repaired or checked or _symptom(run, wrong)
 
 
-def _either(repaired: Blame, search: Search, checked: Blame | None) -> Blame:
-    """An added line can hide what a check has found: it may set again what a call destroyed."""
-    best = search.found[0]
-    if checked is None or not checked.is_cause or checked.address not in search.calls:
-        return repaired
-    return checked._replace(notes=(*checked.notes, Note(repaired.address, search.outcome(best))))
-
-
 def _failed_check(run: FailingRun, wrong: Wrong | None) -> Blame | None:
+    if isinstance(wrong, NotKept):
+        return why_not_kept(run, wrong.register)
     finding = wrong.finding if isinstance(wrong, FailedCheck) else run.checked()
-    if finding is None or isinstance(wrong, NotKept):
-        return _observed(run, wrong) if isinstance(wrong, NotKept) else None
+    if finding is None:
+        return None
     blame = Blame.of(finding)
-    message, address, _ = finding.symptom
+    message, address, step = finding.symptom
+    if finding.kind == "clobbered" and address not in (None, blame.address):
+        # The call only does what it may. The mistake is to rely on the register after it.
+        advice, notes = "" if isinstance(wrong, FailedCheck) else message, (Note(*blame[:2]),)
+        return Blame(address or 0, advice, is_cause=True, step=step, notes=notes)
     if address is None or address == blame.address:
         is_told = isinstance(wrong, FailedCheck)
         return blame if is_told else blame._replace(advice=f"{message}: {blame.advice}")
-    return blame._replace(notes=(Note(address, message),))
+    # The test of a loop lets a bad access happen, but the mistake may be anywhere in that loop.
+    is_cause = blame.is_cause and finding.kind not in _ONLY_SUGGESTIVE
+    return blame._replace(is_cause=is_cause, notes=(Note(address, message),))
 
 
 def _symptom(run: FailingRun, wrong: Wrong | None) -> Blame | None:

@@ -36,6 +36,8 @@ MISTAKES = {
     "label": "the label looks wrong",
     "branch for call": "this is a branch, so nothing comes back to the next line",
     "call for branch": "this is a call, so it overwrites lr",
+    "overwritten": "the register that this reads is also used for something else",
+    "return": "this way of returning looks wrong",
     "text": "this text looks wrong",
     "extra line": "this line does harm",
     "misplaced line": "this line seems to be in the wrong place",

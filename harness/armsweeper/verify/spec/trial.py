@@ -9,7 +9,7 @@ from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.machine import Stop
-from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import FailedCheck, FailingRun, Unfinished
 from armsweeper.verify.blame.ownership import instructions_under, kept_within
 from armsweeper.verify.routine.call import Callee, Case, Outcome, begin_tracing
@@ -211,10 +211,10 @@ class SpecTrial(Trial):
         assert fault
         message = f"it works only on its first call; on the second, {fault.message}"
         fault = fault._replace(kind="first-call-only", message=message)
-        blame = self.locate(case, fault)
-        return Failure(
-            case, fault, blame if blame.is_cause else changed_variable(self, case) or blame
-        )
+        blame, store = self.locate(case, fault), changed_variable(self, case)
+        if store and blame.is_cause:
+            blame = blame._replace(notes=(Note(store.address, store.advice), *blame.notes))
+        return Failure(case, fault, blame if blame.is_cause else store or blame)
 
     def _failed_check(self) -> Failure | None:
         """The results are right, but perhaps by luck."""
