@@ -238,6 +238,7 @@ find_safest:
         vldr    d1, just_over_one
         vmul.f64 low_enough, d0, d1
         vmov.f64 best_score, #-1.0      @ any square will beat this
+        mov     best, #0
         ldr     square, =squares
         ldr     square, [square]        @ start just past the last
 safest_next:

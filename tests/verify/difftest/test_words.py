@@ -5,6 +5,8 @@ import json
 import pytest
 
 from armsweeper.cli import main
+from armsweeper.diagnostics import InputError
+from armsweeper.verify.difftest.references import load_reference
 
 
 @pytest.fixture
@@ -37,3 +39,9 @@ def test_a_word_that_only_the_assembly_has_is_untested(difftest, own_commands, t
     assert status == 0
     assert '`help` is untested: only the assembly has it. To test it, add "help\\n" to' in output
     assert "`? b1` is untested" in output and "query" not in output
+
+
+def test_a_table_of_the_wrong_kind_is_named(tmp_path):
+    (tmp_path / "r.py").write_text("Game = annotate = len\nMOVES = 3")
+    with pytest.raises(InputError, match="`MOVES` should be a dict"):
+        load_reference(str(tmp_path / "r.py"))

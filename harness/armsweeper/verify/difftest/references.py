@@ -49,6 +49,11 @@ def load_reference(path: str | None) -> ModuleType:
         if not callable(getattr(module, name, None)):
             message = f"it has no `{name}`: start from the copy that `armsweeper init` makes"
             raise InputError(Diagnostic(message, Location(path)))
+    for name in ("COMMANDS", "MOVES"):
+        table = getattr(module, name, {})
+        if not isinstance(table, dict) or not all(isinstance(text, str) for text in table):
+            message = f'`{name}` should be a dict from words to methods, such as {{"f ": "flag"}}'
+            raise InputError(Diagnostic(message, Location(path)))
     return module
 
 

@@ -14,11 +14,10 @@ _ODDS_ANY_TIME, _ODDS_FIRST_LINES = 64, 4  # squares; and on a larger board, lin
 
 
 def _declared(rules: ModuleType) -> list[Word]:
-    """A reference without the two tables knows the released words."""
-    if not hasattr(rules, "COMMANDS") or not hasattr(rules, "MOVES"):
-        return list(RELEASED)
-    commands = [Word(text, text, is_move=False) for text in rules.COMMANDS]
-    return commands + [Word(text, text, is_move=True) for text in rules.MOVES]
+    """Every reference knows the released words, even one that has no tables."""
+    commands = [Word(text, text, is_move=False) for text in getattr(rules, "COMMANDS", ())]
+    moves = [Word(text, text, is_move=True) for text in getattr(rules, "MOVES", ())]
+    return [*RELEASED, *commands, *moves]
 
 
 def _without(words: Iterable[Word], others: Iterable[Word]) -> list[Word]:
