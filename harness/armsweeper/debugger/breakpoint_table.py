@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from armsweeper.assembler.errors import quoted
 from armsweeper.debugger import locations
 from armsweeper.debugger.breakpoints import Breakpoint
-from armsweeper.debugger.expressions import Compiled, CType, memory_at
+from armsweeper.debugger.expressions import Compiled, CType, as_test, memory_at
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.program.image import Image
@@ -43,7 +43,7 @@ class BreakpointTable:
 
     def set_condition(self, point: Breakpoint, text: str) -> None:
         pc = point.addresses[0] if point.addresses else self._session.pc
-        point.condition = self._session.compile(text, pc).evaluate if text else None
+        point.condition = as_test(self._session.compile(text, pc)).evaluate if text else None
         point.condition_text = text
 
     def follow_edits(self, old: Image) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from armsweeper.debugger.disassembly import bare_text
+from armsweeper.debugger.floats import COMPARISONS, fewest_digits, register_value_text
 from armsweeper.debugger.names import number, pointer_name
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.chain import Chain, Link, Role, Unset, register_value
@@ -13,10 +14,9 @@ from armsweeper.debugger.work import Work
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import CONDITIONS, condition_of, is_conditional
 from armsweeper.isa.decoding import decode_loosely
-from armsweeper.isa.floats import float_value
 from armsweeper.isa.flow import is_pop, is_push, literal_address
 from armsweeper.isa.integers import Effects, predict
-from armsweeper.isa.registers import FLAGS, S0, register_name
+from armsweeper.isa.registers import FLAGS, FP_FLAGS, S0, register_name
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 
@@ -112,22 +112,17 @@ def register_text(session: Session, machine: Machine, registers: list[int]) -> s
         value = register_value(machine, register)
         if register in FLAGS:
             parts.append(f"{register_name(register)}={value}")
+        elif register == FP_FLAGS:
+            parts.append(f"fpscr = {COMPARISONS.get(value, 'no comparison')}")
         elif register < S0:
             text = pointer_name(session.image, value) if value >> 16 else None
             parts.append(f"{register_name(register)} = {text or number(value)}")
         elif register ^ 1 not in registers:
-            parts.append(f"{register_name(register)} = {_float(value, 'f32')}")
+            parts.append(f"{register_name(register)} = {register_value_text(value, 4)}")
         elif register % 2 == 0:
             value |= register_value(machine, register + 1) << 32
-            parts.append(f"{register_name(register, double=True)} = {_float(value, 'f64')}")
+            parts.append(f"{register_name(register, double=True)} = {fewest_digits(value, 8)}")
     return ", ".join(parts)
-
-
-def _float(bits: int, kind: str) -> str:
-    """A small whole number in a floating-point register is waiting for `vcvt`, or came from it."""
-    if kind == "f32" and len(text := number(bits)) < 7 and "x" not in text:
-        return text
-    return f"{float_value(bits, kind):.{7 if kind == 'f32' else 15}g}"
 
 
 def memory_value(machine: Machine, piece: range) -> str:

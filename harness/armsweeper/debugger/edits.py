@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from armsweeper.debugger.expressions import TypedValue, read_memory
+from armsweeper.debugger.expressions import TypedValue, converted, read_memory
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
-from armsweeper.isa.registers import CPSR, PC, USER_FLAGS
+from armsweeper.isa.registers import CPSR, PC, S0, USER_FLAGS
 from armsweeper.isa.words import MASK
 
 _ASSIGNMENT = re.compile(r"(.*?)(<<|>>|[-+*/%&|^]|(?<![=!<>']))=(?!=)(.*)", re.DOTALL)
@@ -19,16 +19,19 @@ def assign(session: Session, text: str) -> TypedValue | None:
         return None
     left, sign, right = match.groups()
     target = session.compile(left)
-    number = session.evaluate(f"({left}) {sign} ({right})" if sign else right).number
-    if target.register is not None:
+    value = session.evaluate(f"({left}) {sign} ({right})" if sign else right)
+    number = converted(value.number, value.type, target.type)
+    if target.register is not None and target.register >= S0:
+        session.machine.cpu.set_float_register(target.register, target.type.size, number)
+    elif target.register is not None:
         _set_register(session, target.register, number & MASK)
     elif target.address is not None:
-        data = (number & MASK).to_bytes(4, "little")[: target.type.size]
+        data = number.to_bytes(target.type.size, "little", signed=target.type.signed)
         _set_memory(session, target.address(session.machine), data)
     else:
         raise InputError("only a register or memory can be set: the word at a label is `*label`")
     session.note_edit()
-    return TypedValue(target.type.wrap(number), target.type)
+    return TypedValue(number, target.type)
 
 
 def enter(session: Session, routine: str, arguments: Sequence[int]) -> None:

@@ -2,6 +2,7 @@
 
 A breakpoint's condition runs at every hit, so names and types are settled once, beforehand. Types
 are gdb's: registers and `*ADDR` are signed, but for sp and pc, which are addresses as labels are.
+Every value is an `int`: a float or a double is held as its bits.
 """
 
 import operator
@@ -11,9 +12,11 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import LineError, did_you_mean, quoted
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
+from armsweeper.debugger.floats import KINDS, float_register_named
 from armsweeper.debugger.locations import labels_named
 from armsweeper.diagnostics import InputError
-from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
+from armsweeper.isa.floats import calculate, float_bits, float_value
+from armsweeper.isa.registers import FPSCR, LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.machine.memory import UnmappedError
@@ -23,6 +26,7 @@ class CType(NamedTuple):
     size: int
     signed: bool
     is_address: bool = False
+    is_float: bool = False
 
     def wrap(self, number: int) -> int:
         sign = self.signed << 8 * self.size - 1
@@ -30,6 +34,7 @@ class CType(NamedTuple):
 
 
 INT, UNSIGNED, ADDRESS = CType(4, True), CType(4, False), CType(4, False, is_address=True)
+FLOAT, DOUBLE = CType(4, False, is_float=True), CType(8, False, is_float=True)
 TYPES = {
     "int": INT,
     "long": INT,
@@ -40,9 +45,20 @@ TYPES = {
     "char": CType(1, False),  # as on every ARM
     "unsigned char": CType(1, False),
     "signed char": CType(1, True),
+    "float": FLOAT,
+    "double": DOUBLE,
 }
 REGISTERS = {name: number for number, name in enumerate(REGISTER_NAMES)}
-REGISTERS |= {"sb": 9, "sl": 10, "fp": 11, "ip": 12, "r13": SP, "r14": LR, "r15": PC}
+REGISTERS |= {
+    "sb": 9,
+    "sl": 10,
+    "fp": 11,
+    "ip": 12,
+    "r13": SP,
+    "r14": LR,
+    "r15": PC,
+    "fpscr": FPSCR,
+}
 
 _SIGN = 1 << 31
 
@@ -52,6 +68,17 @@ Evaluate = Callable[[Machine], int]
 class TypedValue(NamedTuple):
     number: int
     type: CType
+
+
+def converted(number: int, source: CType, to: CType) -> int:
+    """As a cast does it. A float that is too large for an integer stops at the limit."""
+    if not source.is_float:
+        return float_bits(number, KINDS[to.size]) if to.is_float else to.wrap(number)
+    value = float_value(number, KINDS[source.size])
+    if to.is_float:
+        return number if to == source else float_bits(value, KINDS[to.size])
+    whole = "s32" if value < 0 or to == INT else "u32"
+    return to.wrap(calculate(f"truncate.{KINDS[source.size]}.{whole}", number))
 
 
 class Compiled(NamedTuple):
@@ -76,6 +103,11 @@ def compile_expression(text: str, scope: NameScope) -> Compiled:
         raise InputError(str(error)) from None
 
 
+def as_test(compiled: Compiled) -> Compiled:
+    """Its number is zero just when it is false. The bits of -0.0 would not be."""
+    return _binary("!=", compiled, _constant(0, INT)) if compiled.type.is_float else compiled
+
+
 def read_memory(machine: Machine, address: int, size: int) -> bytes:
     try:
         return machine.memory.read(address, size)
@@ -89,10 +121,11 @@ def memory_at(machine: Machine, address: int, kind: CType) -> Compiled:
 
 _ESCAPES = {"n": 10, "t": 9, "r": 13, "b": 8, "0": 0, "\\": 92, "'": 39}
 _NUMBER = re.compile(r"0x([0-9a-f]{1,16})|0b([01]{1,64})|(0[0-7]{0,22})|([1-9][0-9]{0,19})")
+_FRACTION = r"(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE][-+]?[0-9]))(?:[eE][-+]?[0-9]+)?f?(?![\w.$])"
 
 
 def _read_atom(text: str) -> Expression:
-    if "::" in text:
+    if "::" in text or re.fullmatch(_FRACTION, text):
         return text
     if text[0] == "'":
         if len(text) == 4 and text[2] not in _ESCAPES:
@@ -116,7 +149,7 @@ _LEVELS = ("* / %", "+ -", "<< >>", "< <= > >=", "== !=", "&", "^", "|", "&&", "
 _GRAMMAR = Grammar(
     levels=[level.split() for level in _LEVELS],
     unary=[*"-+~!*&", *(form % name for name in TYPES for form in ("(%s)", "{%s}", "(%s*)"))],
-    atom=r"(?:'[^']+'|[\w.]+)::[\w.$]+|'(?:\\.|[^\\])'|\$\w*|[0-9A-Za-z_.][\w.$]*",
+    atom=rf"(?:'[^']+'|[\w.]+)::[\w.$]+|'(?:\\.|[^\\])'|\$\w*|{_FRACTION}|[0-9A-Za-z_.][\w.$]*",
     read_atom=_read_atom,
 )
 
@@ -160,6 +193,9 @@ def _label(name: Expression, scope: NameScope) -> int | None:
 def _name(name: str, scope: NameScope) -> Compiled:
     image, bare = scope.machine.image, name.removeprefix("$")
     aliases = {a.name: a.register for a in image.aliases if a.start <= scope.pc < a.end}
+    if re.fullmatch(_FRACTION, name):
+        kind = FLOAT if name.endswith("f") else DOUBLE
+        return _constant(float_bits(float(name.removesuffix("f")), KINDS[kind.size]), kind)
     if bare.lower() in REGISTERS:
         return _register(REGISTERS[bare.lower()], scope)
     if (address := _label(name, scope)) is not None:
@@ -171,6 +207,10 @@ def _name(name: str, scope: NameScope) -> Compiled:
         return _constant(kind.wrap(number), kind)
     if bare in aliases:
         return _register(aliases[bare], scope)
+    if register := float_register_named(bare):  # after the labels, since `s1` often names a string
+        return Compiled(
+            register.read, FLOAT if register.size == 4 else DOUBLE, None, register.first
+        )
     if name == "$steps":
         return Compiled(_steps, INT, None)
     if re.fullmatch(r"\$[0-9]{0,9}", name):
@@ -189,6 +229,8 @@ def _steps(machine: Machine) -> int:
 
 
 def _register(number: int, scope: NameScope) -> Compiled:
+    if number == FPSCR:
+        return Compiled(lambda machine: machine.cpu.register(FPSCR), UNSIGNED, None, number)
     if number < len(scope.caller_registers):
         kind = ADDRESS if number in (SP, PC) else INT
         return _constant(kind.wrap(scope.caller_registers[number]), kind)._replace(register=number)
@@ -198,6 +240,7 @@ def _register(number: int, scope: NameScope) -> Compiled:
 
 
 def _load(place: Compiled, kind: CType, machine: Machine) -> Compiled:
+    _require_integers("*", place)
     locate, size, signed = place.evaluate, kind.size, kind.signed
 
     def address(machine: Machine) -> int:
@@ -211,7 +254,7 @@ def _load(place: Compiled, kind: CType, machine: Machine) -> Compiled:
 
 
 def _promoted(kind: CType) -> CType:
-    return kind if kind.size == 4 else INT
+    return kind if kind.size >= 4 else INT
 
 
 _SIGNS: dict[str, Callable[[int], int]] = {"-": operator.neg, "~": operator.invert}
@@ -226,10 +269,31 @@ def _unary(sign: str, operand: Compiled, scope: NameScope) -> Compiled:
             raise LineError("`&` needs a label, or something in memory")
         return Compiled(operand.address, ADDRESS, None)
     if sign == "!":
-        return Compiled(lambda machine: int(not evaluate(machine)), INT, operand.reads)
+        return _binary("==", operand, _constant(0, INT))
     kind = TYPES.get(sign[1:-1], ADDRESS) if sign[0] == "(" else _promoted(operand.type)
+    if kind.is_float or operand.type.is_float:
+        return _float_unary(sign, operand, kind)
     apply = _SIGNS.get(sign, int)
     return Compiled(lambda machine: kind.wrap(apply(evaluate(machine))), kind, operand.reads)
+
+
+def _require_integers(sign: str, *operands: Compiled) -> None:
+    if any(operand.type.is_float for operand in operands):
+        raise LineError(f"`{sign}` needs a whole number here, and `(int)` makes one from a float")
+
+
+def _cast(operand: Compiled, kind: CType) -> Compiled:
+    evaluate, source = operand.evaluate, operand.type
+    return Compiled(lambda machine: converted(evaluate(machine), source, kind), kind, operand.reads)
+
+
+def _float_unary(sign: str, operand: Compiled, kind: CType) -> Compiled:
+    if sign == "-":
+        negate = f"neg.{KINDS[kind.size]}"
+        return Compiled(lambda m: calculate(negate, operand.evaluate(m)), kind, operand.reads)
+    if sign == "~" or kind.is_address:
+        _require_integers(sign, operand)
+    return _cast(operand, kind)
 
 
 def _divide(left: int, right: int) -> int:
@@ -250,7 +314,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "^": operator.xor,
     "|": operator.or_,
 }
-_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+_FLOAT_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
+_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -267,6 +332,8 @@ def _reads(*parts: Compiled) -> tuple[tuple[int, int], ...] | None:
 
 
 def _common_type(sign: str, left: CType, right: CType) -> CType:
+    if left.is_float or right.is_float:
+        return DOUBLE if DOUBLE in (left, right) else FLOAT
     if sign in ("<<", ">>"):
         return INT if _promoted(left).signed else UNSIGNED
     if sign == "-" and left.is_address and right.is_address:
@@ -277,17 +344,38 @@ def _common_type(sign: str, left: CType, right: CType) -> CType:
 
 
 def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
+    if sign in ("&&", "||"):
+        left, right = as_test(left), as_test(right)
     first, second, reads = left.evaluate, right.evaluate, _reads(left, right)
     if sign == "&&":
         return Compiled(lambda m: 1 if first(m) and second(m) else 0, INT, reads)
     if sign == "||":
         return Compiled(lambda m: 1 if first(m) or second(m) else 0, INT, reads)
     kind = _common_type(sign, left.type, right.type)
+    if kind.is_float:
+        return _float_binary(sign, _cast(left, kind), _cast(right, kind))
     wrap, mask = kind.wrap, -1 if kind.signed else MASK
     if compare := _COMPARISONS.get(sign):
         return Compiled(lambda m: int(compare(first(m) & mask, second(m) & mask)), INT, reads)
     apply = _ARITHMETIC[sign]
     return Compiled(lambda m: wrap(apply(first(m) & mask, second(m) & mask)), kind, reads)
+
+
+def _float_binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
+    first, second, reads = left.evaluate, right.evaluate, _reads(left, right)
+    kind = KINDS[left.type.size]
+    if compare := _COMPARISONS.get(sign):
+
+        def holds(machine: Machine) -> int:
+            return int(
+                compare(float_value(first(machine), kind), float_value(second(machine), kind))
+            )
+
+        return Compiled(holds, INT, reads)
+    if sign not in _FLOAT_ARITHMETIC:
+        _require_integers(sign, left)
+    operation = f"{_FLOAT_ARITHMETIC[sign]}.{kind}"
+    return Compiled(lambda m: calculate(operation, first(m), second(m)), left.type, reads)
 
 
 def _choice(tree: Binary, scope: NameScope) -> Compiled:
@@ -301,13 +389,14 @@ def _choice(tree: Binary, scope: NameScope) -> Compiled:
     for link in reversed(links):
         if not isinstance(link, Binary) or link.operator != "?":
             raise LineError("a `:` needs its `?`")
-        result = _either(_compile(link.left, scope), _compile(link.right, scope), result)
+        result = _either(as_test(_compile(link.left, scope)), _compile(link.right, scope), result)
     return result
 
 
 def _either(test: Compiled, then: Compiled, otherwise: Compiled) -> Compiled:
     def choose(machine: Machine) -> int:
-        return kind.wrap((then if test.evaluate(machine) else otherwise).evaluate(machine))
+        chosen = then if test.evaluate(machine) else otherwise
+        return converted(chosen.evaluate(machine), chosen.type, kind)
 
     kind = (
         then.type if then.type == otherwise.type else _common_type("?", then.type, otherwise.type)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.disassembly import instruction_text
-from armsweeper.debugger.expressions import CType, TypedValue, read_memory
+from armsweeper.debugger.expressions import INT, CType, TypedValue, converted, read_memory
+from armsweeper.debugger.floats import all_digits
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.words import MASK
@@ -14,7 +15,7 @@ from armsweeper.isa.words import MASK
 MAX_UNITS = 10_000  # in one `x`
 MAX_STRING = 200
 SIZES = {"b": 1, "h": 2, "w": 4, "g": 8}
-LETTERS = "xduotzcasi"
+LETTERS = "xduotzcafsi"
 _ESCAPES = {7: "a", 8: "b", 9: "t", 10: "n", 11: "v", 12: "f", 13: "r", 92: "\\"}
 
 
@@ -56,7 +57,11 @@ def value_text(
     session: Session, value: TypedValue, letter: str = "", *, padded: bool = False
 ) -> str:
     size = value.type.size
+    if value.type.is_float and letter == "c":
+        value = TypedValue(converted(value.number, value.type, INT), INT)
     bits = value.number & (1 << 8 * size) - 1
+    if size >= 4 and (letter == "f" or (value.type.is_float and not letter)):
+        return all_digits(bits, size)
     match letter or ("a" if value.type.is_address else "c" if size == 1 else ""):
         case "x" | "z":
             return f"0x{bits:0{2 * size if padded or letter == 'z' else 1}x}"
@@ -64,7 +69,7 @@ def value_text(
             return f"{bits:0{8 * size if padded else 1}b}"
         case "o":
             return f"0{bits:o}" if bits else "0"
-        case "d":
+        case "d" | "f":
             return str(CType(size, signed=True).wrap(bits))
         case "u":
             return str(bits)

@@ -153,8 +153,14 @@ class Session:
         compiled = self.compile(text)
         return TypedValue(compiled.evaluate(self.machine), compiled.type)
 
+    def integer(self, text: str) -> int:
+        value = self.evaluate(text)
+        if value.type.is_float:
+            raise InputError(f"{quoted(text)} is floating point, and a whole number is needed here")
+        return value.number
+
     def address(self, text: str) -> int:
-        return self.evaluate(text).number & MASK
+        return self.integer(text) & MASK
 
     def places(self, text: str) -> list[NamedMemory]:
         """The memory that the text names, if it starts with one of the plugin's keywords."""

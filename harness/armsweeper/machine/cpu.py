@@ -226,6 +226,13 @@ class Cpu:
         self._value.value = value
         _quick.uc_reg_write(self._handle, _REGISTER_IDS[number], self._value_pointer)
 
+    def set_float_register(self, number: int, size: int, bits: int) -> None:
+        """An s register, or with a size of 8, the d register that starts at this word."""
+        if size == 4:
+            self.set_register(number, bits)
+        else:
+            self._uc.reg_write(arm_const.UC_ARM_REG_D0 + (number - S0) // 2, bits)
+
     def register_reader(self, *numbers: int) -> Callable[[], tuple[int, ...]]:
         """A function that reads these registers in one call to Unicorn."""
         count, handle, read = len(numbers), self._handle, _quick.uc_reg_read_batch

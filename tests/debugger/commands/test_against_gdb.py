@@ -39,13 +39,17 @@ factorial:
         .data
 table:  .word   1, -2, 0x80000000, 0x41424344
 text:   .asciz  "tab\\t\\"quote\\"\\n"
+reals:  .float  0.1, -2.5, 1e20, 0
+        .double 0.1, -1e-300
 """
 
 EXPRESSIONS = """\
 $r4; $r4 < 0; (unsigned)$r4 < 0; $r4 == -7; $r4 / 2; (unsigned)$r4 / 2; $r4 % 4; $r4 >> 28; -7 >> 1
 1 + 2 * 3 << 1; 6 & 3 == 3; 1 | 6 ^ 3 & 2; !$r0 || $r5 && 7; ~$r0; -$r0; 010 + 0x10 + 0b10 + 'a'
 $r0 > 4 ? 10 : $r0 > 2 ? 20 : 30; 0 ? 1 : 0 ? 2 : 3; 0xffffffff; (char)0x141; (short)0x18000
-*(int*)&table; {short}&text; *(unsigned char *)&text; {int}((char*)&table + 4); $4 + 1"""
+*(int*)&table; {short}&text; *(unsigned char *)&text; {int}((char*)&table + 4); $4 + 1
+1.5; 0.1; (float)0.1; 1e20; 1.5f * 0.1f; 7 / 2.0; $r4 * .5; (int)-2.7; 1.0 / 0; 0.1 == 0.1f; !0.0
+{float}&reals; *(float*)&reals + 1; $r0 ? 1 : 2.5; 2.5 > 2 && 0.5; $s0; 0x1e+2"""
 WHERE = "p/x $pc; p $r0; p $r2"
 # gdb stops at the end of its recording, so it records the whole run first. Without unwind tables
 # it loses its way in stepping over a call, so that is not compared.
@@ -65,6 +69,8 @@ SCRIPT = [
     *(f"p/{letter} {value}" for letter in "xdutoz" for value in ("$r4", "$r5", "0", "-1")),
     *("p/c $r5", "p/c 10", "p/c 39", "p/c 1"),
     *(f"x/{form} &table" for form in ("4xw", "4dw", "5uw", "9xb", "3dh", "2tb", "2xg", "10cb")),
+    *("p/f 0x3fc00000", "p/f $r4", "p/f (char)3", "p/x 1.5f", "p/c 65.5", "x/4fw &reals"),
+    *("x/2fg (char*)&reals + 16", "set $s1 = 2.5", "set $s1 *= 3", "p $s1", "p/x $fpscr"),
     *("x/2xw &table", "x", "x/s &text"),
     *re.split("; |\n", MOVES),
 ]

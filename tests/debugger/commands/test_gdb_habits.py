@@ -99,7 +99,7 @@ def test_a_script_says(run, script, said):
         ("printf r0", "a format in quotes"),
         ('printf "%d"', "needs more values"),
         ('printf "", 1', "more values follow"),
-        ('printf "%f", 1', "the format can have"),
+        ('printf "%n", 1', "the format can have"),
     ],
 )
 def test_a_bad_command_is_refused(run, script, complaint):

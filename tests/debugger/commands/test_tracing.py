@@ -82,7 +82,7 @@ def test_each_entry_can_be_jumped_to_in_any_order():
 
 def test_a_long_chain_keeps_both_its_ends():
     heading, *entries, _, more, _ = at_end().execute("why/7 d1").split("\n")
-    assert heading == "Why d1 = 592:" and "`why/28 d1`" in more
+    assert heading == "Why d1 = 592.0:" and "`why/28 d1`" in more
     assert [int(entry.split()[1][4:]) for entry in entries] == [14, 13, 11, 10, 16, 6, 5]
 
 

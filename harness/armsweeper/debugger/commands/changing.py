@@ -35,7 +35,7 @@ def call(context: Context, text: str) -> None:
     texts = split_arguments(match[2] or "")
     if len(texts) > MAX_ARGUMENTS:
         raise InputError(f"the limit is {MAX_ARGUMENTS} arguments")
-    enter(context.session, match[1], [context.session.evaluate(text).number for text in texts])
+    enter(context.session, match[1], [context.session.integer(text) for text in texts])
     report(context)
 
 

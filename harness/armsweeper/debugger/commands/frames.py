@@ -16,7 +16,7 @@ def _call_line(level: int, call: BacktraceLine) -> str:
 def backtrace(context: Context, text: str) -> None:
     """List the calls in progress, innermost first. A negative N lists the outermost."""
     session, text = context.session, "" if text == "full" else text
-    count = session.evaluate(text).number if text else BACKTRACE_LENGTH
+    count = session.integer(text) if text else BACKTRACE_LENGTH
     total = session.tracer.frame.depth + 1
     first = max(total + count, 0) if count < 0 else 0
     calls = session.backtrace(abs(count), first)

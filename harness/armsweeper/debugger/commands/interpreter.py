@@ -14,6 +14,7 @@ from armsweeper.debugger.commands import (
 )
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
 from armsweeper.debugger.control import RunControl
+from armsweeper.debugger.floats import registers_used
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.work import Work, complete
 from armsweeper.diagnostics import InputError
@@ -101,7 +102,8 @@ class Interpreter:
             return files + [label for label, at in image.labels.items() if image.is_instruction(at)]
         keywords = self.session.plugin.keywords if name in ("watch", "who", "why") else ()
         aliases = [a.name for a in image.aliases if a.start <= self.session.pc < a.end]
-        registers = [f"${register}" for register in (*REGISTER_NAMES, "steps")]
+        floating = (register.name for register in registers_used(image))
+        registers = [f"${name}" for name in (*REGISTER_NAMES, *floating, "fpscr", "steps")]
         names = [*keywords, *image.labels, *image.constants, *aliases, *registers]
         return names if COMMANDS[name].arguments else []
 

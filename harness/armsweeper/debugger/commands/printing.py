@@ -3,13 +3,14 @@
 import re
 
 from armsweeper.debugger.commands.table import Context, command, split_arguments
-from armsweeper.debugger.expressions import INT
+from armsweeper.debugger.expressions import DOUBLE, INT, converted
 from armsweeper.debugger.formats import read_string
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.floats import float_value
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(?:,(.*))?', re.DOTALL)
-_CONVERSION = re.compile(r"%(?:%|([-+ #0]{0,5}[0-9]{0,3})l?([diuxXcs])|)")
+_CONVERSION = re.compile(r"%(?:%|([-+ #0]{0,5}[0-9]{0,3}(?:\.[0-9]{1,2})?)l?([diuxXcsfeg])|)")
 
 
 def _unescaped(text: str) -> str:
@@ -27,6 +28,9 @@ def echo(context: Context, text: str) -> None:
 
 
 def _converted(session: Session, flags: str, letter: str, expression: str) -> str:
+    if letter in "feg":
+        bits = converted(*session.evaluate(expression), DOUBLE)
+        return f"%{flags}{letter}" % float_value(bits, "f64")
     bits = session.address(expression)
     if letter == "s":
         return f"%{flags}s" % read_string(session, bits)[0].decode("utf-8", "replace")
@@ -37,7 +41,7 @@ def _converted(session: Session, flags: str, letter: str, expression: str) -> st
 
 @command("printf FORMAT, EXPR...")
 def printf(context: Context, text: str) -> None:
-    """Print values as C does, with %d, %u, %x, %c and %s."""
+    """Print values as C does, with %d, %u, %x, %c, %s, %f, %e and %g."""
     match = _QUOTED.fullmatch(text)
     if match is None:
         raise InputError('start with a format in quotes: `printf "%d\\n", $r0`')
@@ -47,7 +51,7 @@ def printf(context: Context, text: str) -> None:
         if conversion[0] == "%%":
             return "%"
         if conversion[2] is None:
-            raise InputError("the format can have %d, %u, %x, %c, %s and %%")
+            raise InputError("the format can have %d, %u, %x, %c, %s, %f, %e, %g and %%")
         if not expressions:
             raise InputError("the format needs more values than follow it")
         return _converted(context.session, conversion[1], conversion[2], expressions.pop(0))

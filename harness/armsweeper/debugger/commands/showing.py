@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from armsweeper.assembler.errors import did_you_mean, quoted
-from armsweeper.debugger import formats, reports
+from armsweeper.debugger import floats, formats, reports
 from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
@@ -22,6 +22,7 @@ from armsweeper.isa.registers import (
     CPSR,
     FLAG_BITS,
     FLAGS,
+    FPSCR,
     LR,
     PC,
     REGISTER_NAMES,
@@ -39,7 +40,8 @@ def print_(context: Context, text: str) -> None:
 
     An expression has registers (`$r0` or `r0`), labels, constants, `*ADDRESS` for the word there,
     `{char}ADDRESS` for the byte, and C's operators. A label is its address, and sums are in bytes.
-    `*ADDRESS@N` is N words in a row.
+    `*ADDRESS@N` is N words in a row. `$s0`, `$d0` and `{float}ADDRESS` are floating point,
+    and /f reads the bits of any other value as a float.
     """
     session, (form, text) = context.session, split_format(text)
     if form.units is not None or form.size or form.letter in ("s", "i"):
@@ -77,6 +79,8 @@ def examine(context: Context, text: str) -> None:
     if address is None:
         raise InputError("say where to look: x ADDRESS")
     letter = letter or (last.letter if size is None or last.letter not in "si" else "x")
+    if letter == "f" and size is None and (last.size or 4) < 4:
+        size = 4
     size = size or {"c": 1, "s": 1, "a": 4, "i": 4}.get(letter) or last.size or 4
     count = (1 if text else last.units or 1) if count is None else count
     context.examined = Format(count, letter, size)
@@ -123,6 +127,9 @@ def undisplay(context: Context, text: str) -> None:
 def _info_registers(context: Context, text: str) -> None:
     session = context.session
     for name in text.split() or REGISTER_NAMES:
+        if register := floats.float_register_named(name.removeprefix("$")):
+            context.say(_float_line(session, register))
+            continue
         number = session.compile(name).register
         if number is None:
             raise InputError(f"{quoted(name)} is not a register{did_you_mean(name, REGISTERS)}")
@@ -132,7 +139,26 @@ def _info_registers(context: Context, text: str) -> None:
             meaning = formats.address_text(session, value)
         elif number == CPSR:
             meaning = " ".join(f"{register_name(f)}={value >> FLAG_BITS[f] & 1}" for f in FLAGS)
+        elif number == FPSCR:
+            meaning = "; ".join(floats.status_lines(session.machine))
         context.say(f"{name.removeprefix('$'):14} {value:<#19x} {meaning}")
+
+
+def _float_line(session: Session, register: floats.FloatRegister) -> str:
+    bits = register.read(session.machine)
+    return f"{register.name:14} {bits:<#19x} {floats.register_value_text(bits, register.size)}"
+
+
+def _info_float(context: Context, text: str) -> None:
+    used = [register.name for register in floats.registers_used(context.session.image)]
+    if not (text or used):
+        context.say("No instruction of this program names an s or d register.")
+    _info_registers(context, text or " ".join([*used, "fpscr"]))
+
+
+def _info_all_registers(context: Context, text: str) -> None:
+    floating = (f"{letter}{number}" for letter in "sd" for number in range(32))
+    _info_registers(context, text or " ".join([*REGISTER_NAMES, *floating, "fpscr"]))
 
 
 def _info_breakpoints(context: Context, text: str) -> None:
@@ -181,7 +207,8 @@ TOPICS = {
     "breakpoints": _info_breakpoints,
     "watchpoints": _info_breakpoints,
     "display": _info_display,
-    "all-registers": _info_registers,
+    "all-registers": _info_all_registers,
+    "float": _info_float,
     "stack": frames.backtrace,
     "frame": frames.info_frame,
     "locals": _info_locals,
@@ -192,13 +219,13 @@ TOPICS = {
 
 @command("info TOPIC", "i", "inf")
 def info(context: Context, text: str) -> None:
-    """Show `registers [NAME...]`, `breakpoints`, `display` or more.
+    """Show `registers [NAME...]`, `float`, `breakpoints`, `display` or more.
 
     `frame` is the selected call, `locals` its named registers, `stack` the backtrace,
     `line [WHERE]` the address of a line, and `symbol ADDRESS` the label of an address.
     """
     topic, *rest = text.split(None, 1)
-    topic = "stack" if topic == "s" else topic
+    topic = {"s": "stack", "f": "frame"}.get(topic, topic)
     TOPICS[choose(topic, TOPICS, "topic")](context, "".join(rest))
 
 

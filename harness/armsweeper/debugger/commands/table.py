@@ -93,7 +93,7 @@ def split_arguments(text: str) -> list[str]:
 
 
 def count_of(context: Context, text: str, default: int = 1) -> int:
-    count = context.session.evaluate(text).number if text else default
+    count = context.session.integer(text) if text else default
     if count < 0:
         raise InputError(f"a count cannot be negative, and this is {count}")
     return count

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from armsweeper.debugger import chain_text
 from armsweeper.debugger.commands.moving import go_and_name
 from armsweeper.debugger.commands.table import Context, command
+from armsweeper.debugger.floats import FloatRegister
 from armsweeper.debugger.plugin import NamedMemory
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.chain import MAX_LINKS, Chain, last_set, trace_back
@@ -14,11 +15,10 @@ from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.flow import literal_address
 from armsweeper.isa.integers import predict
-from armsweeper.isa.registers import CPSR, FLAGS, PC, register_name, register_words
+from armsweeper.isa.registers import CPSR, FLAGS, FP_FLAGS, FPSCR, PC, register_name
 
 ENTRIES = 14  # with the lines around them, they fit a screen of 24 rows
 MAX_ENTRIES = 1000
-_FLOAT_REGISTER = re.compile(r"\$?([sd](?:3[01]|[12]?[0-9]))", re.IGNORECASE)
 
 
 class _Question(NamedTuple):
@@ -33,11 +33,12 @@ class _Question(NamedTuple):
 def _question(session: Session, text: str) -> _Question:
     if places := session.places(text):
         return _about_memory(session, places)
-    match = _FLOAT_REGISTER.fullmatch(text)
-    if match and text not in session.image.labels:
-        name = match[1].lower()
-        return _Question(name, session.steps, list(register_words(name)), [])
     compiled = session.compile(text)
+    if compiled.register is not None and compiled.type.is_float:
+        register = FloatRegister(compiled.register, compiled.type.size)
+        return _Question(register.name, session.steps, list(register.words), [])
+    if compiled.register == FPSCR:
+        return _Question("fpscr", session.steps, [FP_FLAGS], [])
     if compiled.register == PC:
         raise InputError("every instruction sets pc: `reverse-stepi` goes to the last one")
     if compiled.register == CPSR:
