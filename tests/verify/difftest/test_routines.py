@@ -80,6 +80,16 @@ def test_a_wrong_list_is_blamed_on_the_routine_that_made_it(options, edited_game
     assert "list_neighbours(" in finding["call"]
 
 
+@pytest.mark.slow
+def test_a_lost_bound_is_blamed_on_the_test_of_its_own_loop(rewritten, tmp_path, difftest):
+    path = shutil.copytree(rewritten, tmp_path / "asm") / "mines.s"
+    routine = dict(REWRITES)["count_mines"]
+    path.write_text(path.read_text().replace(routine, routine.replace("r5", "r3")))
+    [finding] = difftest(path.parent, "--json", "--routine", "count_mines")[1]["findings"]
+    assert finding["routine"] == "count_mines"
+    assert re.match(r"cmp +r6, r3|bl +list_neighbours|blt +look_around", finding["source"])
+
+
 def test_a_tail_call_leaves_the_blame_with_the_routine_called(edited_game, difftest):
     _, facts = difftest(edited_game(*NO_COUNT), "--json", "--routine", "new_game")
     assert facts["findings"][0]["routine"] == "count_mines"

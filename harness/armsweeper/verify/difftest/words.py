@@ -11,6 +11,8 @@ from armsweeper.verify.difftest.case import GameCase
 
 # The reference takes long over the odds of a large board with open squares all over it.
 _ODDS_ANY_TIME, _ODDS_FIRST_LINES = 64, 4  # squares; and on a larger board, lines
+# Even then they cost as much as fifty moves, so most are left out unless the board is tiny.
+_ODDS_ALWAYS_KEPT, _ODDS_SHARE_KEPT = 20, 0.03  # squares; and on a larger board, a share
 
 
 def _declared(rules: ModuleType) -> list[Word]:
@@ -34,7 +36,7 @@ class PlayedWords:
         self._added = _without(declared, [*RELEASED, *self._left_out.listed])
 
     def allows(self, line: str) -> bool:
-        return self._left_out.find(" ".join(line.split())) is None
+        return not self._left_out.listed or self._left_out.find(" ".join(line.split())) is None
 
     def fitted(self, case: GameCase) -> GameCase:
         """The case without what only one side knows."""
@@ -49,10 +51,15 @@ class PlayedWords:
         for number, line in enumerate(filter(self.allows, lines)):
             if draw.random() < eagerness:
                 word = draw.choice(self._added)
-                is_cheap = len(game.squares) <= _ODDS_ANY_TIME or number < _ODDS_FIRST_LINES
-                if is_cheap or word not in ODDS:
+                if word not in ODDS or _has_time_for_odds(len(game.squares), number, draw):
                     yield from _uses(word, line, game, draw)
             yield line
+
+
+def _has_time_for_odds(squares: int, line_number: int, draw: Random) -> bool:
+    if squares > _ODDS_ANY_TIME:
+        return line_number < _ODDS_FIRST_LINES
+    return squares <= _ODDS_ALWAYS_KEPT or draw.random() < _ODDS_SHARE_KEPT
 
 
 def _uses(word: Word, next_line: str, game: Game, draw: Random) -> list[str]:
