@@ -54,6 +54,8 @@ class QuickComparer(Comparer):
             else:
                 self._sent.append(line)
                 answers.append(game.play(line))
+                if answers[-1].endswith(reference.PROMPT):  # quicker than asking for its state
+                    continue
             if game.has_quit or game.state != "playing":
                 break
         self._catch_up(game, answers)
