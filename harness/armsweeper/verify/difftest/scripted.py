@@ -38,16 +38,17 @@ _HINTS = (
     ("...*/*...", "b3, a2, a1, a3"),
     ("..", "a1"),
 )
+# With a ring of 1s around it, C3 is nearly sure to be a mine, and A2 is nearly sure to be safe.
+_RING = "/".join(row.ljust(18, ".") for row in ("......***", "", "..*", "", ""))
 _ODDS = (
     ("*.", "odds a1, f a1, odds, f a2, odds"),
     (".*../..*.", "a1, b1, b2, odds a2, odds a3, odds a4, odds"),
     ("*.*..*.", "a2, odds a2, odds a1, odds a4, odds"),
     ("*...*.*/..*....", "b2, odds a1, a4, odds a3, odds b7, b6, odds"),  # regions that join
     ("*...*/.*.../...*.", "a3, c1, odds, f c2, odds"),
-    (  # a ring of 1s, whose middle is nearly sure to be the mine
-        "/".join(row.ljust(18, ".") for row in ("......***", "", "..*", "", "")),
-        "b2, b3, b4, c2, c4, d2, d3, d4, odds c3, odds a2",
-    ),
+    ("...*./*...*/*..*./.*...", "a3, c5, a2, odds, b2, d3, c2, odds, c3, a5, odds"),
+    (_RING, "b2, b3, b4, c2, c4, d2, d3, d4, odds c3"),
+    (_RING, "b2, b3, b4, c2, c4, d2, d3, d4, odds a2"),
 )
 
 
