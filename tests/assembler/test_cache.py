@@ -84,6 +84,7 @@ def test_a_cache_that_cannot_be_written_is_bypassed(main, monkeypatch):
     assert assemble(main).constants == {"K": 1}
 
 
+@pytest.mark.posix
 def test_without_a_home_folder_nothing_is_written(main, monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME")
     monkeypatch.setattr(os.path, "expanduser", str)

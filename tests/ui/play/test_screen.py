@@ -51,17 +51,30 @@ def style(app, name):
     return app.game.get_style_at(*place(app, name))
 
 
+async def settle(pilot):
+    """Pilot waits until the CPU is idle, but on a busy computer a starved process looks idle.
+
+    So empty the message queues several times: handling one message may post the next.
+    """
+    for _ in range(6):
+        await pilot.pause(0.004)
+
+
+async def resize(pilot, width, height):
+    await pilot.resize_terminal(width, height)
+    await settle(pilot)
+
+
 async def press(pilot, *keys):
     """All at once, as a fast typist would: Pilot's own waits after each."""
     for key in keys:
         pilot.app.post_message(events.Key(key, key if len(key) == 1 else None))
-    await pilot.pause(0)
-    await pilot.pause()
+    await settle(pilot)
 
 
 async def click(pilot, name, button=1):
     await pilot.click(offset=place(pilot.app, name), button=button)
-    await pilot.pause()
+    await settle(pilot)
 
 
 @synchronous
@@ -122,13 +135,13 @@ async def test_a_hint_is_marked_without_colour_and_enter_takes_it(engine, monkey
 async def test_expert_fits_and_play_goes_on_at_any_size(engine):
     async with (app := PlayApp(GameSession(engine, EXPERT))).run_test(size=(80, 24)) as pilot:
         assert text(app).count("*") == 16 * 30 and "Board needs" not in text(app)
-        await pilot.resize_terminal(40, 14)
+        await resize(pilot, 40, 14)
         await press(pilot, "end", "pagedown", "space")
         assert "Board needs 62×24" in text(app) and "* F\n" in text(app) and "↑" in text(app)
         await click(pilot, "o29", button=3)
-        await pilot.resize_terminal(1, 1)
+        await resize(pilot, 1, 1)
         await press(pilot, *"f a1", "enter")
-        await pilot.resize_terminal(100, 40)
+        await resize(pilot, 100, 40)
         assert app.game.session.moves == ["flag p30", "flag o29", "flag a1"]
         assert text(app).count("*") == 16 * 30 - 3
 
@@ -162,11 +175,12 @@ async def test_help_the_theme_and_damaged_best_times(engine, times_file):
         await press(pilot, "escape", "escape", "escape")
         assert style(app, "a1").bgcolor != dark and app.game.session.moves == []
         await pilot.click("KeyLabel")
+        await settle(pilot)
         assert "chord b1" in text(app)
         help_screen = app.screen
         help_screen.action_close()
         help_screen.action_close()
-        await pilot.pause()
+        await settle(pilot)
         assert app.screen is app.game
 
 
