@@ -25,6 +25,7 @@ def test_declared_words_pass(difftest, own_commands):
     assert (status, json.loads(output)["untested"]) == (0, [])
 
 
+@pytest.mark.slow
 def test_a_declared_word_that_the_assembly_lacks_is_a_mismatch(difftest, own_commands, tmp_path):
     text = (own_commands / "reference.py").read_text()
     (tmp_path / "r.py").write_text(text + 'MOVES["maybe "] = "query"\n')
