@@ -13,6 +13,8 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 
 MEBIBYTE = 1 << 20
 
+Stamps = dict[str, tuple[int, int, int] | None]
+
 
 def file_error(path: str, action: str, error: OSError | ValueError) -> InputError:
     cause = getattr(error, "strerror", None) or str(error)
@@ -55,6 +57,18 @@ def encoding_of(start: bytes) -> str:
 
 def read_lines(path: str, limit: int) -> list[str]:
     return decode_lines(read_bytes(path, limit), path)
+
+
+def stamps(paths: Iterable[str]) -> Stamps:
+    """Something about each file that changes when it is saved, made or deleted."""
+    found: Stamps = {}
+    for path in paths:
+        try:
+            status = os.stat(path)
+            found[path] = status.st_mtime_ns, status.st_size, status.st_ino
+        except (OSError, ValueError):
+            found[path] = None
+    return found
 
 
 def user_folder(kind: Literal["cache", "data"]) -> Path | None:

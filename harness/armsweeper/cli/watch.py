@@ -1,29 +1,15 @@
 """`--watch`: running a command again whenever one of its files is saved."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from armsweeper.diagnostics import InputError
+from armsweeper.files import Stamps, stamps
 
 _POLL = 0.1  # seconds
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
-
-Stamps = dict[str, tuple[int, int, int] | None]
-
-
-def stamps(paths: Iterable[str]) -> Stamps:
-    """Something about each file that changes when it is saved, made or deleted."""
-    found: Stamps = {}
-    for path in paths:
-        try:
-            status = os.stat(path)
-            found[path] = status.st_mtime_ns, status.st_size, status.st_ino
-        except (OSError, ValueError):
-            found[path] = None
-    return found
 
 
 def watch(run_once: Callable[[], object], paths: Callable[[], Iterable[str]]) -> NoReturn:

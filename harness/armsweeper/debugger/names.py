@@ -15,6 +15,11 @@ def number(value: int) -> str:
     return str(signed(value)) if is_small(value) else f"{value & MASK:#x}"
 
 
+def binary(value: int, size: int = 4) -> str:
+    """With a space between bytes."""
+    return " ".join(f"{byte:08b}" for byte in value.to_bytes(size, "big"))
+
+
 def aliases_at(image: Image, address: int) -> dict[int, str]:
     """The names that `.req` gives to registers at this instruction."""
     return {a.register: a.name for a in image.aliases if a.start <= address < a.end}

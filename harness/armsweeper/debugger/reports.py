@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from armsweeper.debugger.backtrace import BacktraceLine
 from armsweeper.debugger.breakpoints import Breakpoint, Hit
 from armsweeper.debugger.explain import next_library_call
+from armsweeper.debugger.explain.branches import FINISHED
 from armsweeper.debugger.expressions import TypedValue
 from armsweeper.debugger.formats import value_text
 from armsweeper.debugger.session import Session
@@ -44,6 +45,8 @@ def stop_report(session: Session, *, same_routine: bool) -> Iterator[str]:
         yield from str(finding or fault).split("\n")
         if finding and finding.cause_step not in (None, session.steps):
             yield "`damage` goes back to that instruction, and `continue` goes on regardless."
+    elif reason is StopReason.FINISHED:
+        yield f"Stopped, because {FINISHED}."
     elif reason is StopReason.START:
         yield "This is the start: there is no earlier step."
     elif reason is StopReason.WAITING:

@@ -12,6 +12,7 @@ from armsweeper.debugger.backtrace import BacktraceLine, backtrace
 from armsweeper.debugger.console import ProgramConsole
 from armsweeper.debugger.expressions import Compiled, NameScope, TypedValue, compile_expression
 from armsweeper.debugger.plugin import NamedMemory, Plugin
+from armsweeper.debugger.sources import SourcesOnDisk
 from armsweeper.debugger.timeline import StopEvent, StopReason
 from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.debugger.trace.tracer import Tracer
@@ -53,6 +54,7 @@ class Session:
         self.tracer = (self._start or Tracer)(machine, checks)
         self.tracer.checks.bounds.watch_arrays(self.plugin.buffers(image))
         self.machine, self.image, self.console = machine, image, console
+        self.sources = SourcesOnDisk(image.sources)
         self.last_stop = StopEvent()
         self.selected = 0  # the level in the backtrace that commands look at
 

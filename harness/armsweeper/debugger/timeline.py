@@ -15,7 +15,10 @@ from armsweeper.debugger.trace.history import Checkpoint
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic
-from armsweeper.machine import Stop
+from armsweeper.isa.conditions import condition_holds
+from armsweeper.isa.flow import branches_to_itself
+from armsweeper.isa.registers import CPSR, PC
+from armsweeper.machine import Machine, Stop
 
 STRIDE = 8000  # instructions between two yields: some milliseconds
 _NEAR = 100  # a seek leaves a checkpoint this far behind it, to make the next steps back cheap
@@ -27,6 +30,7 @@ class StopReason(Enum):
     START = auto()  # there is no earlier step
     WAITING = auto()
     EXITED = auto()
+    FINISHED = auto()  # at a branch to itself, which is how a program with no system ends
     FINDING = auto()
     FAULT = auto()
 
@@ -42,6 +46,12 @@ class StopEvent(NamedTuple):
     def is_plain(self) -> bool:
         """The move ended where it meant to, with no breakpoint, finding or other event."""
         return self.reason is StopReason.ARRIVED and not self.hits
+
+
+def _has_finished(machine: Machine) -> bool:
+    pc = machine.cpu.register(PC)
+    word = machine.memory.word_or_zero(pc)
+    return branches_to_itself(word) and condition_holds(word, machine.cpu.register(CPSR))
 
 
 class Timeline:
@@ -96,11 +106,27 @@ class Timeline:
                 return StopEvent(StopReason.FAULT, hits, fault=machine.diagnose())
             if stop is Stop.EXITED:
                 return StopEvent(StopReason.EXITED, hits)
+            if _has_finished(machine):
+                last = machine.steps
+                yield from self._back_to_finish(self._run_start)
+                return StopEvent(StopReason.FINISHED, hits if machine.steps == last else ())
             if hits or machine.steps == end or tracer.frame.depth < leaving:
                 return StopEvent(StopReason.ARRIVED, hits)
             if stop is Stop.WAITING and not self._end_input():
                 return StopEvent(StopReason.WAITING)
             yield
+
+    def _back_to_finish(self, earliest: int) -> Work[None]:
+        """Go to the first step of the endless loop. A probe to catch it would slow every run."""
+        replay, latest = self._tracer.replay, self._machine.steps
+        while earliest < latest:
+            middle = (earliest + latest) // 2
+            yield from replay.go_to(middle)
+            if _has_finished(replay.twin):
+                latest = middle
+            else:
+                earliest = middle + 1
+        yield from self._seek(latest)
 
     def _end_input(self) -> bool:
         """Tell a waiting program that there is no more input, if that is so and can be said."""
@@ -134,6 +160,9 @@ class Timeline:
             return StopEvent(StopReason.EXITED)
         if stop is Stop.FAULT:
             return StopEvent(StopReason.FAULT, fault=self._machine.diagnose())
+        if _has_finished(self._machine):
+            yield from self._back_to_finish(self._tracer.history.start)
+            return StopEvent(StopReason.FINISHED)
         return StopEvent(StopReason.WAITING if stop is Stop.WAITING else StopReason.ARRIVED)
 
     def _seek(self, step: int) -> Work[Stop]:
@@ -145,7 +174,7 @@ class Timeline:
             self._restore(nearest)
         stop = Stop.LIMIT
         try:
-            while machine.steps < step and stop is Stop.LIMIT:
+            while machine.steps < step and stop is Stop.LIMIT and not _has_finished(machine):
                 left = step - machine.steps
                 stop = tracer.run(min(STRIDE, left - _NEAR if left > 2 * _NEAR else left))
                 if stop is Stop.WAITING and self._end_input():

@@ -38,6 +38,11 @@ def flow(word: int) -> Flow:
     return Flow.NEXT
 
 
+def branches_to_itself(word: int) -> bool:
+    """With any condition."""
+    return word >> 28 != 15 and word << 4 & MASK == BRANCH_TO_ITSELF << 4 & MASK
+
+
 def branch_target(word: int, address: int) -> int | None:
     """Where a `b` or `bl` at this address goes."""
     branch = decode_loosely(word)

@@ -79,7 +79,6 @@ LINES = {
     "mov r1, #0xf0 | sbfx r0, r1, #4, #4": "r0 ← signed bits 4-7 of r1 (0xf0) = -1",
     "mov r0, #0xff | bfc r0, #0, #4": "r0 ← r0 with bits 0-3 cleared = 0xf0",
     "mov r1, #1 | rev r0, r1": "r0 ← r1 (0x1) with its bytes reversed = 0x1000000",
-    "vpush {d0}": "vpush {{d0}}: floating point or vector arithmetic",
     "count .req r4 | add count, count, #1": "count ← count + 1 = 0 + 1 = 1",
     "ldr r1, =cells": "r1 ← address of cells = {cells:#x}",
     "ldr r1, =cells | ldrb r2, [r1, #9]": "r2 ← byte at cells+9 (B2) = 0x03",
@@ -107,7 +106,35 @@ LINES = {
         "read: up to 1 byte from standard input into text; r0 ← how many"
     ),
     "mov r7, #5 | svc #0": "there is no system call 5 (r7) here, so r0 ← -38 (ENOSYS)",
-    "vadd.f32 s0, s1, s2": "vadd.f32 s0, s1, s2: floating point or vector arithmetic",
+    "vmov.f32 s1, #1.5 | vadd.f32 s0, s1, s1": "s0 ← s1 + s1 = 1.5 + 1.5 = 3.0",
+    "vmov.f64 d1, #2.0 | vsqrt.f64 d17, d1": "d17 ← √d1 = √2.0 = 1.4142135623730951",
+    "vmov.f32 s1, #3.0 | vmls.f32 s1, s1, s1": "s1 ← s1 − s1 × s1 = 3.0 − 3.0 × 3.0 = -6.0",
+    "vmov.f32 s1, #1.0 | vdiv.f32 s0, s1, s2": "s0 ← s1 ÷ s2 = 1.0 ÷ 0.0 = inf",
+    "vmov.f64 d0, #0.5": "d0 ← 0.5",
+    "mov r0, #5 | vmov s0, r0": "s0 ← the bits of r0 = integer 5",
+    "vmov.f64 d0, #0.5 | vmov r2, r3, d0": "r2, r3 ← the bits of d0 = 0.5",
+    "mov r0, #5 | vmov s0, r0 | vneg.f32 s1, s0": (
+        "s1 ← −(s0) = −(7e-45) = -7e-45; s0 holds the integer 5: is a vcvt missing?"
+    ),
+    "mov r0, #-5 | vmov s0, r0 | vcvt.f64.s32 d1, s0": "d1 ← s0 as a double: -5 → -5.0",
+    "vmov.f32 s0, #2.75 | vcvt.s32.f32 s0, s0": (
+        "s0 ← s0 as an integer: 2.75 → 2, rounded towards zero"
+    ),
+    "vmov.f32 s0, #-2.0 | vcmp.f32 s0, #0": (
+        "compare s0 with 0: -2.0 < 0; vmrs must fetch the flags"
+    ),
+    "vcmp.f32 s0, s1 | vmrs APSR_nzcv, fpscr": (
+        "copy the flags of the last floating-point comparison (equal); N=0 Z=1 C=1 V=0"
+    ),
+    "ldr r0, =total | vmov.f32 s3, #0.25 | vstr s3, [r0]": "float at total ← s3 = 0.25",
+    "ldr r0, =cells+1 | vldr d0, [r0]": (
+        "d0 ← double at cells+1: the address is not a multiple of 4"
+    ),
+    "vmov.f64 d8, #4.0 | vpush {d8, d9}": "push d8=4.0, d9=0.0; sp ← sp − 16",
+    "mov r0, #0xc00000 | vmsr fpscr, r0 | vabs.f32 s0, s0": (
+        "s0 ← |s0| = |0.0| = 0.0, but the mode set in fpscr may change that"
+    ),
+    "b .": "the program has finished: it branches to itself",
     ".word 0xe1a00000": "_start is data: is a branch or a return missing above it?",
 }
 KOMODO_LINES = {
@@ -180,6 +207,8 @@ SHAPES = [
     (0x07A00050, 0x005FFF8F),  # ubfx
     (0x07C00010, 0x001FFF8F),  # bfi
     (0x0710F010, 0x002F0F0F),  # sdiv, udiv
+    (0x0E000A00, 0x00FFF1EF),  # floating point
+    (0x0D000A00, 0x00DFF11F),  # vldr, vstr
     (0x00000000, 0x0FFFFFFF),
 ]
 

@@ -2,10 +2,12 @@
 
 import re
 
-from armsweeper.debugger.commands.moving import report
+from armsweeper.debugger.commands.moving import report, say_if_changed
+from armsweeper.debugger.commands.showing import line_of
 from armsweeper.debugger.commands.table import Context, command, split_arguments
+from armsweeper.debugger.editor import editor_command
 from armsweeper.debugger.edits import assign, enter
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import InputError, Location
 
 MAX_ARGUMENTS = 16
 
@@ -61,12 +63,34 @@ def discard(context: Context, _text: str) -> None:
 @command("reload")
 def reload(context: Context, _text: str) -> None:
     """Assemble the source again and start again, keeping breakpoints and input."""
-    losses = context.control.reload()
-    context.next_listed = None
+    try:
+        losses = context.control.reload()
+    except InputError as error:
+        places = (each.location for each in error.diagnostics if each.severity == "error")
+        context.source_error = next((place for place in places if place and place.line), None)
+        raise
+    context.next_listed, context.source_error, context.said_changed = None, None, []
     for warning in context.session.image.warnings:
         context.say(*str(warning).split("\n"))
     context.say(*losses)
     report(context)
+
+
+@command("edit [WHERE]")
+def edit(context: Context, text: str) -> None:
+    """Open the source in your editor, at this line or another.
+
+    The editor is the one that the environment variable EDITOR names.
+    After a `reload` that failed, it opens at the error.
+    """
+    session = context.session
+    if text:
+        line = line_of(context, text)
+    else:
+        here = session.image.location_at(session.selected_address)
+        line = context.source_error or here or Location(session.image.path)
+    context.run_editor(editor_command(line))
+    say_if_changed(context)
 
 
 @command("record [full]", "rec")

@@ -37,12 +37,12 @@ _FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 class Interpreter:
     def __init__(self, session: Session) -> None:
         self.session, self.control = session, RunControl(session)
-        self._context = Context(session, self.control)
+        self.context = Context(session, self.control)
         self._repeat = ""
 
     @property
     def has_quit(self) -> bool:
-        return self._context.has_quit
+        return self.context.has_quit
 
     def start(self, line: str) -> Work[str]:
         """Run a command a little at a time, and give its output, safe for a terminal.
@@ -56,21 +56,21 @@ class Interpreter:
         match = _FIRST_WORD.fullmatch(line)
         if match is None or line.startswith("#"):
             return ""
-        self._repeat, self._context.output = "", []
+        self._repeat, self.context.output = "", []
         found, text = find_command(match[1]), match[2]
         required = re.sub(r"\[.*?\]+", "", found.arguments).strip() and found.name != "print"
         if (required and not text) or (text and not found.arguments):
             raise InputError(f"the way to say it is `{found.usage}`")
-        yield from found.handler(self._context, text) or ()
+        yield from found.handler(self.context, text) or ()
         if found.repeats:
             self._repeat = found.name if found.name in ("x", "list") and text != "-" else line
-        return "\n".join(self._context.output)
+        return "\n".join(self.context.output)
 
     def resume(self) -> Work[str]:
         """Go on with the command that had to wait for input, and give its output."""
-        self._context.output = []
-        yield from moving.move(self._context, self.control.resume())
-        return "\n".join(self._context.output)
+        self.context.output = []
+        yield from moving.move(self.context, self.control.resume())
+        return "\n".join(self.context.output)
 
     def execute(self, line: str) -> str:
         """Run a command to its end."""
@@ -95,7 +95,7 @@ class Interpreter:
         if name == "info":
             return list(showing.TOPICS if len(words) == 1 else REGISTER_NAMES)
         if (
-            name in ("break", "tbreak", "clear", "list", "call", "until", "advance")
+            name in ("break", "tbreak", "clear", "list", "edit", "call", "until", "advance")
             and len(words) == 1
         ):
             files = [] if name == "call" else [f"{os.path.basename(f)}:" for f in image.sources]

@@ -1,10 +1,15 @@
 """Commands that move the program, forwards or backwards."""
 
+import time
+
 from armsweeper.debugger import reports
 from armsweeper.debugger.commands.showing import show_displays
 from armsweeper.debugger.commands.table import Context, command, count_of
+from armsweeper.debugger.sources import changed_text
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import InputError
+
+_DISK_PAUSE = 0.05  # seconds between two looks at the files, which take as long as a step does
 
 
 def move(context: Context, work: Work[None]) -> Work[None]:
@@ -15,13 +20,25 @@ def move(context: Context, work: Work[None]) -> Work[None]:
     report(context, same_routine=session.tracer.frame is frame and session.routine is routine)
 
 
+def say_if_changed(context: Context) -> None:
+    if changed := context.session.sources.changed():
+        context.say(
+            f"{changed_text(changed)}, but this is still the old code: `reload` runs the new."
+        )
+    context.said_changed, context.sources_checked_at = changed, time.monotonic()
+
+
 def report(context: Context, *, same_routine: bool = False) -> None:
+    if time.monotonic() > context.sources_checked_at + _DISK_PAUSE:
+        context.sources_checked_at = time.monotonic()
+        if context.session.sources.changed() != context.said_changed:
+            say_if_changed(context)
     for warning in context.session.machine.warnings:
         if warning not in context.warned:
             context.warned.add(warning)
             context.say(*str(warning).split("\n"))
     context.say(*reports.stop_report(context.session, same_routine=same_routine))
-    if context.session.machine.status is None:
+    if context.says_displays and context.session.machine.status is None:
         show_displays(context, context.displays)
     context.say(*reports.returned_values(context.session))
 
@@ -39,6 +56,7 @@ def _steps_back(context: Context, text: str, *, over_calls: bool, by_line: bool)
 @command("run", "r")
 def run(context: Context, _text: str) -> Work[None]:
     """Start again, and run. Input that was typed is forgotten."""
+    say_if_changed(context)
     return move(context, context.control.run())
 
 
@@ -46,6 +64,7 @@ def run(context: Context, _text: str) -> Work[None]:
 def start(context: Context, _text: str) -> Work[None]:
     """Start again, and run to `main` if there is one."""
     session = context.session
+    say_if_changed(context)
     context.control.restart()
     main = session.image.labels.get("main", session.pc)
     if main == session.pc or not session.image.is_instruction(main):
@@ -57,6 +76,7 @@ def start(context: Context, _text: str) -> Work[None]:
 @command("starti")
 def starti(context: Context, _text: str) -> None:
     """Start again, stopped at the first instruction."""
+    say_if_changed(context)
     context.control.restart()
     report(context)
 

@@ -13,7 +13,7 @@ from armsweeper.debugger.commands.table import Context, choose, command, count_o
 from armsweeper.debugger.edits import assign
 from armsweeper.debugger.expressions import REGISTERS, TypedValue, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
-from armsweeper.debugger.names import aliases_at
+from armsweeper.debugger.names import aliases_at, binary
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.coverage import Coverage
 from armsweeper.debugger.work import Work
@@ -98,14 +98,18 @@ def _displayed(context: Context, text: str) -> list[str]:
     return [f"x{text}", *(line for line, _ in lines)]
 
 
+def display_lines(context: Context, number: int) -> list[str]:
+    text = context.displays[number]
+    try:
+        first, *rest = _displayed(context, text)
+    except InputError as error:
+        first, rest = f"{text} = <{error.diagnostics[0].message}>", []
+    return [f"{number}: {first}", *rest]
+
+
 def show_displays(context: Context, numbers: Iterable[int]) -> None:
     for number in numbers:
-        text = context.displays[number]
-        try:
-            first, *rest = _displayed(context, text)
-        except InputError as error:
-            first, rest = f"{text} = <{error.diagnostics[0].message}>", []
-        context.say(f"{number}: {first}", *rest)
+        context.say(*display_lines(context, number))
 
 
 @command("display [/F] [EXPR]", "disp")
@@ -125,10 +129,14 @@ def undisplay(context: Context, text: str) -> None:
 
 
 def _info_registers(context: Context, text: str) -> None:
-    session = context.session
+    session, (form, text) = context.session, split_format(text)
+    if form not in (Format(), Format(letter="t")):
+        raise InputError("the only format for registers is /t, binary: `print` has the others")
     for name in text.split() or REGISTER_NAMES:
         if register := floats.float_register_named(name.removeprefix("$")):
-            context.say(_float_line(session, register))
+            bits = register.read(session.machine)
+            meaning = floats.register_value_text(bits, register.size)
+            context.say(_register_line(register.name, bits, meaning, form, register.size))
             continue
         number = session.compile(name).register
         if number is None:
@@ -141,12 +149,12 @@ def _info_registers(context: Context, text: str) -> None:
             meaning = " ".join(f"{register_name(f)}={value >> FLAG_BITS[f] & 1}" for f in FLAGS)
         elif number == FPSCR:
             meaning = "; ".join(floats.status_lines(session.machine))
-        context.say(f"{name.removeprefix('$'):14} {value:<#19x} {meaning}")
+        context.say(_register_line(name.removeprefix("$"), value, meaning, form))
 
 
-def _float_line(session: Session, register: floats.FloatRegister) -> str:
-    bits = register.read(session.machine)
-    return f"{register.name:14} {bits:<#19x} {floats.register_value_text(bits, register.size)}"
+def _register_line(name: str, bits: int, meaning: str, form: Format, size: int = 4) -> str:
+    digits = f"{binary(bits, size)} " if form.letter else f"{bits:<#19x}"
+    return f"{name:14} {digits} {meaning}"
 
 
 def _info_float(context: Context, text: str) -> None:
@@ -223,13 +231,14 @@ def info(context: Context, text: str) -> None:
 
     `frame` is the selected call, `locals` its named registers, `stack` the backtrace,
     `line [WHERE]` the address of a line, and `symbol ADDRESS` the label of an address.
+    `registers/t` shows them in binary.
     """
-    topic, *rest = text.split(None, 1)
+    topic, *rest = re.sub(r"^(\w+)/", r"\1 /", text).split(None, 1)
     topic = {"s": "stack", "f": "frame"}.get(topic, topic)
     TOPICS[choose(topic, TOPICS, "topic")](context, "".join(rest))
 
 
-def _line(context: Context, text: str) -> Location:
+def line_of(context: Context, text: str) -> Location:
     session = context.session
     if line := session.line_named(text):
         return line
@@ -246,12 +255,12 @@ def list_(context: Context, text: str) -> None:
     session, here = context.session, f"*{context.session.selected_address}"
     where, _, last_text = (part.strip() for part in text.partition(","))
     if text == "-":
-        file, end = (context.next_listed and context.first_listed) or _line(context, here)
+        file, end = (context.next_listed and context.first_listed) or line_of(context, here)
         if end == 1:
             raise InputError(f"this is the start of {file}")
         first, last_text = max(end - LISTED_LINES, 1), str(end - 1)
     elif where or context.next_listed is None:
-        file, first = _line(context, where or here)
+        file, first = line_of(context, where or here)
         first = first if last_text else max(first - LISTED_LINES // 2, 1)
     else:
         file, first = context.next_listed

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.control import RunControl
+from armsweeper.debugger.editor import run_editor
 from armsweeper.debugger.formats import Format
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.tracer import Tracer
@@ -31,6 +32,11 @@ class Context:
     entry_steps: list[int] = field(default_factory=list)  # of the lines that `why` last listed
     entries_of: Tracer | None = None  # they mean nothing once the program has started again
     has_quit: bool = False
+    run_editor: Callable[[list[str]], None] = run_editor  # a screen must give up the terminal first
+    source_error: Location | None = None  # why the last `reload` failed
+    says_displays: bool = True  # at each stop; a screen has a pane for them
+    sources_checked_at: float = 0.0
+    said_changed: list[str] = field(default_factory=list)  # the files
 
     def say(self, *lines: str) -> None:
         self.output.extend(map(printable, lines))

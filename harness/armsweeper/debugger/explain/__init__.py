@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from armsweeper.debugger.disassembly import bare_text
-from armsweeper.debugger.explain import arithmetic, bits, branches, transfers
+from armsweeper.debugger.explain import arithmetic, bits, branches, floating, transfers
 from armsweeper.debugger.explain.situation import Describe, Situation
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import condition_holds, is_conditional
 from armsweeper.isa.decoding import decode
 from armsweeper.isa.flow import Flow, flow
-from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, PC, S0, THUMB_BIT, register_name
+from armsweeper.isa.registers import CPSR, FLAG_BITS, FLAGS, PC, THUMB_BIT, register_name
 from armsweeper.machine import Machine
 from armsweeper.program.c_library import function_at
 
@@ -76,7 +76,7 @@ def _registers_after(now: Situation) -> tuple[int, ...]:
         if register in FLAG_BITS:
             position = FLAG_BITS[register]
             after[CPSR] = after[CPSR] & ~(1 << position) | value << position
-        else:
+        elif register < CPSR:
             after[register] = value
     return tuple(after)
 
@@ -100,7 +100,7 @@ def _with_flags(now: Situation) -> str:
 
 def _own_words(now: Situation) -> str | None:
     match instruction := decode(now.word):
-        case i.LoadStore() if max(instruction.registers) < S0:
+        case i.LoadStore():
             return transfers.load_or_store(now, instruction)
         case _ if instruction and flow(now.word) is not Flow.NEXT:
             return branches.jump(now)
@@ -116,7 +116,7 @@ def _own_words(now: Situation) -> str | None:
             return _system_call(now)
         case i.NoEffect("nop"):
             return "do nothing"
-    return bits.words_for(now, instruction)
+    return floating.words_for(now, instruction) or bits.words_for(now, instruction)
 
 
 def _system_call(now: Situation) -> str:

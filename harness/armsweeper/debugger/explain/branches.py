@@ -8,6 +8,8 @@ from armsweeper.isa.words import signed
 from armsweeper.machine.platform import HOST_RETURN
 from armsweeper.program.c_library import BACK_IN_QSORT
 
+FINISHED = "the program has finished: it branches to itself"
+
 
 def reason(now: Situation) -> str:
     """The flags that decide the condition, and what they mean after a comparison."""
@@ -30,6 +32,8 @@ def jump(now: Situation) -> str:
     verb = {Flow.CALL: "call", Flow.RETURN: "return to"}.get(kind, "go to")
     if target == HOST_RETURN:
         return now.uncertain("return, which ends the program")
+    if kind is Flow.BRANCH and target == now.address:
+        return FINISHED
     if words := _library_call(now, target):
         return words
     # Where small numbers are addresses too, an odd target is more likely a stray number.

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from armsweeper.debugger.names import aliases_at, number, pointer_name
 from armsweeper.isa.integers import Effects, predict
-from armsweeper.isa.registers import PC, REGISTER_NAMES, SP
+from armsweeper.isa.registers import PC, SP, register_name
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 
@@ -26,7 +26,7 @@ class Situation:
 
     @cached_property
     def effects(self) -> Effects:
-        effects = predict(self.word, self.before, self._load)
+        effects = predict(self.word, self.before, self._load, self.machine.cpu.float_register)
         return effects or Effects(False, self.address + 4, {}, [], [])
 
     def _load(self, address: int, size: int) -> int:
@@ -41,7 +41,7 @@ class Situation:
         return self.effects.registers[register]
 
     def name(self, register: int) -> str:
-        return self._aliases.get(register, REGISTER_NAMES[register])
+        return self._aliases.get(register) or register_name(register)
 
     def show(self, value: int) -> str:
         """A value that may be an address. Where any small number could be one, none is named."""

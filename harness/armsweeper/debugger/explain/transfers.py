@@ -2,9 +2,10 @@
 
 from armsweeper.debugger.explain.branches import jump
 from armsweeper.debugger.explain.situation import Situation
+from armsweeper.debugger.floats import FloatRegister, register_value_text
 from armsweeper.isa.instructions import LoadStore
 from armsweeper.isa.integers import MemoryValue
-from armsweeper.isa.registers import PC, REGISTER_NAMES, SP
+from armsweeper.isa.registers import PC, REGISTER_NAMES, S0, SP
 from armsweeper.isa.words import signed
 from armsweeper.machine.call_words import character
 
@@ -16,9 +17,13 @@ def load_or_store(now: Situation, transfer: LoadStore) -> str:
     distance = signed(now.result(base) - now.value(base)) if transfer.writes_back else 0
     now.data_address = accesses[0].address
     is_list = transfer.offset is None or len(accesses) > 1
-    trouble = _trouble(now, transfer, accesses[0].address, must_align=is_list)
+    is_float = transfer.registers[0] >= S0
+    trouble = _trouble(now, transfer, accesses[0].address, must_align=is_list or is_float)
     downwards_stack = transfer.up == transfer.loads != transfer.before
-    if base == SP and distance and downwards_stack and transfer.size == 4:
+    on_stack = base == SP and distance != 0 and downwards_stack and transfer.size == 4
+    if is_float:
+        text = _floats(now, transfer, accesses, trouble, on_stack=on_stack)
+    elif on_stack:
         names = [REGISTER_NAMES[each] for each in transfer.registers]  # the values are the caller's
         text = _several(now, "pop" if transfer.loads else "push", names, trouble)
     elif is_list:
@@ -63,6 +68,34 @@ def _single(now: Situation, transfer: LoadStore, access: MemoryValue, trouble: s
         return now.assignment(register, _pooled(now, value))
     shown = str(signed(now.result(register))) if transfer.signed else _datum(now, access)
     return now.assignment(register, cell, shown)
+
+
+def _floats(
+    now: Situation,
+    transfer: LoadStore,
+    accesses: list[MemoryValue],
+    trouble: str | None,
+    *,
+    on_stack: bool,
+) -> str:
+    size, values = 8 if transfer.double else 4, {}
+    for index in range(0, len(accesses), size // 4):
+        words = accesses[index : index + size // 4]
+        bits = sum(word.value << 32 * half for half, word in enumerate(words))
+        values[FloatRegister(words[0].register, size).name] = register_value_text(bits, size)
+    place = now.place(accesses[0].address, transfer.base)
+    if transfer.offset is not None:
+        ((name, value),) = values.items()
+        cell = f"{'double' if transfer.double else 'float'} at {place}"
+        move = f"{name} ← {cell}" if transfer.loads else f"{cell} ← {name}"
+        return f"{move}: {trouble}" if trouble else f"{move} = {value}"
+    if transfer.loads:
+        verb, sign = "pop" if on_stack else f"load from {place}:", "←"
+    else:
+        verb, sign = "push" if on_stack else f"store at {place}:", "="
+    if trouble:
+        return f"{verb} {', '.join(values)}: {trouble}"
+    return f"{verb} {', '.join(name + sign + value for name, value in values.items())}"
 
 
 def _pooled(now: Situation, value: int) -> str:

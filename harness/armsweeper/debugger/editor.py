@@ -1,0 +1,58 @@
+"""Opening the user's editor at a line."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import PurePath
+
+from armsweeper import system
+from armsweeper.assembler.errors import quoted
+from armsweeper.diagnostics import InputError, Location
+
+_USUAL_EDITORS = ("notepad",) if system.WINDOWS else ("nano", "vi")
+_PLUS_LINE = ("+{line}", "{file}")  # as vi, nano, emacs and most others take it
+_ARGUMENTS = {
+    **dict.fromkeys(("code", "codium", "code-insiders"), ("--goto", "{file}:{line}")),
+    **dict.fromkeys(("subl", "zed", "hx"), ("{file}:{line}",)),
+    **dict.fromkeys(("kate", "mate"), ("--line", "{line}", "{file}")),
+    "notepad++": ("-n{line}", "{file}"),
+    **dict.fromkeys(("notepad", "open", "xdg-open"), ("{file}",)),
+}
+_ADVICE = "set the environment variable EDITOR to your editor's command"
+
+
+def editor_command(location: Location) -> list[str]:
+    """No shell reads it, so a file's name stays a name. Raises InputError."""
+    setting = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip()
+    if not setting and system.is_terminal(0):
+        setting = next(filter(shutil.which, _USUAL_EDITORS), "")
+    if not setting:
+        raise InputError(f"no editor is chosen: {_ADVICE}")
+    name, *options = _words(setting)
+    program = shutil.which(name)
+    if program is None:
+        raise InputError(f"the editor {quoted(name)} was not found: {_ADVICE}")
+    forms = _ARGUMENTS.get(PurePath(name).stem.lower(), _PLUS_LINE)
+    file, line = os.path.abspath(location.file), max(location.line, 1)
+    return [program, *options, *(form.format(file=file, line=line) for form in forms)]
+
+
+def _words(setting: str) -> list[str]:
+    if shutil.which(setting):  # a path with spaces in it, and no quotes
+        return [setting]
+    try:
+        return shlex.split(setting.replace("\\", "/") if system.WINDOWS else setting)
+    except ValueError:
+        raise InputError(f"a quote is not closed in {quoted(setting)}: {_ADVICE}") from None
+
+
+def run_editor(command: list[str]) -> None:
+    """It has the terminal until it ends. Raises InputError."""
+    name = quoted(os.path.basename(command[0]))
+    try:
+        status = subprocess.run(command, check=False).returncode
+    except OSError as error:
+        raise InputError(f"the editor {name} could not start: {error.strerror}") from None
+    if status:
+        raise InputError(f"the editor {name} ended with status {status}")
