@@ -1,6 +1,8 @@
 """One routine's instructions, as a reader sees them: its labels, registers and numbers."""
 
+import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -16,6 +18,7 @@ from armsweeper.verify.blame.code import code_of
 Registers = frozenset[int]
 
 ARGUMENTS = frozenset(range(4))
+_MOST_UNUSED = 3
 _KEPT = frozenset(range(4, IP))
 _SYSTEM_CALL_ARGUMENTS = frozenset({0, 1, 2, 7})
 _NOT_ARGUMENTS = frozenset({*range(4, SP), *FLAGS})
@@ -56,6 +59,14 @@ class Body:
             if isinstance(x, i.DataProcessing) and x.name in ("add", "sub")
             if x.rn is not None and x.rd == x.rn and isinstance(x.operand, i.Immediate)
         }
+
+    @cached_property
+    def unused_data(self) -> list[int]:
+        """The first few labels of data that only their own line names."""
+        source = "\n".join(line for lines in self.image.sources.values() for line in lines)
+        counts = Counter(re.findall(r"[\w.$]+", source))
+        data = (symbol for symbol in self.image.symbols if symbol.kind == "object")
+        return [symbol.address for symbol in data if counts[symbol.name] == 1][:_MOST_UNUSED]
 
     @cached_property
     def has_bytes(self) -> bool:

@@ -5,6 +5,7 @@ between repairs that all pass.
 """
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 from armsweeper.isa import instructions as i
@@ -49,16 +50,27 @@ def changes_at(body: Body, address: int) -> Iterator[Repair]:
     line = line_at(body.image, address)
     if line is None:
         return
-    for rarity, kind, condition in _conditions(line.condition):
+    follows_test = body.code.is_test(address - 4)
+    for rarity, kind, condition in _conditions(line.condition, follows_test=follows_test):
         yield Repair(rarity, kind, address, ((address, line._replace(condition=condition)),))
     for rarity, kind, instruction in _Changes(body, address).of(line.instruction):
-        if instruction != line.instruction:
+        if instruction != line.instruction and not _does_nothing(instruction):
             new = Line(instruction, address, line.condition)
             yield Repair(rarity, kind, address, ((address, new),))
     yield Repair(5.5, "extra line", address, ((address, None),))
 
 
-def _conditions(condition: int) -> Iterator[tuple[float, str, int]]:
+def _does_nothing(instruction: i.Decoded | Constant) -> bool:
+    """No one meant to write these. Taking the line or its step out is tried by itself."""
+    match instruction:
+        case i.DataProcessing("mov", False, int(rd), _, operand):
+            return operand == i.ShiftedRegister(rd)
+        case i.LoadStore(offset=i.Immediate(0), writes_back=True):
+            return True
+    return False
+
+
+def _conditions(condition: int, *, follows_test: bool) -> Iterator[tuple[float, str, int]]:
     old = CONDITIONS[condition].name
     for number, new in enumerate(each.name for each in CONDITIONS):
         if number == condition:
@@ -67,7 +79,7 @@ def _conditions(condition: int) -> Iterator[tuple[float, str, int]]:
             yield _SIGNEDNESS[old, new], "signedness", number
         elif condition == ALWAYS:
             is_common = number < 2 or number >= CONDITION_NUMBERS["ge"]
-            yield 4 if is_common else 5, "no condition", number
+            yield (4 if is_common else 5) - 1.2 * follows_test, "no condition", number
         elif number == opposite(condition):
             yield 2, "condition", number
         else:
@@ -133,7 +145,7 @@ class _Changes:
     def _numbers(self, old: int) -> Iterator[tuple[float, int]]:
         """A round number, a character or a name is seldom the slip; one beside it often is."""
         found = dict.fromkeys((*_ROUND_NUMBERS, *_CHARACTERS, *self.body.numbers, 3, -1), 5.0)
-        found |= dict.fromkeys((old + 2, old - 2, old + 8, old - 8, old + 32, old - 32), 5)
+        found |= dict.fromkeys((old + n * step for step in (2, 8, 10, 32) for n in (1, -1)), 5)
         found |= dict.fromkeys((old * 2, old // 2, old * 4, old // 4, old + 4, old - 4, -old), 4.5)
         if 0 <= old < 32:
             found[1 << old] = 4.5  # the number of a bit, for its mask
@@ -186,6 +198,8 @@ class _Changes:
             yield 4, "register", operand._replace(register=other)
         if by is not None:
             yield from ((4, "register", operand._replace(by=other)) for other in self._others(by))
+            yield 2.8, "order", operand._replace(register=by, by=register)
+            yield 4, "shift", i.ShiftedRegister(register)
         elif places == 0:
             scaled = operand._replace(places=2)
             yield (2.5, "no shift", scaled) if is_index else (5, "shift", scaled)
@@ -193,7 +207,7 @@ class _Changes:
             yield from ((5.5, "shift", i.ShiftedRegister(register, s, 1)) for s in ("lsr", "asr"))
         else:
             yield 3, "shift", i.ShiftedRegister(register)
-            for new in {places + 1, places - 1, 1, 2, 3, 4, 8, 16, 24, 31, 32 - places} - {0}:
+            for new in {places + 1, places - 1, 1, 2, 3, 4, 8, 16, 24, 28, 31, 32 - places} - {0}:
                 is_near = abs(new - places) == 1 or 1 << new == places
                 yield 3 if is_near else 4.5, "shift", operand._replace(places=new)
         if places or by is not None:
@@ -223,6 +237,9 @@ class _Changes:
             yield rarity, kind, old._replace(operand=option)
         for value in {0, 1, 4, operand.register}:
             yield 5.5, "operand", with_number(old, value)
+        if rd is None:  # such as two pointers, in place of what they point to
+            for left, right in permutations(self.body.registers, 2):
+                yield 6, "register", old._replace(rn=left, operand=operand._replace(register=right))
         first = rn if rn is not None else rd
         if first is not None:
             swapped = old._replace(operand=operand._replace(register=first))
@@ -353,7 +370,8 @@ class _Changes:
         if self.image.section_at(old.value):
             yield 2.5, "address as value", self._loaded_from(old.rd, old.value)
             for label in self._data_labels(old.value):
-                yield 4, "label", old._replace(value=label)
+                rarity = 2.5 if label in self.body.unused_data else 4
+                yield rarity, "label", old._replace(value=label)
 
     def _variable(self, old: i.LoadStore) -> Iterator[Change]:
         """As in `ldr r0, total`."""

@@ -5,6 +5,7 @@ from itertools import product
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import ALWAYS, condition_of, is_conditional, opposite
+from armsweeper.isa.decoding import decode_loosely
 from armsweeper.isa.flow import Flow, flow, is_pop, is_push
 from armsweeper.isa.registers import FLAGS, LR, PC, SP
 from armsweeper.isa.semantics import meaning
@@ -66,6 +67,9 @@ def _is_usual_place(body: Body, gap: Gap, word: int) -> bool:
         return not gap.is_after and (gap.address == body.start if is_push(word) else is_end)
     if above not in body.words or (gap.address in body.labels and not gap.is_after):
         return False
+    match decode_loosely(word):
+        case i.DataProcessing("mov"):  # more likely, the line above has the wrong register
+            return False
     return bool(reads(word) & writes(body.words[above])) and body.liveness.is_useless(above)
 
 
@@ -130,9 +134,11 @@ class _Missing:
                 yield 6.5, "missing line", with_number(move, value)
                 yield 6.5, "missing line", with_number(step, value)
                 yield 6.5, "missing line", with_number(step, -value)
-            for shift, places in (("lsr", 1), ("lsl", 1), ("asr", 1), ("lsl", 2), ("lsr", 4)):
+            for shift, places in (("asr", 1), *product(("lsr", "lsl"), (1, 2, 4, 8))):
                 shifted = i.ShiftedRegister(rd, shift, places)
-                yield 5.8, "missing line", move._replace(operand=shifted)
+                yield 5.6 + places / 8, "missing line", move._replace(operand=shifted)
+            for label in self.body.unused_data:
+                yield 5, "missing line", Constant(rd, label)
             for mask in (1, 0xF, 0xFF):
                 yield 6.8, "missing line", with_number(step._replace(name="and"), mask)
             yield 6.8, "missing line", with_number(step._replace(name="rsb"), 0)
