@@ -2,7 +2,7 @@
 BIN := .venv/bin
 SET_UP := sh scripts/set-up.sh
 
-.PHONY: help play debug difftest test test-install test-long test-windows fuzz lint bench pictures clean
+.PHONY: help play debug difftest prove test test-install test-long test-windows fuzz lint bench pictures clean
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -18,6 +18,10 @@ difftest: ## compare the ARM game with the reference engine
 play debug difftest:
 	@$(SET_UP)
 	@$(BIN)/python -m armsweeper $@ $(ARGS)
+
+prove: ## prove the game's rules on its machine code
+	@$(SET_UP) prove
+	@$(BIN)/python -m armsweeper prove $(ARGS)
 
 test: ## run the tests
 	@$(SET_UP) test

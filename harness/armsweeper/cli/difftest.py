@@ -18,6 +18,7 @@ from armsweeper.diagnostics import InputError, printable
 from armsweeper.files import write_output
 from armsweeper.game.settings import LEVELS
 from armsweeper.game.source import game_image, main_file
+from armsweeper.program.image import Image
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.difftest import mutation
@@ -35,6 +36,7 @@ armsweeper difftest --asm mygame --reference mygame/reference.py
 armsweeper difftest --asm mygame --routine count_mines --watch
 armsweeper difftest --coverage lcov.info --mutate"""
 JSON_VERSION = 1
+MUTANT_LINE = "{file}:{line}: {fate} ({change}): {original}  ->  {mutant}"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -153,7 +155,7 @@ def _routines(
     failures = {each.failure.call.label: each.failure for each in results.values() if each.failure}
     text = []
     for failure in failures.values():
-        lines, finding = tell_call(plan, failure, options)
+        lines, finding = tell_call(plan.image, failure, options)
         text += ["", *lines]
         facts["findings"].append(finding)
     in_games = "untested"  # the status of a routine that has no contract
@@ -187,11 +189,10 @@ def _measures(
             game, solver = mutation.score(plan, measured.reaches, jobs, progress)
         summaries = []
         for prefix, title, score in (("solver_", "solver", solver), ("", "game", game)):
-            survivors = [_survivor(plan, mutant) for mutant in score.survivors]
+            survivors = [mutant_as_json(plan.image, mutant) for mutant in score.survivors]
             facts |= {f"{prefix}mutants": score.mutants, f"{prefix}killed": score.killed}
             facts[f"{prefix}survivors"] = survivors
-            shape = "{file}:{line}: survived ({change}): {original}  ->  {mutant}"
-            text += [printable(shape.format(**survivor)) for survivor in survivors]
+            text += [printable(MUTANT_LINE.format(fate="survived", **each)) for each in survivors]
             share = score.killed / max(score.mutants, 1)
             summaries.append(
                 f"The {title}: {score.killed:,} of {score.mutants:,} mutants caught ({share:.1%})."
@@ -200,12 +201,12 @@ def _measures(
     return text
 
 
-def _survivor(plan: Plan, mutant: Mutant) -> dict[str, object]:
-    span = plan.image.span_at(mutant.address)
+def mutant_as_json(image: Image, mutant: Mutant) -> dict[str, object]:
+    span = image.span_at(mutant.address)
     assert span
     return {
         **line_of(span)._asdict(),
         "change": mutant.change,
-        "original": " ".join(plan.image.text(span.location).partition("@")[0].split()),
-        "mutant": instruction_text(plan.image, mutant.address, mutant.word),
+        "original": " ".join(image.text(span.location).partition("@")[0].split()),
+        "mutant": instruction_text(image, mutant.address, mutant.word),
     }

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 
 from armsweeper.diagnostics import InputError, printable
+from armsweeper.program.image import Image
 from armsweeper.shell import shell_line
 from armsweeper.verify.difftest import report
 from armsweeper.verify.difftest.campaign import Plan
@@ -45,12 +46,12 @@ def routine_line(name: str, result: RoutineResult, status: str) -> str:
     return f"{printable(name):17} {status:9}{how}"
 
 
-def tell_call(plan: Plan, failure: CallFailure, options: argparse.Namespace) -> Told:
-    record = _saved(lambda: report.save_call(plan.image, failure, options.out))
+def tell_call(image: Image, failure: CallFailure, options: argparse.Namespace) -> Told:
+    record = _saved(lambda: report.save_call(image, failure, options.out))
     command = record and report.replay_command(options.asm, record)
     advice = _advice(options, in_solver=False)
     text = [*report.call_as_text(failure), *_next_steps(advice, record, command)]
-    return text, report.call_as_json(plan.image, failure) | {"record": record, "command": command}
+    return text, report.call_as_json(image, failure) | {"record": record, "command": command}
 
 
 def tell_mismatch(plan: Plan, mismatch: Mismatch, options: argparse.Namespace) -> Told:

@@ -18,6 +18,7 @@ COMMANDS = {
     "play": "play Minesweeper (the default)",
     "debug": "step through the game or a program, forwards and backwards",
     "difftest": "test the game's assembly against the reference engine",
+    "prove": "prove the game's rules on its machine code, for every 8x8 board",
     "init": "make a copy of the assembly and the reference to edit",
     "run": "run an assembly program",
     "check": "test routines against a Python spec, or Komodo coursework",

@@ -11,7 +11,7 @@ from armsweeper.isa.semantics import MemoryTerm, meaning
 from armsweeper.isa.terms import Evaluator
 from armsweeper.isa.words import MASK, signed
 
-_OPERATORS: dict[str, Callable[..., int]] = {
+OPERATORS: dict[str, Callable[..., int]] = {
     "add": lambda a, b: a + b & MASK,
     "sub": lambda a, b: a - b & MASK,
     "mul": lambda a, b: a * b & MASK,
@@ -65,8 +65,8 @@ class Integers:
         return self._load(address, size)
 
     def apply(self, operator: str, *arguments: int) -> int:
-        if operator in _OPERATORS:
-            return _OPERATORS[operator](*arguments)
+        if operator in OPERATORS:
+            return OPERATORS[operator](*arguments)
         return floats.calculate(operator, *arguments)
 
 

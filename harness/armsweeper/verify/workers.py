@@ -36,10 +36,17 @@ def cores() -> int:
 
 
 def in_order(
-    make_worker: Callable[[], Callable[[Job], Result]], jobs: Iterable[Job], processes: int
+    make_worker: Callable[[], Callable[[Job], Result]],
+    jobs: Iterable[Job],
+    processes: int,
+    *,
+    apart: bool = False,
 ) -> Generator[Result, None, None]:
-    """Each process makes one worker. Closing the generator stops them all."""
-    if processes <= 1:
+    """Each process makes one worker. Closing the generator stops them all.
+
+    A single worker runs in this process, unless it must be kept `apart`.
+    """
+    if processes <= 1 and not apart:
         yield from map(make_worker(), jobs)
         return
     pool = _Pool(make_worker, jobs, min(processes, MAX_WORKERS))

@@ -1,0 +1,188 @@
+"""Prove the rules of the game on its machine code: for every 8x8 board, not for a sample.
+
+Each theorem is proved, refuted or unknown. A refutation is shrunk, traced to an instruction, and
+saved for the debugger. The status is 0 if all are proved, 1 if any is refuted, and otherwise 3.
+"""
+
+import argparse
+import json
+import sys
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.cli.options import add_asm_option, load_game, number
+from armsweeper.diagnostics import InputError, printable
+from armsweeper.program.image import Image
+from armsweeper.shell import shell_line
+from armsweeper.verify.workers import cores, in_order
+
+if TYPE_CHECKING:
+    from armsweeper.verify.prove.prover import Result
+
+EXAMPLE = """\
+armsweeper prove
+armsweeper prove --asm mygame --routine count_mines
+armsweeper prove --list"""
+JSON_VERSION = 1
+REFUTED, UNKNOWN = 1, 3
+_SECONDS = 120
+_WIDTH, _INDENT = 79, " " * 4
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_asm_option(parser)
+    add(
+        "--routine",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="prove only the theorems about this routine (may be repeated)",
+    )
+    add("--list", action="store_true", help="print the theorems, and prove nothing")
+    add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add(
+        "--seconds",
+        type=number(1, 10**6),
+        default=_SECONDS,
+        metavar="N",
+        help=f"give up on a proof after this much processor time (default: {_SECONDS})",
+    )
+    add("--reference", metavar="FILE", help="an edited copy of the reference engine")
+    add("--out", default="difftest-failures", metavar="DIR", help="where to save a refutation")
+    add("--mutate", action="store_true", help="list the one-instruction changes that stay proved")
+    add("--json", action="store_true", help="print one JSON object instead")
+
+
+def run(options: argparse.Namespace) -> int:
+    started = time.perf_counter()
+    names = _chosen(options.routine)
+    if options.list:
+        return _list(names, as_json=options.json)
+    image, results = load_game(options), []
+    for result in _results(image, names, options):
+        results.append(result)
+        if not options.json:
+            print(*_lines(result), sep="\n", flush=True)
+    facts: dict[str, Any] = {"version": JSON_VERSION, "theorems": list(map(_as_json, results))}
+    text = _findings(image, results, options, facts)
+    verdicts = Counter(result.verdict for result in results)
+    if options.mutate and not verdicts["refuted"]:
+        text += _mutants(image, results, options, facts)
+    facts["seconds"] = round(time.perf_counter() - started, 3)
+    tally = (f"{verdicts[v]} {v}" for v in ("proved", "refuted", "unknown") if verdicts[v])
+    text += ["", f"{', '.join(tally)}, in {facts['seconds']:.1f} s."]
+    print(json.dumps(facts) if options.json else "\n".join(text))
+    return REFUTED if verdicts["refuted"] else UNKNOWN if verdicts["unknown"] else 0
+
+
+def _chosen(routines: list[str]) -> list[str]:
+    """The names of the theorems. Nothing may import the solver before this has looked for it."""
+    if find_spec("bitwuzla") is None:
+        install = shell_line(sys.executable, "-m", "pip", "install", "bitwuzla")
+        raise InputError(
+            "`prove` needs the solver Bitwuzla, which is the optional extra `armsweeper[prove]`. "
+            f"In a checkout, `make prove` installs it. Elsewhere, run: {install}"
+        )
+    from armsweeper.verify.prove.theorems import THEOREMS
+
+    known = list(dict.fromkeys(theorem.routine for theorem in THEOREMS.values()))
+    for name in routines:
+        if name not in known:
+            hint = did_you_mean(name, known) or f": choose from {', '.join(known)}"
+            raise InputError(f"no theorem is about {quoted(name)}{hint}")
+    return [name for name, theorem in THEOREMS.items() if theorem.routine in (routines or known)]
+
+
+def _list(names: list[str], *, as_json: bool) -> int:
+    theorems = list(map(_statement, names))
+    if as_json:
+        print(json.dumps({"version": JSON_VERSION, "theorems": theorems}))
+        return 0
+    for theorem in theorems:
+        print(
+            f"{theorem['name']} ({theorem['routine']})", *_indented(theorem["sentence"]), sep="\n"
+        )
+    return 0
+
+
+def _statement(name: str) -> dict[str, str]:
+    from armsweeper.verify.prove.theorems import THEOREMS
+
+    return {"name": name, "routine": THEOREMS[name].routine, "sentence": THEOREMS[name].sentence}
+
+
+def _results(image: Image, names: list[str], options: argparse.Namespace) -> Iterator["Result"]:
+    """The solver always has a process of its own, since only that lets Ctrl-C stop it at once."""
+    from armsweeper.verify.prove.prover import Prover
+
+    if options.reference is not None:
+        from armsweeper.verify.difftest.references import load_reference
+
+        load_reference(options.reference)  # a bad one is refused now, not after the proofs
+    prover = partial(Prover, image, options.seconds, options.reference)
+    with closing(in_order(prover, names, options.jobs or cores(), apart=True)) as results:
+        yield from results
+
+
+def _lines(result: "Result") -> Iterator[str]:
+    line = f"{result.verdict:9}{result.name:17}{result.routine:16}{result.seconds:5.1f} s"
+    yield line + (f"  given {', '.join(result.given)}" if result.given else "")
+    if result.reason:
+        yield from _indented(f"{result.reason[0].upper()}{result.reason[1:]}.")
+    if result.bound:
+        yield from _indented(f"A bounded search found no mistake. It proved {result.bound}.")
+
+
+def _indented(text: str) -> list[str]:
+    wrapper = textwrap.TextWrapper(_WIDTH, _INDENT, _INDENT)
+    wrapper.break_long_words = wrapper.break_on_hyphens = False  # a path stays whole
+    return wrapper.wrap(printable(text))
+
+
+def _as_json(result: "Result") -> dict[str, object]:
+    fields = ("verdict", "seconds", "reason", "bound", "given")
+    return {**_statement(result.name), **{name: getattr(result, name) for name in fields}}
+
+
+def _findings(
+    image: Image, results: list["Result"], options: argparse.Namespace, facts: dict[str, Any]
+) -> list[str]:
+    """One mistake may refute several theorems. It is told once."""
+    text, facts["findings"] = [], []
+    failures = {each.failure.call.label: each.failure for each in results if each.failure}
+    for failure in failures.values():
+        from armsweeper.cli.difftest_findings import tell_call
+
+        lines, finding = tell_call(image, failure, options)
+        text += ["", *lines]
+        facts["findings"].append(finding)
+    return text
+
+
+def _mutants(
+    image: Image, results: list["Result"], options: argparse.Namespace, facts: dict[str, Any]
+) -> list[str]:
+    from armsweeper.cli.difftest import MUTANT_LINE, mutant_as_json
+    from armsweeper.ui.progress import progress_bar
+    from armsweeper.verify.prove.survey import mutants_for, survey
+
+    jobs = mutants_for(image, (result for result in results if result.verdict == "proved"))
+    with progress_bar("Mutating") as progress:
+        found = survey(image, jobs, options.jobs or cores(), progress)
+    text, facts["mutants"] = [""], found.mutants
+    for key, fate in (("survivors", "still proved"), ("undecided", "out of time")):
+        facts[key] = [mutant_as_json(image, mutant) for mutant in getattr(found, key)]
+        text += [printable(MUTANT_LINE.format(fate=fate, **mutant)) for mutant in facts[key]]
+    still, undecided = len(found.survivors), len(found.undecided)
+    return [
+        *text,
+        f"Of {found.mutants:,} mutants, {still} are still proved; {undecided} ran out of time.",
+    ]

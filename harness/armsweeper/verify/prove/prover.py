@@ -1,0 +1,118 @@
+"""From a theorem to its verdict."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from armsweeper.program.image import Image
+from armsweeper.verify.prove.executor import Code
+from armsweeper.verify.prove.logic import UnknownError
+from armsweeper.verify.prove.proof import FailedClaimError, Proof
+from armsweeper.verify.prove.solver import Clock
+from armsweeper.verify.prove.theorem import Method, NotApplicableError, Theorem
+from armsweeper.verify.prove.theorems import THEOREMS
+from armsweeper.verify.prove.variables import Variables
+
+if TYPE_CHECKING:
+    from armsweeper.verify.difftest.routines.tester import CallFailure
+    from armsweeper.verify.prove.refuting import Refuter
+
+Verdict = Literal["proved", "refuted", "unknown"]
+
+
+class Result(NamedTuple):
+    name: str
+    routine: str
+    verdict: Verdict
+    seconds: float = 0  # of the processor's time
+    reason: str | None = None  # the claim that is false, or why the verdict is unknown
+    bound: str | None = None  # the part of an unknown theorem that was proved
+    given: Sequence[str] = ()  # the routines whose work the proof takes for granted
+    failure: "CallFailure | None" = None
+    method: int = 0  # which of the theorem's methods proved it
+    reached: frozenset[int] = frozenset()  # the instructions that the proof ran
+
+
+class Attempt(NamedTuple):
+    """What came of one method."""
+
+    last: Proof  # the case at which it stopped
+    given: set[str]
+    obstacle: Exception | None = None
+
+
+def attempt(
+    code: Code, variables: Variables, routine: str, method: Method, clock: Clock
+) -> Attempt:
+    given: set[str] = set()
+    for case in method.cases:
+        proof = Proof(code, variables, routine, clock)
+        try:
+            method.function(proof, *case)
+            proof.finish()
+        except (FailedClaimError, NotApplicableError, UnknownError) as obstacle:
+            return Attempt(proof, given, obstacle)
+        given |= proof.given - {routine}
+    return Attempt(proof, given)
+
+
+class Prover:
+    """Called with the name of a theorem. Each of its methods may take `seconds`."""
+
+    def __init__(self, image: Image, seconds: float, reference: str | None = None) -> None:
+        self._code, self._variables = Code(image), Variables(image)
+        self._seconds, self._reference = seconds, reference
+
+    @cached_property
+    def _refuter(self) -> "Refuter":
+        from armsweeper.verify.prove.refuting import Refuter  # slow, and a proof does without it
+
+        return Refuter(self._code.image, self._reference)
+
+    def __call__(self, name: str) -> Result:
+        started, result = time.process_time(), self._result(THEOREMS[name])
+        return result._replace(seconds=round(time.process_time() - started, 3))
+
+    def _result(self, theorem: Theorem) -> Result:
+        result = Result(theorem.name, theorem.routine, "unknown")
+        for number, method in enumerate(theorem.methods):
+            self._code.reached.clear()
+            clock = Clock(self._seconds)
+            tried = attempt(self._code, self._variables, theorem.routine, method, clock)
+            if tried.obstacle is None and method.bound:
+                return result._replace(bound=method.bound, given=sorted(tried.given))
+            if tried.obstacle is None:
+                proved = result._replace(verdict="proved", reason=None, given=sorted(tried.given))
+                return proved._replace(method=number, reached=frozenset(self._code.reached))
+            if not isinstance(tried.obstacle, NotApplicableError):
+                if unset := tried.last.unset_variables():
+                    reason = f"it reads `{unset[0]}`, and the theorem does not say what that holds"
+                    return result._replace(reason=reason)
+                if refuted := self._refuted(result, tried):
+                    return refuted
+            if method.bound:
+                reason = f"{result.reason}; and in the bounded search, {_reason(tried)}"
+                result = result._replace(reason=reason)
+            elif str(tried.obstacle):
+                result = result._replace(reason=_reason(tried))
+        return result
+
+    def _refuted(self, result: Result, tried: Attempt) -> Result | None:
+        """Only a call that goes wrong under Unicorn refutes a theorem."""
+        if isinstance(tried.obstacle, FailedClaimError):
+            calls = tried.last.counterexamples(tried.obstacle.negation)
+            if failure := self._refuter.first_failure(calls):
+                reason = f"it is not always true that {tried.obstacle}"
+                return result._replace(verdict="refuted", reason=reason, failure=failure)
+        if failure := self._refuter.any_failure(result.routine):
+            return result._replace(verdict="refuted", reason=failure.fault.message, failure=failure)
+        return None
+
+
+def _reason(tried: Attempt) -> str:
+    if not isinstance(tried.obstacle, FailedClaimError):
+        return str(tried.obstacle)
+    if tried.last.uses_invariant:
+        return f"the invariant does not fit: it was not shown that {tried.obstacle}"
+    return f"it was not shown that {tried.obstacle}, but no call went wrong under Unicorn"

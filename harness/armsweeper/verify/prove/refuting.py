@@ -1,0 +1,35 @@
+"""Trying the solver's counterexamples under Unicorn, against the contracts that difftest has."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from armsweeper.diagnostics import InputError
+from armsweeper.program.image import Image
+from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineTester
+from armsweeper.verify.difftest.scope import Omissions
+from armsweeper.verify.routine.invocation import Invocation
+
+_SCOPE = Omissions(solver=False)  # no theorem is about boards that need no guess
+
+
+class Refuter:
+    def __init__(self, image: Image, reference: str | None) -> None:
+        self._reference, rules = reference, load_reference(reference)
+        with blaming(reference):
+            self._tester = RoutineTester(image, rules, _SCOPE)
+        self._tested: dict[str, CallFailure | None] = {}
+
+    def first_failure(self, calls: Iterable[Invocation]) -> CallFailure | None:
+        for call in calls:
+            with blaming(self._reference), suppress(InputError):  # the contract does not cover it
+                if failure := self._tester.test_call(call).failure:
+                    return failure
+        return None
+
+    def any_failure(self, routine: str) -> CallFailure | None:
+        """Among difftest's own calls. A loop's broken invariant, for one, suggests no call."""
+        if routine not in self._tested and routine in self._tester.contracts:
+            with blaming(self._reference):
+                self._tested[routine] = self._tester.test(routine).failure
+        return self._tested.get(routine)

@@ -1,0 +1,151 @@
+"""Flagging, revealing, and the end of the game."""
+
+from collections.abc import Callable
+
+from armsweeper.game.board import FLAG, LOST, MINE, SHOWN, WON
+from armsweeper.verify.prove.logic import (
+    Value,
+    implies,
+    not_,
+    unknown,
+    unknown_below,
+)
+from armsweeper.verify.prove.position import (
+    CLASSIC,
+    MODERN,
+    MOVE_DONE,
+    ORIGINAL,
+    Position,
+    any_empty_board,
+    any_game_in_play,
+    any_position,
+    says,
+)
+from armsweeper.verify.prove.proof import Proof
+from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.state import State
+from armsweeper.verify.prove.theorem import each, theorem
+from armsweeper.verify.prove.theorems.flood import WRITES, is_flooded, only_opens, replace_flood
+from armsweeper.verify.prove.theorems.mines import is_laid, with_any_counts
+
+_IS_OPEN = " is already open.\n"
+_IS_FLAGGED = " is flagged: take the flag off first.\n"
+
+
+def is_made(before: Position, after: Position, result: Value, refusals: dict[str, Value]) -> Value:
+    """Claim that the first refusal that applies is given. Gives whether none applies."""
+    proof, is_allowed = before.proof, not_(0)
+    for text, applies in refusals.items():
+        is_refused = says(proof, result, text) & after.is_unchanged(before)
+        sentence = f'it changes nothing, and says that the square "{text.strip()}"'
+        proof.claim(sentence, implies(is_allowed & applies, is_refused))
+        is_allowed &= not_(applies)
+    proof.claim(
+        "a move that is allowed returns MOVE_DONE", implies(is_allowed, result == MOVE_DONE)
+    )
+    return is_allowed
+
+
+@theorem("toggle_flag", each(any_game_in_play, any_empty_board))
+def flag(proof: Proof, any_board: Callable[[Proof], Position]) -> None:
+    """A covered square's flag goes on or off, and `flags` counts them. An open one is refused."""
+    before, square = any_board(proof), unknown_below(CLASSIC.size)
+
+    after, result = before.play(square, writes=("cells", "flags"))
+
+    flags = proof.size(after.flagged, near=before.flagged)
+    toggled = {
+        "only this square's flag changes": after.flagged ^ before.flagged == CLASSIC.only(square),
+        "nothing else on the board changes": after.differs_only_in(before, FLAG),
+        "`flags` counts the flags": after["flags"] == flags,
+    }
+    proof.claim_all(toggled, is_made(before, after, result, {_IS_OPEN: before.opened.has(square)}))
+
+
+def _is_revealed(before: Position, after: Position, square: Value, result: Value) -> Value:
+    refusals = {_IS_OPEN: before.opened.has(square), _IS_FLAGGED: before.flagged.has(square)}
+    return is_made(before, after, result, refusals)
+
+
+@theorem("reveal_square")
+def reveal_original(proof: Proof) -> None:
+    """Under the original rules one square is opened. A mine loses, and the last safe one wins.
+
+    An open or flagged square is refused.
+    """
+    before, square = any_game_in_play(proof, rules=ORIGINAL), unknown_below(CLASSIC.size)
+
+    after, result = before.play(square, WRITES)
+
+    opened = {
+        **only_opens(before, after),
+        "just this square is opened": after.opened - before.opened == CLASSIC.only(square),
+        **after.keeps_score(before),
+    }
+    proof.claim_all(opened, when=_is_revealed(before, after, square, result))
+
+
+@theorem("reveal_square")
+def reveal_modern(proof: Proof) -> None:
+    """Under the modern rules the square is flooded. A mine loses, and the last safe one wins.
+
+    An open or flagged square is refused.
+    """
+    before, square = any_game_in_play(proof, rules=MODERN), unknown_below(CLASSIC.size)
+    any_region = CLASSIC.any_set()
+    replace_flood(proof, before, any_region)
+
+    after, result = before.play(square, WRITES)
+
+    flooded = is_flooded(before, after, CLASSIC.only(square), any_region)
+    proof.claim_all(flooded, when=_is_revealed(before, after, square, result))
+
+
+@theorem("reveal_square")
+def first_reveal(proof: Proof) -> None:
+    """The first reveal lays the mines away from its square, and floods it. It never loses."""
+    before, square = any_empty_board(proof, rules=MODERN), unknown_below(CLASSIC.size)
+    laid = with_any_counts(before.with_marks(MINE, CLASSIC.any_set())).with_words(seed=unknown())
+    proof.assume(is_laid(before, laid, square))  # whichever board lay_mines will give
+    proof.size(laid.safe_and_covered, near=laid.mines)
+    any_region = CLASSIC.any_set()
+
+    def lay_mines(state: State) -> Value:
+        needs = {
+            "the mines are laid once": before.read(state).is_unchanged(before),
+            "the mines are laid away from this square": state.register(0) == square,
+        }
+        proof.claim_all(needs, when=state.guard.truth)
+        laid.write(state)
+        return MOVE_DONE
+
+    proof.replace("lay_mines", lay_mines)
+    replace_flood(proof, laid, any_region)
+    after, result = before.play(square, (*WRITES, "seed", "mines_laid"))
+
+    started = {
+        **is_flooded(laid, after, CLASSIC.only(square), any_region),
+        "`mines_laid` is 1": after["mines_laid"] == 1,
+        "it never loses": after["state"] != LOST,
+    }
+    proof.claim_all(started, when=_is_revealed(before, after, square, result))
+
+
+def given_away(position: Position) -> Squares:
+    has_won = position["state"] == WON
+    has_lost = (position["state"] == LOST) & (position["rules"] == MODERN)
+    return position.mines.when(has_won) | (position.mines ^ position.flagged).when(has_lost)
+
+
+@theorem("show_ending")
+def ending(proof: Proof) -> None:
+    """A win shows every mine. A modern loss shows each unflagged mine and each wrong flag.
+
+    Nothing is shown while the game goes on, or after a loss under the original rules.
+    """
+    before = any_position(proof)
+
+    after = before.read(proof.call(before.start(), writes=before.extent("cells")))
+
+    proof.claim("exactly the right squares are shown", after.shown == given_away(before))
+    proof.claim("nothing else on the board changes", after.differs_only_in(before, SHOWN))
