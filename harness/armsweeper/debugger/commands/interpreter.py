@@ -3,15 +3,7 @@
 import os
 import re
 
-from armsweeper.debugger.commands import (
-    changing,
-    frames,
-    moving,
-    printing,
-    showing,
-    stopping,
-    tracing,
-)
+from armsweeper.debugger.commands import helping, moving, showing, stopping
 from armsweeper.debugger.commands.table import COMMANDS, Context, command, find_command
 from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.floats import registers_used
@@ -22,15 +14,6 @@ from armsweeper.isa.registers import REGISTER_NAMES
 
 MAX_LINE = 10_000
 
-_TOPICS = {
-    moving: "Moving",
-    stopping: "Stopping",
-    showing: "Looking",
-    tracing: "Where a value came from",
-    frames: "Calls",
-    changing: "Changing",
-    printing: "In scripts",
-}
 _FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 
 
@@ -89,7 +72,7 @@ class Interpreter:
         except InputError:
             return []
         if name == "help":
-            return list(COMMANDS)
+            return helping.names() if words else list(COMMANDS)
         if name == "check":
             return list(stopping.CHECK_NAMES if len(words) == 1 else ("on", "off"))
         if name == "info":
@@ -106,24 +89,6 @@ class Interpreter:
         registers = [f"${name}" for name in (*REGISTER_NAMES, *floating, "fpscr", "steps")]
         names = [*keywords, *image.labels, *image.constants, *aliases, *registers]
         return names if COMMANDS[name].arguments else []
-
-
-@command("help [COMMAND]", "h")
-def help_(context: Context, text: str) -> None:
-    """List the commands, or explain one."""
-    if text:
-        found = find_command(text.split()[0])
-        short = f"  (or {', '.join(found.abbreviations)})" if found.abbreviations else ""
-        context.say(found.usage + short, *found.help.split("\n"))
-        context.say(*context.session.plugin.help_for(found.name))
-        return
-    for module, title in _TOPICS.items():
-        context.say(f"{title}:")
-        for entry in COMMANDS.values():
-            if entry.handler.__module__ == module.__name__:
-                summary = re.split(r"(?<=[a-z`A-Z])[.:](?:\s|$)", entry.help)[0]
-                context.say(f"  {entry.name:17}{summary}")
-    context.say("`help COMMAND` says more, and `quit` leaves.")
 
 
 @command("quit", "q", "exit")

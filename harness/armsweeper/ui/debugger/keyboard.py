@@ -46,6 +46,7 @@ Run      s  one instruction           n  the same, but over a call
 Go back  S  N  F  C  do as s, n, f and c do, backwards
          w  after a check has stopped it, to the line that did the damage
 Ask      y  why the next line has its values (or :why r3)   1-9  go to one
+         k  what the instruction at the cursor does (or :help ldrb)
 Animate  a  forwards   A  backwards   +  faster   -  slower
 Stop     b  set or clear a breakpoint at the cursor     Esc  interrupt
 Look     ↑ ↓ ← → PgUp PgDn Home End  move     .  back to the current line

@@ -196,6 +196,9 @@ class DebuggerScreen(Screen[Scheme]):
             driver.submit(COMMAND_KEYS[key])
         elif key == "b":
             driver.submit(code.breakpoint_command())
+        elif key == "k":
+            place = code.place if code.shows_source else f"*{code.place.lstrip('*')}"
+            driver.submit(f"help {place}")
         elif key == "g":
             driver.submit(f"tbreak {code.place}")
             driver.submit("continue")

@@ -32,6 +32,7 @@ _DEBUGGER_KEYS = (
     ("S", "back", 1),
     ("N F C", "back too", 6),
     ("b", "break", 2),
+    ("k", "explain", 4),
     ("a", "animate", 4),
     ("/", "search", 4),
     ("d", "disassemble", 5),
