@@ -103,7 +103,7 @@ def _percent(found: list[Result]) -> float:
 
 def rows():
     found = list(results("held_out", sample=SAMPLE))
-    what = f"Name the line of {len(found)} held-out mistakes"
+    what = f"Name the line of {len(found)} of the held-out mistakes"
     yield Row(what, "%", _percent(found), "target", 80, (">=", 1))
     slowest = max(result.seconds for result in found)
     yield Row("Explain the slowest of them", "s", slowest, "budget", BUDGET, ("<=", 1))
