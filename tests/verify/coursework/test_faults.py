@@ -322,7 +322,20 @@ def debugged(command):
         return output.buffer.getvalue().decode("utf-8", "replace")
 
 
-@pytest.mark.parametrize("name", FAULTS)
+# No one change mends these, so blame searches for as long as it may.
+LONG_SEARCHES = {
+    "an endless loop",
+    "an endless loop that prints",
+    "lower case is refused",
+    "no test of the column",
+    "a hidden square is not a star",
+}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name in LONG_SEARCHES)) for name in FAULTS],
+)
 def test_a_fault_is_found_at_its_line_and_happens_again_in_the_debugger(name, variant):
     routine, kind, edits, seen = FAULTS[name]
     only = ["game", "boardSquareInput", "generateBoard"] if routine == "game" else [routine]

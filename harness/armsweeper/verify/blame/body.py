@@ -188,5 +188,5 @@ class Liveness:
         unreached = [at for at in self._words.keys() - reached if self._words[at] not in NOPS]
         needed = Liveness(self._words, self._start, calls_read=False).before[self._start]
         leftovers = needed & _NOT_ARGUMENTS.union(unset)
-        useless = [at for at in reached if self.is_useless(at) or self._steps_in_vain(at)]
+        useless = [at for at in self._words if self.is_useless(at) or self._steps_in_vain(at)]
         return len(useless) + bool(unreached) + bool(leftovers) + len(unsaved(self._words.values()))

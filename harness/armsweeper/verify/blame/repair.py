@@ -110,6 +110,9 @@ class Search:
                 lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
         for body in dict.fromkeys(self._bodies.values()):
             lines += (each for each in renamings(body) if each.address in self._bodies)
+        if self.retest.suspects is not None:
+            allowed = set(self.retest.suspects)
+            lines = [each for each in lines if each.address in allowed]
         if isinstance(self._wrong, WrongOutput):
             for address in self._suspects:
                 lines += text_repairs(self.image, address, self._wrong, self._output)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from armsweeper.machine import Machine, Snapshot, Stop
+from armsweeper.machine.cpu import Event
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.failing_run import Retest, Run
@@ -16,6 +17,7 @@ Words = tuple[int, ...]  # signed
 CALL_WORK = 1000
 MAX_WORK = 30_000_000  # for one run; a remainder by repeated subtraction needs a tenth of it
 MAX_PRINTED = 1 << 18  # bytes
+_STORE_TO_CODE = 50  # system calls. A bad repair may make thousands of these, and each is slow
 _RUNAWAY_PAGES = 32  # an endless recursion fills thousands, which would slow every later call
 
 
@@ -65,6 +67,8 @@ class Runner:
 
     def _has_run_away(self) -> bool:
         machine = self.machine
+        if self._patch and machine.event is Event.INTERCEPTED:
+            machine.served += _STORE_TO_CODE
         too_many_calls = CALL_WORK * machine.served > self._max_work
         return too_many_calls or len(machine.streams.output) > MAX_PRINTED
 
