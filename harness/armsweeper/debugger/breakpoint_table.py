@@ -1,6 +1,6 @@
 """The user's numbered breakpoints and watchpoints, from the words that ask for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from armsweeper.assembler.errors import quoted
 from armsweeper.debugger import locations
@@ -40,6 +40,17 @@ class BreakpointTable:
     def delete(self, points: Iterable[Breakpoint]) -> None:
         for point in points:
             self.by_number.pop(point.number, None)
+
+    def save(self) -> Callable[[], None]:
+        """A function that puts back these breakpoints, their counts, and the next number."""
+        counts, last_number = [(p, p.hits, p.ignored) for p in self], self._last_number
+
+        def restore() -> None:
+            self.by_number, self._last_number = {}, last_number
+            for point, hits, ignored in counts:
+                self.by_number[point.number], point.hits, point.ignored = point, hits, ignored
+
+        return restore
 
     def set_condition(self, point: Breakpoint, text: str) -> None:
         pc = point.addresses[0] if point.addresses else self._session.pc

@@ -113,11 +113,33 @@ class RunControl:
         """Breakpoints and checks on the way do not stop it."""
         return self._move(partial(self._timeline.go_to, step))
 
+    def bookmark(self) -> Action:
+        """An action that undoes all later moves, restarts and changes to the breakpoints."""
+        session, timeline, after_input = self._session, self._timeline, self._after_input
+        tracer, console, step = session.tracer, session.console, session.steps
+        stop, selected, restore_points = (
+            session.last_stop,
+            session.selected,
+            self.breakpoints.save(),
+        )
+
+        def go_back() -> Work[StopEvent]:
+            restore_points()
+            session.use(tracer, console)
+            self._timeline, self._after_input = timeline, after_input
+            if session.steps != step:
+                yield from timeline.go_to(step)
+            session.last_stop, session.selected = stop, selected
+            return stop
+
+        return go_back
+
     # What all moves share.
 
     def _move(self, action: Action, after_input: Action | None = None) -> Work[None]:
         session = self._session
         session.last_stop, session.selected = StopEvent(), 0
+        session.came_from = session.steps
         self._after_input = after_input or action
         self._timeline.use_breakpoints(self.breakpoints)
         session.last_stop = yield from action()

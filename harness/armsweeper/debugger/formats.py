@@ -42,7 +42,7 @@ def split_format(text: str) -> tuple[Format, str]:
     return Format(int(match[1]) if match[1] else None, letter, size), text[match.end() :]
 
 
-def _character(code: int, quote: str) -> str:
+def character_text(code: int, quote: str) -> str:
     if code in _ESCAPES or chr(code) == quote:
         return "\\" + _ESCAPES.get(code, quote)
     return chr(code) if 32 <= code < 127 else f"\\{code:03o}"
@@ -75,7 +75,9 @@ def value_text(
             return str(bits)
         case "c":
             quote = "'"
-            return f"{CType(1, value.type.signed).wrap(bits)} '{_character(bits & 0xFF, quote)}'"
+            return (
+                f"{CType(1, value.type.signed).wrap(bits)} '{character_text(bits & 0xFF, quote)}'"
+            )
         case "a":
             return address_text(session, bits)
     return str(value.number)
@@ -116,7 +118,7 @@ def read_string(session: Session, address: int) -> tuple[bytes, bytes]:
 
 def _string(session: Session, address: int) -> tuple[str, int]:
     data, end = read_string(session, address)
-    text = "".join(_character(code, '"') for code in data)
+    text = "".join(character_text(code, '"') for code in data)
     line = f'{address_text(session, address)}:\t"{text}"{"" if end else "..."}'
     return line, address + len(data) + len(end)
 

@@ -51,10 +51,16 @@ class Session:
             image.require_entry()
         console = ProgramConsole(input)
         machine = Machine(image, self.arguments, console.streams)
-        self.tracer = (self._start or Tracer)(machine, checks)
-        self.tracer.checks.bounds.watch_arrays(self.plugin.buffers(image))
-        self.machine, self.image, self.console = machine, image, console
-        self.sources = SourcesOnDisk(image.sources)
+        tracer = (self._start or Tracer)(machine, checks)
+        tracer.checks.bounds.watch_arrays(self.plugin.buffers(image))
+        self.use(tracer, console)
+
+    def use(self, tracer: Tracer, console: ProgramConsole) -> None:
+        """Make this run of the program the present one."""
+        self.tracer, self.machine, self.console = tracer, tracer.machine, console
+        self.image = self.machine.image
+        self.sources = SourcesOnDisk(self.image.sources)
+        self.came_from: int | None = None  # the step at which the last move began
         self.last_stop = StopEvent()
         self.selected = 0  # the level in the backtrace that commands look at
 
@@ -77,7 +83,7 @@ class Session:
         """The user has changed the program's state, so the recorded future is no longer true."""
         self.tracer.note_edit()
         self.console.forget_future()
-        self.last_stop = StopEvent()
+        self.last_stop, self.came_from = StopEvent(), None
 
     # Where the program is.
 

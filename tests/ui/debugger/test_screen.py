@@ -96,11 +96,10 @@ async def test_a_larger_screen_shows_every_pane():
             "│ sp+12  7f100000 saved lr = the exit",
         ]
         await user.press("f")
-        assert user.pane("memory").split("\n")[1:5] == [
-            "│ sum          00 00 00 00 = 0",
-            "│ prompt       1b 5b 32 4a 5b 62 5d 3e ·[2J[b]>",
-            "│ prompt+8     20",
-            "│ line        *41*42*0a 00 00 00 00 00 AB······",
+        assert user.pane("memory").split("\n")[1:4] == [
+            "│ sum              0",
+            '│ prompt        "\\033[2J[b]> "',
+            r'│ line         *"AB\n\0\0\0\0\0"',
         ]
         assert user.pane("console").split("\n")[1] == " \\x1b[2J[b]> AB"
         await user.press("C")
@@ -197,7 +196,7 @@ async def test_long_output_covers_the_panes_until_the_next_key():
     async with debugging("sum.s") as user:
         await user.press("?")
         assert "more" not in user.pane("messages").split("\n")[0]  # it fits
-        assert "Leave    q" in user.pane("messages")
+        assert "q  leave" in user.pane("messages")
         await user.press(":help", "<enter>")
         assert "Moving:" in user.pane("messages") and "more: PgDn" in user.pane("messages")
         await user.press(*["<pagedown>"] * 3)
@@ -228,7 +227,7 @@ async def test_search_and_memory():
         await user.press("m12", "<enter>")
         assert user.pane("messages") == " cannot access memory at address 0xc"
         await user.press("mpro", "<tab>", "<enter>", "<down>")
-        assert user.pane("memory").split("\n")[1].split() == ["│", "prompt+8", "20"]
+        assert user.pane("memory").split("\n")[1].split()[:3] == ["│", "line", "00"]
 
 
 @pytest.mark.posix  # Windows allows no such name
@@ -350,7 +349,7 @@ def test_the_panes_tile_a_screen_of_any_size(board):
 @synchronous
 async def test_any_keys_at_any_size():
     draw = random.Random(1)
-    keys = [*"ssnfSNFbdh?.m/:itw", "tab", "tab", "shift+tab", "enter", "escape", "escape"]
+    keys = [*"ssnfSNFbdh?.m/:itwvBe", "tab", "tab", "shift+tab", "enter", "escape", "escape"]
     keys += ["up", "down", "left", "right", "home", "end", "pageup", "pagedown"]
     async with debugging(game_session(game_image(), SMALL, ["b3"]), scheme="none") as user:
         for size in [(1, 1), (2, 40), (200, 2), (12, 7), (40, 19), (110, 21), (80, 24)]:

@@ -5,6 +5,7 @@ import re
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.commands import (
     changing,
+    data,
     frames,
     moving,
     printing,
@@ -22,6 +23,7 @@ _GROUPS = {
     moving: "Moving",
     stopping: "Stopping",
     showing: "Looking",
+    data: "Data",
     tracing: "Where a value came from",
     frames: "Calls",
     changing: "Changing",

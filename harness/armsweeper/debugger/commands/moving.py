@@ -22,9 +22,7 @@ def move(context: Context, work: Work[None]) -> Work[None]:
 
 def say_if_changed(context: Context) -> None:
     if changed := context.session.sources.changed():
-        context.say(
-            f"{changed_text(changed)}, but this is still the old code: `reload` runs the new."
-        )
+        context.say(f"{changed_text(changed)}: this is the old code until you `reload`.")
     context.said_changed, context.sources_checked_at = changed, time.monotonic()
 
 

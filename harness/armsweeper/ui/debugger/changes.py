@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from armsweeper.debugger.explain import explain
+from armsweeper.debugger.floats import FloatRegister, registers_used
 from armsweeper.debugger.session import Session
+from armsweeper.isa.registers import FPSCR
 from armsweeper.machine import Machine
 from armsweeper.machine.memory import Pages
 from armsweeper.program.image import PAGE
@@ -14,6 +16,8 @@ class _State(NamedTuple):
     machine: Machine
     steps: int
     registers: tuple[int, ...]
+    floats: dict[FloatRegister, int]
+    float_status: int
     pages: Pages
     next_stores: Mapping[int, bytes]
 
@@ -26,7 +30,11 @@ class Changes:
     def _state(self) -> _State:
         machine = self._session.machine
         registers, stores = machine.cpu.registers(), explain(machine).stores
-        return _State(machine, machine.steps, registers, machine.memory.save(), stores)
+        floats = {register: register.read(machine) for register in registers_used(machine.image)}
+        status = machine.cpu.register(FPSCR)
+        return _State(
+            machine, machine.steps, registers, floats, status, machine.memory.save(), stores
+        )
 
     def update(self) -> bool:
         """Whether anything has changed. If not, the last changes are kept."""
@@ -43,6 +51,13 @@ class Changes:
 
     def flipped_bits(self, register: int) -> int:
         return self._before.registers[register] ^ self._now.registers[register]
+
+    def float_changed(self, register: FloatRegister) -> bool:
+        return self._before.floats.get(register) != self._now.floats.get(register)
+
+    @property
+    def float_status_changed(self) -> bool:
+        return self._before.float_status != self._now.float_status
 
     def touches(self, address: int, size: int = 1) -> bool:
         places = range(address, address + size)

@@ -8,6 +8,7 @@ from functools import partial
 
 from armsweeper.debugger import reports
 from armsweeper.debugger.commands import Interpreter
+from armsweeper.debugger.control import Action
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.timeline import StopEvent
 from armsweeper.debugger.work import Work
@@ -25,6 +26,7 @@ class Driver:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.interpreter = Interpreter(session)
+        self.interpreter.context.says_displays = False
         self.breakpoints = self.interpreter.control.breakpoints
         self.messages = Messages()
         self.changes = Changes(session)
@@ -45,6 +47,17 @@ class Driver:
     def submit(self, line: str, *, typed: bool = False) -> None:
         """Queue a command. One that was typed is shown with its output."""
         self._jobs.append(partial(self._execute, line, typed=typed))
+
+    def undo(self, go_back: Action) -> None:
+        """Drop whatever is running, and go back to a bookmark of the run control."""
+
+        def job() -> Work[str]:
+            self.messages.begin()
+            yield from go_back()
+            return ""
+
+        self.interrupt()
+        self._jobs.append(job)
 
     def animate(self, command: str) -> None:
         self._jobs.append(partial(self._animation, command))

@@ -1,4 +1,4 @@
-"""Where the panes go. It depends on the sizes of the terminal and the board, and on nothing else.
+"""Where the panes go. It depends on the terminal's size, the board's, and which panes there are.
 
 routine, if there is room   │ registers │ stack
 source                      │ calls     │ memory
@@ -26,8 +26,11 @@ class Slot(NamedTuple):
     panes: tuple[str, ...]  # one shows at a time
 
 
-def arrange(size: Size, boards: Sequence[Size]) -> list[Slot]:
-    """`boards` are the sizes in which the board can be drawn, largest first; none without one."""
+def arrange(size: Size, boards: Sequence[Size], extras: Sequence[str] = ()) -> list[Slot]:
+    """`boards` are the sizes in which the board can be drawn, largest first; none without one.
+
+    `extras` are the panes that only some programs, or some users, need.
+    """
     width, bottom = size
     slots = []
 
@@ -40,7 +43,8 @@ def arrange(size: Size, boards: Sequence[Size]) -> list[Slot]:
     message_lines = 1 if size.height < 28 else 4 if size.height < 48 else 6
     for name, lines in (("keys", size.height >= 8), ("prompt", 1), ("messages", message_lines)):
         slots.append(Slot(take(int(lines)), (name,)))
-    others = ["registers", *["board"] * bool(boards), "console", "calls", "stack", "memory"]
+    others = ["registers", *["board"] * bool(boards), *extras]
+    others += ["console", "calls", "stack", "memory"]
     if bottom < _BAND_HEIGHT + _LEAST_SOURCE.height:
         explanation = Slot(take(bottom > 2), ("explanation",))
         return [*slots, explanation, Slot(take(bottom), ("source", *others))]

@@ -1,7 +1,10 @@
 """The panes together: which of them show, and which one the arrows move."""
 
+from collections.abc import Callable
+
 from textual.geometry import Region, Size
 
+from armsweeper.debugger.floats import registers_used
 from armsweeper.ui.colours import Scheme
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.keyboard import Keyboard, Mode
@@ -14,6 +17,7 @@ from armsweeper.ui.debugger.panes.output import ConsolePane, MessagesPane
 from armsweeper.ui.debugger.panes.pane import Pane
 from armsweeper.ui.debugger.panes.registers import RegistersPane
 from armsweeper.ui.debugger.panes.stack import CallsPane, StackPane
+from armsweeper.ui.debugger.panes.values import DisplayPane, FloatsPane
 from armsweeper.ui.debugger.view import PaneView
 
 _FAR = 1_000_000
@@ -32,15 +36,17 @@ class PaneSet:
     def __init__(self, driver: Driver, keyboard: Keyboard) -> None:
         self._driver, self._keyboard = driver, keyboard
         self.code, self.memory = CodePane(driver), MemoryPane(driver)
-        self._messages = MessagesPane(driver)
+        self.registers, self._messages = RegistersPane(driver), MessagesPane(driver)
         self._panes: dict[str, Pane] = {  # in the order of the Tab key
             "source": self.code,
             "board": BoardPane(driver),
+            "floats": FloatsPane(driver),
+            "display": DisplayPane(driver),
             "console": ConsolePane(driver, keyboard),
             "calls": CallsPane(driver, self.code.show),
             "stack": StackPane(driver),
             "memory": self.memory,
-            "registers": RegistersPane(driver),
+            "registers": self.registers,
             "routine": RoutinePane(driver),
             "explanation": ExplanationBar(driver, self.code),
             "prompt": PromptBar(driver, keyboard),
@@ -52,6 +58,7 @@ class PaneSet:
         self._selected = "source"
         self._recent: list[str] = []  # of panes that share a place, the last selected shows
         self._is_stale = True
+        self._last_display = 0
         driver.on_stop = self._follow
 
     def _follow(self) -> None:
@@ -67,7 +74,34 @@ class PaneSet:
         if pane.title:
             name = next(name for name, candidate in self._panes.items() if candidate is pane)
             self._selected = name
-            self._recent = [name, *(other for other in self._recent if other != name)]
+            self._bring_forward(name)
+
+    def _bring_forward(self, name: str) -> None:
+        self._recent = [name, *(other for other in self._recent if other != name)]
+
+    def is_showing(self, name: str) -> bool:
+        return bool(self.views[name].place.area)
+
+    def save_order(self) -> Callable[[], None]:
+        """A function that brings back the panes that are in front now."""
+        saved = self._selected, self._recent
+
+        def restore() -> None:
+            self._selected, self._recent = saved
+
+        return restore
+
+    def _extras(self, *, has_board: bool) -> list[str]:
+        context = self._driver.interpreter.context
+        if context.last_display != self._last_display:
+            self._last_display = context.last_display
+            self._bring_forward("display")
+        machine = context.session.machine
+        floats = registers_used(machine.image)
+        if has_board:  # most games never come to their floating point, and room is short
+            floats = [register for register in floats if register.read(machine)]
+        needs = {"floats": floats, "display": context.displays}
+        return [name for name, is_needed in needs.items() if is_needed]
 
     def select_next(self, direction: int) -> None:
         placed = {name for slot in self._slots if slot.region.height > 1 for name in slot.panes}
@@ -95,7 +129,9 @@ class PaneSet:
     def draw(self, size: Size, *, only_live: bool = False) -> None:
         only_live, self._is_stale = only_live and not self._is_stale, False
         grid = read_grid(self._driver.session)
-        self._slots = arrange(size, grid.sizes() if grid else [])
+        self._slots = arrange(
+            size, grid.sizes() if grid else [], self._extras(has_board=bool(grid))
+        )
         if not any(self._selected in slot.panes for slot in self._slots):
             self._selected = "source"
         showing = self._showing()

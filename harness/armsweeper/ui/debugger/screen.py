@@ -4,23 +4,34 @@ import os
 import time
 
 from textual import events
-from textual.app import ComposeResult
+from textual.app import ComposeResult, SuspendNotSupported
 from textual.screen import Screen
 
+from armsweeper.debugger.editor import run_editor
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.ui.colours import THEMES, Scheme
 from armsweeper.ui.debugger.driver import Driver
-from armsweeper.ui.debugger.keyboard import COMMAND_KEYS, HELP, MODE_KEYS, Keyboard, Mode
+from armsweeper.ui.debugger.keyboard import (
+    COMMAND_KEYS,
+    HELP,
+    MODE_KEYS,
+    SINGLE_KEYS,
+    Keyboard,
+    Mode,
+)
 from armsweeper.ui.debugger.pane_set import PaneSet
 from armsweeper.ui.debugger.panes.code import header_of
+from armsweeper.ui.debugger.spelling import Spelled, Speller, Undo, is_command
 from armsweeper.ui.debugger.view import PaneView
 
 PATIENCE = 0.15  # seconds that a command may run before we read the keys again
 _SLICE = 0.02  # seconds of work between two looks at the keys
 _FRAME = 0.15  # seconds between two pictures of a running program
 _CONTROL_KEYS = {"enter": b"\n", "ctrl+j": b"\n", "backspace": b"\b", "ctrl+h": b"\b", "tab": b"\t"}
-_WELCOME = "s runs the line marked ▶, S takes it back, c runs on, and ? lists the keys."
+_DISK_PAUSE = 0.5  # seconds between two looks at the source files
+_WELCOME = "s runs the line marked ▶, S takes it back, : starts a command, ? lists the keys"
+_WENT_TO_PROGRAM = "That line went to the program. For a command, press Esc and then a colon."
 
 
 class DebuggerScreen(Screen[Scheme]):
@@ -41,6 +52,9 @@ class DebuggerScreen(Screen[Scheme]):
         self._mode_after_input = Mode.DEBUGGER
         self._notices = "\n".join(session.notices) or ("" if session.startup else _WELCOME)
         self._stops, self._drawn_at = 0, 0.0
+        self._speller = Speller()
+        self._changed_files: list[str] = []
+        self.driver.interpreter.context.run_editor = self._run_editor
         self.panes.use_scheme(scheme)
 
     def compose(self) -> ComposeResult:
@@ -48,6 +62,7 @@ class DebuggerScreen(Screen[Scheme]):
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(_SLICE / 10, self._tick, pause=True)
+        self.set_interval(_DISK_PAUSE, self._look_at_disk)
         for line in self._session.startup:
             self.driver.submit(line, typed=True)
         self._work(PATIENCE)
@@ -61,6 +76,24 @@ class DebuggerScreen(Screen[Scheme]):
     def _draw(self, *, only_live: bool = False) -> None:
         self.panes.draw(self.app.size, only_live=only_live)
         self._drawn_at = time.monotonic()
+
+    def _look_at_disk(self) -> None:
+        if (changed := self._session.sources.changed()) != self._changed_files:
+            self._changed_files = changed
+            self._draw()
+
+    def _run_editor(self, command: list[str]) -> None:
+        failure = None
+        try:
+            with self.app.suspend():
+                try:
+                    run_editor(command)
+                except InputError as error:  # Textual would not take the terminal back
+                    failure = error
+        except SuspendNotSupported:
+            failure = InputError("this terminal cannot be lent to an editor")
+        if failure:
+            raise failure
 
     def _tick(self) -> None:
         stops = self.driver.stops
@@ -131,6 +164,8 @@ class DebuggerScreen(Screen[Scheme]):
         try:
             if key in ("escape", "ctrl+c"):
                 self._escape(key)
+            elif word := self._spelled(character or key):
+                self._take_as_command(word, character or key)
             elif self.keyboard.mode is Mode.DEBUGGER:
                 self._debugger_key(character or key)
             elif key in ("pageup", "pagedown"):
@@ -143,8 +178,47 @@ class DebuggerScreen(Screen[Scheme]):
             self.driver.messages.begin()
             self.driver.complain(error)
 
+    def _spelled(self, key: str) -> Spelled | None:
+        mode, reads_keys = self.keyboard.mode, self._session.machine.platform.reads_keys
+        if mode is Mode.DEBUGGER:
+            return self._speller.single_key(key, self._undoer(), has_meaning=key in SINGLE_KEYS)
+        if mode is Mode.COMMAND or (mode is Mode.PROGRAM and reads_keys):
+            self._speller.forget()
+        return self._speller.typed_key(key)
+
+    def _undoer(self) -> Undo:
+        """A function that takes back what single keys do from now on."""
+        panes, go_back = self.panes, self.driver.interpreter.control.bookmark()
+        scheme, showed_source, view = self._scheme, panes.code.shows_source, panes.memory.view_name
+        restore_order = panes.save_order()
+
+        def undo() -> None:
+            self.driver.undo(go_back)
+            self._use_scheme(scheme)
+            if panes.code.shows_source != showed_source:
+                panes.code.switch_listing()
+            panes.memory.view_name = view
+            restore_order()
+
+        return undo
+
+    def _take_as_command(self, word: Spelled, key: str) -> None:
+        word.undo()
+        self._speller.forget()
+        self.keyboard.editor.text = ""
+        self.keyboard.mode, self._offers_input = Mode.COMMAND, False
+        self.keyboard.editor.text = word.text + " " * (key == " ")
+        if key == "enter":
+            self._enter(self.keyboard.editor.take())
+
+    def _use_scheme(self, scheme: Scheme) -> None:
+        if scheme != self._scheme:
+            self._scheme, self.app.theme = scheme, THEMES[scheme]
+            self.panes.use_scheme(scheme)
+
     def _escape(self, key: str) -> None:
         driver = self.driver
+        self._speller.forget()
         if key == "ctrl+c" and not driver.busy and self.keyboard.mode is Mode.DEBUGGER:
             driver.messages.say("Nothing is running. q leaves the debugger.")
         if self.keyboard.mode is Mode.DEBUGGER and not (driver.busy or driver.messages.is_open):
@@ -176,9 +250,15 @@ class DebuggerScreen(Screen[Scheme]):
                 panes.code.follow()
                 panes.select(panes.code)
             case "t" if self._scheme != "none":
-                self._scheme = "light" if self._scheme == "dark" else "dark"
-                self.app.theme = THEMES[self._scheme]
-                panes.use_scheme(self._scheme)
+                self._use_scheme("light" if self._scheme == "dark" else "dark")
+            case "v":
+                if panes.is_showing("memory"):
+                    panes.memory.next_view()
+                panes.select(panes.memory)
+                driver.messages.say(f"Memory: {panes.memory.view_name}. v shows another type.")
+            case "B":
+                panes.registers.in_binary = not panes.registers.in_binary
+                panes.select(panes.registers if panes.registers.in_binary else panes.code)
             case "+" | "=" | "-":
                 driver.change_speed(-1 if key == "-" else 1)
                 if not driver.busy:
@@ -199,6 +279,8 @@ class DebuggerScreen(Screen[Scheme]):
         elif key == "k":
             place = code.place if code.shows_source else f"*{code.place.lstrip('*')}"
             driver.submit(f"help {place}")
+        elif key == "E":
+            driver.submit(code.edit_command())
         elif key == "g":
             driver.submit(f"tbreak {code.place}")
             driver.submit("continue")
@@ -222,10 +304,10 @@ class DebuggerScreen(Screen[Scheme]):
     def _enter(self, line: str) -> None:
         mode, previous = self.keyboard.mode, self.keyboard.editor.previous
         if mode is Mode.COMMAND:
-            self.driver.submit(line, typed=True)
+            self._offers_input = True
+            self.driver.submit(line.lstrip(" :"), typed=True)
         elif mode is Mode.PROGRAM:
-            self._session.type_line(line)
-            self._after_input()
+            self._send_line(line)
         else:
             self.keyboard.mode = Mode.DEBUGGER
             self.driver.messages.begin()
@@ -247,6 +329,18 @@ class DebuggerScreen(Screen[Scheme]):
         self.driver.messages.say(
             "  ".join(line.split()[-1] for line in lines) * (len(lines) > 1), "page"
         )
+
+    def _send_line(self, line: str) -> None:
+        try:
+            self._session.type_line(line)
+        except InputError:
+            if not is_command(line) or line.strip() == "help":  # the game has a help of its own
+                raise
+            self.keyboard.mode = Mode.COMMAND
+            self._enter(line)
+        else:
+            self._notices = _WENT_TO_PROGRAM if is_command(line) else ""
+            self._after_input()
 
     def _send_key(self, key: str, character: str | None) -> None:
         if code := _CONTROL_KEYS.get(key, (character or "").encode("ascii", "ignore")):

@@ -15,4 +15,4 @@ loop    SWI 1
         B spin
 wreck   MOV R4, #1
         MOV PC, LR
-spin    B spin
+spin    SUB PC, PC, #8

@@ -1,11 +1,13 @@
 """The lines across the screen: the explanation, where keys go, and which keys there are."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 
 from rich.text import Text
 
 from armsweeper.debugger.explain import explain
+from armsweeper.debugger.sources import changed_text
 from armsweeper.debugger.timeline import StopReason
 from armsweeper.ui.debugger.driver import Driver
 from armsweeper.ui.debugger.keyboard import Keyboard, Mode
@@ -17,6 +19,7 @@ _STOPPED = "Stopped"
 _STATES = {
     StopReason.WAITING: "Waiting for input: i types it",
     StopReason.EXITED: "Ended: S goes back, r starts again",
+    StopReason.FINISHED: "Finished: S goes back, r starts again",
     StopReason.FINDING: "Stopped by a check",
     StopReason.FAULT: "Stopped by a fault: S goes back",
 }
@@ -32,16 +35,18 @@ _DEBUGGER_KEYS = (
     ("S", "back", 1),
     ("N F C", "back too", 6),
     ("b", "break", 2),
-    ("k", "explain", 4),
+    ("k", "explain", 5),
     ("a", "animate", 4),
     ("/", "search", 4),
     ("d", "disassemble", 5),
     ("g", "go to cursor", 9),
     ("h", "header", 7),
     ("m", "memory", 8),
+    ("v", "type of memory", 9),
+    ("E", "edit", 9),
     ("i", "input", 8),
     ("Tab", "pane", 4),
-    (":", "command", 3),
+    (":", "command", 1),
     ("?", "help", 0),
     ("q", "quit", 0),
 )
@@ -112,6 +117,8 @@ class PromptBar(Pane):
             return (
                 "Type in the console" if self.session.waiting else "Type ahead, for its next read"
             )
+        if changed := self.session.sources.changed():
+            return f"{plain(changed_text(list(map(os.path.basename, changed))))}: R reloads"
         if stop.finding and stop.finding.cause_step not in (None, self.session.steps):
             return "Stopped by a check: w goes to the damage"
         return _STATES.get(stop.reason, _STOPPED)

@@ -73,6 +73,12 @@ class CodePane(Pane):
         """The cursor's, as commands take it."""
         return self._listing.place(self._listing.rows[self._cursor])
 
+    def edit_command(self) -> str:
+        """After a `reload` that failed, the error is of more interest than the cursor."""
+        location = self._listing.rows[self._cursor].location
+        has_failed = self.driver.interpreter.context.source_error is not None
+        return "edit" if has_failed or not location.line else f"edit {location}"
+
     def breakpoint_command(self) -> str:
         try:
             is_set = bool(self.driver.breakpoints.at(self.session.addresses_named(self.place)))
@@ -143,6 +149,8 @@ class CodePane(Pane):
     def note(self, width: int) -> str:
         """The cursor's file, and as many of the calls in progress as fit."""
         name = plain(self.driver.shorten(self._listing.rows[self._cursor].location.file))
+        if self._listing.rows[self._cursor].location.file in self.session.sources.changed():
+            name += " (changed on disk)"
         if self.session.machine.status is not None:
             return name
         if (span := self.session.image.span_at(self.session.pc)) and span.callers:

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from armsweeper.debugger.names import aliases_at, is_small, number, pointer_name
+from armsweeper.debugger.names import aliases_at, binary, is_small, number, pointer_name
 from armsweeper.debugger.session import Session
 from armsweeper.isa.conditions import ALWAYS, CONDITIONS, holds
 from armsweeper.isa.registers import (
@@ -41,9 +41,13 @@ def meaning(session: Session, value: int, width: int) -> str:
 
 class RegistersPane(Pane):
     title = "Registers"
+    in_binary = False
 
     def follow(self) -> None:
         """It stays scrolled to the registers of interest."""
+
+    def note(self, width: int) -> str:
+        return "B: in binary" * self.in_binary
 
     def lines(self, width: int, height: int) -> list[Text]:
         values = self.session.machine.cpu.registers()
@@ -51,13 +55,18 @@ class RegistersPane(Pane):
         cells = [
             (register, plain(aliases.get(register, "")), values[register]) for register in range(16)
         ]
-        if height > len(cells):
+        if self.in_binary:
+            lines = [self._in_binary(*cell, width) for cell in cells]
+        elif height > len(cells):
             lines = [self._in_full(*cell, width) for cell in cells]
         else:
             half = min(width // 2, 30)
             brief = [self._in_brief(*cell, half - 1) for cell in cells]
             lines = [Text(" ").join(brief[row::8]) for row in range(8)]
         flags, conditions = self._flags(values[CPSR]), self._conditions(values[CPSR])
+        if self.in_binary and height <= len(lines):  # the flags stay in sight
+            self.top = clamp(self.top, 0, len(lines) - height + 1)
+            return [*lines[self.top : self.top + height - 1], flags]
         if height > len(lines) + 1:
             lines += [flags, Text(f" so these hold: {conditions}", "faint")]
         else:
@@ -86,6 +95,14 @@ class RegistersPane(Pane):
             (f"{abridged(alias, _ALIAS_WIDTH):{_ALIAS_WIDTH}} ", "register"),
             (f"{value:08x} {'' if register == SP else words}", style),
         )
+
+    def _in_binary(self, register: int, alias: str, value: int, width: int) -> Text:
+        """Each bit that has changed stands out."""
+        flipped = self.driver.changes.flipped_bits(register) if register != PC else 0
+        line = Text.assemble(change_mark(bool(flipped)), f"{REGISTER_NAMES[register]:4}")
+        for digit, flip in zip(binary(value), binary(flipped), strict=True):
+            line.append(digit, "match" if flip == "1" else "")
+        return line.append(f" {alias}" if len(line) + len(alias) < width else "", "register")
 
     def _in_brief(self, register: int, alias: str, value: int, width: int) -> Text:
         mark, style = change_mark(self._has_changed(register))

@@ -1,0 +1,142 @@
+"""Memory as rows of values in their own type, for the `memory` command and for the screen."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from armsweeper.debugger.floats import fewest_digits
+from armsweeper.debugger.formats import character_text
+from armsweeper.debugger.names import number, pointer_name
+from armsweeper.debugger.variables import HEX_BYTES, TEXT, Stretch, View, variables_of
+from armsweeper.diagnostics import printable
+from armsweeper.isa.registers import LR, REGISTER_NAMES
+from armsweeper.isa.words import signed
+from armsweeper.machine import Machine
+
+_MOST_NUMBERS, _MOST_LETTERS = 8, 32  # in a row
+_COLUMN = 6  # the usual width of a number
+
+
+class Cell(NamedTuple):
+    addresses: range
+    text: str
+
+
+class Row(NamedTuple):
+    cells: list[Cell]
+    view: View
+    cell_width: int  # of numbers, with the two columns before each. Text has none
+
+    @property
+    def addresses(self) -> range:
+        return range(self.cells[0].addresses.start, self.cells[-1].addresses.stop)
+
+
+class Piece(NamedTuple):
+    """Some of a row's text, and the memory that it stands for."""
+
+    text: str
+    addresses: range = range(0)
+    has_changed: bool = False
+
+
+def _text(machine: Machine, data: bytes, view: View) -> str:
+    bits = int.from_bytes(data, "little")
+    match view.letter:
+        case "s":
+            return character_text(bits, '"') if bits else "\\0"
+        case "a":
+            is_label = bits != 0 and bits in machine.image.label_addresses
+            name = machine.image.symbolic(bits) if is_label else pointer_name(machine.image, bits)
+            return printable(name or number(bits))
+        case "f":
+            return fewest_digits(bits, view.size)
+        case "x":
+            return f"{bits:0{2 * view.size}x}" if view.size == 1 else f"0x{bits:0{2 * view.size}x}"
+        case "t":
+            return f"{bits:0{8 * view.size}b}"
+    return str(signed(bits, 8 * view.size) if view.letter == "d" else bits)
+
+
+class RowReader:
+    def __init__(self, machine: Machine, width: int, choose: Callable[[Stretch], View]) -> None:
+        """`width` is the room for a row's values, and `choose` gives the view of each stretch."""
+        self._machine, self._width, self._choose = machine, width, choose
+        self._variables = variables_of(machine.image)
+
+    def rows_from(self, address: int) -> Iterator[Row]:
+        """From the row that has this address, until memory ends."""
+        while self._machine.memory.extent(address):
+            for row in self._block(address):
+                if address < row.addresses.stop:
+                    yield row
+                    address = row.addresses.stop
+
+    def _block(self, address: int) -> Iterator[Row]:
+        """Rows are counted from a label, so that scrolling does not change them."""
+        stretch = self._variables.at(address)
+        view, addresses = self._choose(stretch), stretch.addresses
+        whole = len(addresses) - len(addresses) % view.size
+        if address < addresses.start + whole:
+            addresses = addresses[:whole]
+        else:
+            view, addresses = HEX_BYTES, addresses[whole:]
+        count = _MOST_LETTERS if view == TEXT else _MOST_NUMBERS
+        start = address - (address - addresses.start) % (count * view.size)
+        places = range(start, min(start + count * view.size, addresses.stop), view.size)
+        return self._split([self._cell(at, view) for at in places], view, count)
+
+    def _cell(self, address: int, view: View) -> Cell:
+        data = self._machine.memory.read(address, view.size)
+        return Cell(range(address, address + view.size), _text(self._machine, data, view))
+
+    def _split(self, cells: list[Cell], view: View, count: int) -> Iterator[Row]:
+        """Halve the row until it fits."""
+        lengths = [len(cell.text) for cell in cells]
+        if view == TEXT:
+            cell_width, needed = 0, sum(lengths) + 4
+        else:
+            cell_width = max(lengths) + (1 if view == HEX_BYTES else 2)
+            needed = cell_width * len(cells)
+            if view.letter != "x":  # so that the columns of one array line up
+                cell_width = max(cell_width, min(self._width // len(cells), _COLUMN))
+        if needed <= self._width or count == 1:
+            yield Row(cells, view, cell_width)
+            return
+        for half in filter(None, (cells[: count // 2], cells[count // 2 :])):
+            yield from self._split(half, view, count // 2)
+
+
+def pieces(row: Row, has_changed: Callable[[range], bool]) -> list[Piece]:
+    """The row's text. A `*` stands before each number that has changed, or before changed text."""
+    values = [Piece(text, addresses, has_changed(addresses)) for addresses, text in row.cells]
+    if row.view == TEXT:
+        changed = any(value.has_changed for value in values)
+        return [
+            Piece(" *" if changed else "  ", has_changed=changed),
+            Piece('"'),
+            *values,
+            Piece('"'),
+        ]
+    spaced = []
+    for value in values:
+        gap = ("*" * value.has_changed).rjust(row.cell_width - len(value.text))
+        spaced += [Piece(gap, has_changed=value.has_changed), value]
+    return spaced
+
+
+def pointers_under(machine: Machine, line: list[Piece]) -> str:
+    """A line to go under a row, with `↑r1` under each value that a register points at."""
+    registers, text, column = machine.cpu.registers()[:LR], "", 0
+    for piece in line:
+        names = [
+            REGISTER_NAMES[number] + (f"(+{offset})" if offset else "")
+            for number, value in enumerate(registers)
+            if value and value in piece.addresses
+            for offset in [value - piece.addresses.start]
+        ]
+        if names and len(text) <= column:
+            text = f"{text:{column}}↑{','.join(names)}"
+        elif names:  # the names before these have taken the place of their arrow
+            text += f" ({','.join(names)} at {machine.image.symbolic(piece.addresses.start)})"
+        column += len(piece.text)
+    return printable(text)
