@@ -2,12 +2,13 @@
 BIN := .venv/bin
 SET_UP := sh scripts/set-up.sh
 
-.PHONY: help play debug difftest prove test test-install test-long test-windows fuzz lint bench pictures clean
+.PHONY: help play learn debug difftest prove test test-install test-long test-windows fuzz lint bench pictures clean
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 	@echo
 	@echo "ARGS='--level expert'  options for the command, for pytest or for the benchmarks"
+	@echo "DIR=my-course          the folder for make learn"
 	@echo "PYTHON=python3.12      the interpreter that a new .venv is made from"
 	@echo "KEYSTONE=source        compile Keystone even where it has a wheel"
 
@@ -22,6 +23,10 @@ play debug difftest:
 prove: ## prove the game's rules on its machine code
 	@$(SET_UP) prove
 	@$(BIN)/python -m armsweeper prove $(ARGS)
+
+learn: ## learn ARM assembly by writing the game, in the folder my-course
+	@$(SET_UP)
+	@$(BIN)/python -m armsweeper learn $(or $(DIR),my-course) $(ARGS)
 
 test: ## run the tests
 	@$(SET_UP) test

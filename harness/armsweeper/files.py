@@ -71,6 +71,25 @@ def stamps(paths: Iterable[str]) -> Stamps:
     return found
 
 
+class SaveWatcher:
+    """Ask it every `INTERVAL` seconds which files have been saved."""
+
+    INTERVAL = 0.1
+
+    def __init__(self, seen: Stamps) -> None:
+        self._seen = self._previous = seen
+
+    def saved(self) -> list[str]:
+        """An editor may save in several steps, so a file counts once all are at rest."""
+        latest = stamps(self._seen)
+        if latest != self._previous:
+            self._previous = latest
+            return []
+        saved = [path for path in latest if latest[path] != self._seen[path]]
+        self._seen = latest
+        return saved
+
+
 def user_folder(kind: Literal["cache", "data"]) -> Path | None:
     """Where armsweeper keeps such files. None for a user who has no home folder."""
     find = platformdirs.user_cache_dir if kind == "cache" else platformdirs.user_data_dir

@@ -1,7 +1,7 @@
 """Source text in, an Image out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from armsweeper.assembler import cache
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
@@ -9,7 +9,7 @@ from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import read_bytes
 from armsweeper.program.image import Dialect, Image
 
-__all__ = ["Dialect", "Image", "assemble", "assemble_program", "assemble_text"]
+__all__ = ["Dialect", "Image", "assemble", "assemble_program", "assemble_sources", "assemble_text"]
 
 
 def assemble(path: str, dialect: Dialect | None = None) -> Image:
@@ -65,6 +65,13 @@ def assemble_text(text: str, name: str = "program.s", dialect: Dialect | None = 
         location = Location(name, text.count("\n", 0, error.start) + 1)
         raise InputError(Diagnostic(f"{text[error.start]} is not a character", location)) from None
     return _build(SourceReader({name: data}), dialect)
+
+
+def assemble_sources(files: dict[str, bytes], included: Mapping[str, bytes]) -> Image:
+    """Link GNU files that are in memory. `.include` looks among `included` before the disk."""
+    reader = SourceReader(files)
+    reader.inputs.update(included)
+    return _build(reader, "gnu")
 
 
 def _build(reader: SourceReader, dialect: Dialect | None) -> Image:

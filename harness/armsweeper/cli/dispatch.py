@@ -16,6 +16,7 @@ from armsweeper.system import expand_wildcards
 
 COMMANDS = {
     "play": "play Minesweeper (the default)",
+    "learn": "learn ARM assembly by writing the game, one routine at a time",
     "debug": "step through the game or a program, forwards and backwards",
     "difftest": "test the game's assembly against the reference engine",
     "prove": "prove the game's rules on its machine code, for every 8x8 board",

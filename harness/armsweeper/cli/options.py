@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -92,3 +93,8 @@ def _report(warning: Diagnostic) -> None:
 
 def load_game(options: argparse.Namespace) -> Image:
     return with_warnings(game_image(options.asm))
+
+
+def on_a_terminal() -> bool:
+    """Whether a full screen can be drawn."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

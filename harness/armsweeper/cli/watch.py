@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from armsweeper.diagnostics import InputError
-from armsweeper.files import Stamps, stamps
+from armsweeper.files import SaveWatcher, stamps
 
-_POLL = 0.1  # seconds
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
@@ -25,14 +24,6 @@ def watch(run_once: Callable[[], object], paths: Callable[[], Iterable[str]]) ->
         sys.stdout.flush()
         seen = {path: before.get(path, stamp) for path, stamp in stamps(paths()).items()}
         print("\nWatching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
-        _wait_for_change(seen)
-
-
-def _wait_for_change(seen: Stamps) -> None:
-    while stamps(seen) == seen:
-        time.sleep(_POLL)
-    # An editor may save in several steps, so wait until the files are at rest.
-    previous = seen
-    while (latest := stamps(seen)) != previous:
-        previous = latest
-        time.sleep(_POLL)
+        watcher = SaveWatcher(seen)
+        while not watcher.saved():
+            time.sleep(watcher.INTERVAL)

@@ -41,9 +41,9 @@ def typed_lines() -> Iterator[str]:
         yield line.removeprefix("\N{BYTE ORDER MARK}")
 
 
-def play(session: GameSession) -> None:
+def play(session: GameSession, lines: Iterator[str] | None = None) -> None:
     """Ask for moves and print the answers, until the game or the input ends."""
-    lines, answer = typed_lines(), session.picture
+    lines, answer = lines or typed_lines(), session.picture
     while True:
         report_warnings(session)
         print(answer, end="", flush=True)

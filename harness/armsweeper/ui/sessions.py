@@ -20,6 +20,7 @@ def game_session(
     settings: Settings,
     moves: Iterable[str] = (),
     arguments: Sequence[str] | None = None,
+    reassemble: Callable[[], Image] | None = None,
 ) -> Session:
     """At the first instruction, with the moves waiting to be read: `continue` plays them."""
     require_settings(image, settings)
@@ -28,7 +29,7 @@ def game_session(
         settings.arguments() if arguments is None else arguments,
         [move.encode("utf-8", "surrogateescape") + b"\n" for move in moves],
         plugin=GameSquares(settings if arguments is None else None),
-        reassemble=lambda: _reassembled(image),
+        reassemble=reassemble or partial(_reassembled, image),
     )
 
 

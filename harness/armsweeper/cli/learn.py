@@ -1,0 +1,73 @@
+"""Learn ARM assembly by writing Minesweeper, one routine at a time.
+
+Each lesson is a file in DIR. Edit it in any editor: it is tested whenever you save it.
+You need to know a little Python, and no assembly.
+"""
+
+import argparse
+import json
+
+from armsweeper.cli.options import on_a_terminal
+from armsweeper.course.curriculum import LESSONS, Lesson, lesson_named
+from armsweeper.course.folder import Folder
+from armsweeper.course.progress import Course
+from armsweeper.diagnostics import InputError
+from armsweeper.ui.learn.study import Study, list_lines
+
+EXAMPLE = """\
+armsweeper learn my-course
+armsweeper learn my-course --list
+armsweeper learn my-course --solution divide"""
+JSON_VERSION = 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="where your files are kept; it is made if need be")
+    add("--plain", action="store_true", help="line mode, even on a terminal")
+    add("--json", action="store_true", help="with --list or --check: print one JSON object")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--lesson", metavar="NAME", help="open this lesson, and not the first unfinished one")
+    add("--list", action="store_true", help="print the lessons, and which are done")
+    add("--check", action="store_true", help="test once; the status is 0 if every lesson is done")
+    add("--solution", metavar="NAME", help="print the finished file of a lesson")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.json and not (options.list or options.check):
+        raise InputError("--json needs --list or --check")
+    name = options.lesson if options.solution is None else options.solution
+    lesson = None if name is None else lesson_named(name)
+    course = Course(Folder(options.folder))
+    if lesson and options.solution is not None:
+        print(lesson.solution, end="")
+        return 0
+    if options.list or options.check:
+        return _list(course, options)
+    study = Study(course, lesson or course.first_unfinished())
+    if options.plain or not on_a_terminal():
+        from armsweeper.ui.learn.plain import LineMode
+
+        LineMode(study).run()
+        return 0
+    from armsweeper.ui.learn import full_screen  # Textual is slow to import
+
+    return full_screen.run(study)
+
+
+def _list(course: Course, options: argparse.Namespace) -> int:
+    done = course.done()
+    if options.json:
+        lessons = [_as_json(lesson, lesson in done) for lesson in LESSONS]
+        print(json.dumps({"version": JSON_VERSION, "lessons": lessons}))
+    else:
+        print(*list_lines(done), sep="\n")
+        for lesson in LESSONS:
+            if options.check and lesson not in done and course.is_begun(lesson):
+                print(f"\n{lesson.file}:", *course.verdict(lesson).lines, sep="\n")
+        print(f"\n{len(done)} of {len(LESSONS)} lessons are done.")
+    return 1 if options.check and len(done) < len(LESSONS) else 0
+
+
+def _as_json(lesson: Lesson, is_done: bool) -> dict[str, object]:
+    return {"name": lesson.name, "title": lesson.title, "file": lesson.file, "done": is_done}

@@ -1,0 +1,1 @@
+"""The course on a full screen, and in line mode."""

@@ -1,0 +1,42 @@
+"""Going from the course's screen to the debugger or a game, and back."""
+
+from armsweeper.diagnostics import InputError
+from armsweeper.game.session import GameSession
+from armsweeper.ui.colours import Scheme, preferred_scheme
+from armsweeper.ui.debugger.app import DebuggerApp
+from armsweeper.ui.learn.app import LearnApp
+from armsweeper.ui.learn.study import Study
+from armsweeper.ui.play.app import PlayApp
+from armsweeper.ui.terminal import run_on_terminal
+
+_SECONDS_TO_READ = 8
+
+
+class _OwnGameApp(PlayApp):
+    def __init__(self, session: GameSession, scheme: Scheme, whose: str) -> None:
+        super().__init__(session, scheme)
+        self._whose = whose
+
+    def on_mount(self) -> None:
+        message = f"{self._whose}\nCtrl-Q goes back to the lesson."
+        self.notify(message, timeout=_SECONDS_TO_READ, markup=False)
+
+
+def run(study: Study) -> int:
+    """The exit status."""
+    scheme, notice, scroll = preferred_scheme(), "", 0.0
+    while True:
+        app = LearnApp(study, scheme, notice, scroll)
+        with app.tester:
+            status = run_on_terminal(app)
+        notice, scroll = "", app.scroll
+        try:
+            if app.wanted == "debug":
+                status = run_on_terminal(DebuggerApp(study.debugger(), scheme))
+            elif app.wanted == "play":
+                session, whose = study.game()
+                status = run_on_terminal(_OwnGameApp(session, scheme, whose))
+        except InputError as error:
+            notice = error.diagnostics[0].message
+        if status or app.wanted is None:
+            return status

@@ -1,0 +1,114 @@
+"""What the screen and line mode share: the open lesson, its text, and the ways out of it."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from armsweeper.course.curriculum import LESSONS, Lesson
+from armsweeper.course.linking import game_with_one
+from armsweeper.course.progress import Course
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError, printable
+from armsweeper.files import SaveWatcher, stamps
+from armsweeper.game.engine import Engine
+from armsweeper.game.session import GameSession
+from armsweeper.game.settings import Settings, draw_seed
+from armsweeper.program.image import Image
+from armsweeper.ui import sessions
+
+Kind = Literal["heading", "prose", "asm", "python", "text"]
+_MOST_NAMED = 6  # routines, in the message before a game
+
+
+class Study:
+    def __init__(self, course: Course, lesson: Lesson) -> None:
+        self.course, self.lesson = course, lesson
+        self._lessons = {course.folder.path_of(each): each for each in LESSONS}
+        self._watcher = SaveWatcher(stamps(self._lessons))
+
+    @property
+    def path(self) -> str:
+        return printable(self.course.folder.path_of(self.lesson))
+
+    @property
+    def heading(self) -> str:
+        return f"Lesson {self.lesson.number} of {len(LESSONS)}: {self.lesson.title}"
+
+    def turn(self, steps: int) -> None:
+        number = min(max(self.lesson.number + steps, 1), len(LESSONS))
+        self.lesson = LESSONS[number - 1]
+
+    def notice_saves(self) -> bool:
+        """Whether a file was saved or lost. The lesson of that file is then the open one."""
+        saved = [self._lessons[path] for path in self._watcher.saved()]
+        if saved and self.lesson not in saved:
+            self.lesson = saved[0]
+        return bool(saved)
+
+    def report(self, lesson: Lesson) -> list[str]:
+        """The verdict, and what to do next."""
+        try:
+            self.course.folder.restore()
+        except InputError as error:
+            return [str(error)]
+        verdict = self.course.verdict(lesson)
+        if not verdict.passed:
+            return verdict.lines
+        if len(self.course.done()) == len(LESSONS):
+            return [*verdict.lines, "That was every lesson. The game is yours: `p` plays it."]
+        if lesson == LESSONS[-1]:
+            return [*verdict.lines, "Some lessons are not done yet: `l` lists them."]
+        return [*verdict.lines, "`n` opens the next lesson. `p` plays the game with your code."]
+
+    def debugger(self) -> Session:
+        """At the case that failed, or at one that passed. Raises InputError if there is none."""
+        lesson, folder = self.lesson, self.course.folder
+        _, _, image, case = self.course.verdict(lesson)
+        if lesson.is_python:
+            raise InputError("The debugger is for assembly, and this lesson is in Python.")
+        if image is None or case is None:
+            raise InputError("There is nothing to run yet. First mend what the test says.")
+
+        def load() -> Image:
+            return game_with_one(lesson, (folder.path_of(lesson), folder.read(lesson)))
+
+        if isinstance(case, str):
+            return sessions.call_session(load, case)
+        session = sessions.game_session(image, case.settings, case.lines, reassemble=load)
+        session.startup += [f"break {lesson.name}", "continue"]
+        return session
+
+    def game(self) -> tuple[GameSession, str]:
+        """A new game, and a sentence that says whose routines it has."""
+        image, theirs = self.course.game()
+        return GameSession(Engine(image), Settings(seed=draw_seed())), _whose(theirs)
+
+
+def _whose(theirs: list[Lesson]) -> str:
+    if not theirs:
+        return "No lesson is done yet, so every routine in this game is ours."
+    ours = [each.name for each in LESSONS if each not in theirs and not each.is_python]
+    if not ours:
+        return f"All {len(theirs)} routines of the course are yours in this game."
+    if len(ours) <= _MOST_NAMED:
+        return f"In this game, all the course's routines are yours but {', '.join(ours)}."
+    return f"Your routines in this game: {', '.join(lesson.name for lesson in theirs)}."
+
+
+def page_lines(lesson: Lesson) -> Iterator[tuple[Kind, str]]:
+    """The page without its title. It is Markdown of the simplest kind, and wrapped already."""
+    blocks: dict[str, Kind] = {"```asm": "asm", "```python": "python", "```text": "text"}
+    kind: Kind = "prose"
+    for line in lesson.page.splitlines()[2:]:
+        if line.startswith("```"):
+            kind = blocks.get(line, "prose")
+        elif kind != "prose":
+            yield kind, f"  {line}".rstrip()
+        elif line.startswith("## "):
+            yield "heading", line.removeprefix("## ")
+        else:
+            yield kind, line
+
+
+def list_lines(done: list[Lesson]) -> list[str]:
+    marks = {lesson: "done" if lesson in done else "" for lesson in LESSONS}
+    return [f"{marks[lesson]:5}{lesson.file:22}{lesson.title}" for lesson in LESSONS]
