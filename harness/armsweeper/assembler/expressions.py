@@ -29,6 +29,7 @@ class Grammar:
     `levels` lists the binary operators, tightest first; all associate to the left.
     `atom` is a pattern for a number or name, and `read_atom` makes a leaf of its match.
     `missing` is the leaf that stands in when the text ends after a binary operator, if it may.
+    With `has_indexes`, `a[i]` is read as the binary operator `[`.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Grammar:
         read_atom: Callable[[str], Expression],
         brackets: Sequence[str] = ("()",),
         missing: Expression | None = None,
+        has_indexes: bool = False,
     ) -> None:
         self.precedence = {
             operator.lower(): len(levels) - index
@@ -53,6 +55,7 @@ class Grammar:
         self.opening = _one_of(pair[0] for pair in brackets)
         self.closing = {pair[0]: pair[1] for pair in brackets}
         self.missing = missing
+        self.has_indexes = has_indexes
 
 
 def _one_of(operators: Iterable[str]) -> re.Pattern[str]:
@@ -62,6 +65,7 @@ def _one_of(operators: Iterable[str]) -> re.Pattern[str]:
 
 
 _CLOSE = re.compile(r"\s*([)\]])")
+_INDEX = re.compile(r"\s*(\[)")
 _END = re.compile(r"\s*\Z")
 
 
@@ -109,16 +113,26 @@ class _Parser:
         if operator := self._take(self.grammar.unary):
             return Unary(operator.lower(), self._term())
         if atom := self._take(self.grammar.atom):
-            return self.grammar.read_atom(atom)
-        if opening := self._take(self.grammar.opening):
-            tree, closing = self.expression(), self.grammar.closing[opening]
-            if self._take(_CLOSE) != closing:
-                raise LineError(f"a `{closing}` is missing in {quoted(self.text.strip())}")
-            return tree
+            tree = self.grammar.read_atom(atom)
+        elif opening := self._take(self.grammar.opening):
+            tree = self.expression()
+            self._close(self.grammar.closing[opening])
+        else:
+            raise self._no_term()
+        while self.grammar.has_indexes and self._take(_INDEX):
+            tree = Binary("[", tree, self.expression())
+            self._close("]")
+        return tree
+
+    def _close(self, closing: str) -> None:
+        if self._take(_CLOSE) != closing:
+            raise LineError(f"a `{closing}` is missing in {quoted(self.text.strip())}")
+
+    def _no_term(self) -> LineError:
         if rest := self.text[self.position :].strip():
-            raise LineError(f"expected a number or a name, but found {quoted(rest)}")
+            return LineError(f"expected a number or a name, but found {quoted(rest)}")
         before = self.text.strip()
-        raise LineError("a value is missing" + (f" after {quoted(before)}" if before else ""))
+        return LineError("a value is missing" + (f" after {quoted(before)}" if before else ""))
 
     def _take(self, pattern: re.Pattern[str]) -> str:
         match = pattern.match(self.text, self.position)

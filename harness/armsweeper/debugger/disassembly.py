@@ -4,11 +4,13 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
+from armsweeper.isa.conditions import CONDITION_NUMBERS
 from armsweeper.isa.flow import branch_target, literal_address, load_or_store
 from armsweeper.program.image import Image
 
-_ONE_REGISTER_PUSH = re.compile(r"str(\w\w)? (\w+), \[sp, #-4\]!")
-_ONE_REGISTER_POP = re.compile(r"ldr(\w\w)? (\w+), \[sp\], #4")
+_CONDITION = "|".join(CONDITION_NUMBERS)
+_ONE_REGISTER_PUSH = re.compile(rf"^str({_CONDITION})? (\w+), \[sp, #-4\]!")
+_ONE_REGISTER_POP = re.compile(rf"^ldr({_CONDITION})? (\w+), \[sp\], #4")
 
 
 @cache

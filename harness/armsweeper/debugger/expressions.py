@@ -2,9 +2,11 @@
 
 A breakpoint's condition runs at every hit, so names and types are settled once, beforehand. Types
 are gdb's: registers and `*ADDR` are signed, but for sp and pc, which are addresses as labels are.
+Only a cast gives a pointer a type, and only then do its sums count in more than bytes.
 Every value is an `int`: a float or a double is held as its bits.
 """
 
+import math
 import operator
 import re
 from collections.abc import Callable, Sequence
@@ -27,6 +29,12 @@ class CType(NamedTuple):
     signed: bool
     is_address: bool = False
     is_float: bool = False
+    target: "CType | None" = None  # what a cast pointer points to; sums on others are in bytes
+
+    @property
+    def stride(self) -> int:
+        """How many bytes an address moves when 1 is added to it."""
+        return self.target.size if self.target else 1
 
     def wrap(self, number: int) -> int:
         sign = self.signed << 8 * self.size - 1
@@ -35,19 +43,26 @@ class CType(NamedTuple):
 
 INT, UNSIGNED, ADDRESS = CType(4, True), CType(4, False), CType(4, False, is_address=True)
 FLOAT, DOUBLE = CType(4, False, is_float=True), CType(8, False, is_float=True)
+LONG_LONG, CHAR = CType(8, True), CType(1, False)  # a char is unsigned on every ARM
 TYPES = {
     "int": INT,
     "long": INT,
+    "unsigned long": UNSIGNED,
+    "long long": LONG_LONG,
+    "unsigned long long": CType(8, False),
     "unsigned": UNSIGNED,
     "unsigned int": UNSIGNED,
     "short": CType(2, True),
     "unsigned short": CType(2, False),
-    "char": CType(1, False),  # as on every ARM
-    "unsigned char": CType(1, False),
+    "char": CHAR,
+    "unsigned char": CHAR,
     "signed char": CType(1, True),
     "float": FLOAT,
     "double": DOUBLE,
+    "void*": ADDRESS,
 }
+TYPES |= {f"{name}*": ADDRESS._replace(target=kind) for name, kind in TYPES.items()}
+TYPES |= {"char**": ADDRESS._replace(target=TYPES["char*"])}
 REGISTERS = {name: number for number, name in enumerate(REGISTER_NAMES)}
 REGISTERS |= {
     "sb": 9,
@@ -77,6 +92,9 @@ def converted(number: int, source: CType, to: CType) -> int:
     value = float_value(number, KINDS[source.size])
     if to.is_float:
         return number if to == source else float_bits(value, KINDS[to.size])
+    if to.size == 8:  # which no instruction converts to
+        highest = (1 << 64 - to.signed) - 1
+        return 0 if math.isnan(value) else to.wrap(int(min(max(value, -(1 << 63)), highest)))
     whole = "s32" if value < 0 or to == INT else "u32"
     return to.wrap(calculate(f"truncate.{KINDS[source.size]}.{whole}", number))
 
@@ -139,26 +157,26 @@ def _read_atom(text: str) -> Expression:
     number = int(match[match.lastindex], (16, 2, 8, 10)[match.lastindex - 1])
     if number >> 32:
         raise LineError(f"{quoted(text)} does not fit in 32 bits")
-    return number
+    is_decimal = match.lastindex == 4  # which C never makes unsigned, so that -2147483648 < 0
+    return Unary("(long long)", number) if is_decimal and number >> 31 else number
 
 
 # Casts are unary operators to the parser, once their spacing is made regular.
-_NAMES = "|".join(name.replace(" ", r"\s+") for name in TYPES)
-_CAST = re.compile(rf"(?:\*\s*)?\(\s*(?:{_NAMES})\s*\*\s*\)|[({{]\s*(?:{_NAMES})\s*[)}}]")
+_NAMES = "|".join(name.replace(" ", r"\s+").replace("*", r"\s*\*") for name in TYPES)
+_CAST = re.compile(rf"([({{])\s*({_NAMES})\s*([)}}])")
 _LEVELS = ("* / %", "+ -", "<< >>", "< <= > >=", "== !=", "&", "^", "|", "&&", "||", "?", ":")
 _GRAMMAR = Grammar(
     levels=[level.split() for level in _LEVELS],
-    unary=[*"-+~!*&", *(form % name for name in TYPES for form in ("(%s)", "{%s}", "(%s*)"))],
+    unary=[*"-+~!*&", *(form % name for name in TYPES for form in ("(%s)", "{%s}"))],
     atom=rf"(?:'[^']+'|[\w.]+)::[\w.$]+|'(?:\\.|[^\\])'|\$\w*|{_FRACTION}|[0-9A-Za-z_.][\w.$]*",
     read_atom=_read_atom,
+    has_indexes=True,
 )
 
 
 def _plain_cast(match: re.Match[str]) -> str:
-    name = " ".join(re.findall(r"\w+", match[0]))
-    if match[0][0] in "*{":
-        return f"{{{name}}}"
-    return f"({name}*)" if "*" in match[0] else f"({name})"
+    opening, name, closing = match.groups()
+    return opening + " ".join(name.split()).replace(" *", "*") + closing
 
 
 def _constant(number: int, kind: CType) -> Compiled:
@@ -176,7 +194,12 @@ def _compile(tree: Expression, scope: NameScope) -> Compiled:
         return _unary(tree.operator, _compile(tree.operand, scope), scope)
     if tree.operator in ("?", ":"):
         return _choice(tree, scope)
-    return _binary(tree.operator, _compile(tree.left, scope), _compile(tree.right, scope))
+    left, right = _compile(tree.left, scope), _compile(tree.right, scope)
+    if tree.operator != "[":
+        return _binary(tree.operator, left, right)
+    if left.type.target is None:
+        raise LineError("`[ ]` needs to know the type, as in `((int*)table)[2]`")
+    return _unary("*", _binary("+", left, right), scope)
 
 
 def _label(name: Expression, scope: NameScope) -> int | None:
@@ -262,15 +285,17 @@ _SIGNS: dict[str, Callable[[int], int]] = {"-": operator.neg, "~": operator.inve
 
 def _unary(sign: str, operand: Compiled, scope: NameScope) -> Compiled:
     evaluate = operand.evaluate
-    if sign == "*" or sign[0] == "{":
-        return _load(operand, TYPES.get(sign[1:-1], INT), scope.machine)
+    if sign == "*":
+        return _load(operand, operand.type.target or INT, scope.machine)
+    if sign[0] == "{":
+        return _load(operand, TYPES[sign[1:-1]], scope.machine)
     if sign == "&":
         if operand.address is None:
             raise LineError("`&` needs a label, or something in memory")
-        return Compiled(operand.address, ADDRESS, None)
+        return Compiled(operand.address, ADDRESS._replace(target=operand.type), None)
     if sign == "!":
         return _binary("==", operand, _constant(0, INT))
-    kind = TYPES.get(sign[1:-1], ADDRESS) if sign[0] == "(" else _promoted(operand.type)
+    kind = TYPES[sign[1:-1]] if sign[0] == "(" else _promoted(operand.type)
     if kind.is_float or operand.type.is_float:
         return _float_unary(sign, operand, kind)
     apply = _SIGNS.get(sign, int)
@@ -308,8 +333,8 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "%": lambda left, right: left - right * _divide(left, right),
     "+": operator.add,
     "-": operator.sub,
-    "<<": lambda left, right: left << right if 0 <= right < 32 else 0,
-    ">>": lambda left, right: left >> right if 0 <= right < 32 else 0,
+    "<<": lambda left, right: left << right if 0 <= right < 64 else 0,
+    ">>": lambda left, right: left >> (right if right >= 0 else 64),
     "&": operator.and_,
     "^": operator.xor,
     "|": operator.or_,
@@ -334,13 +359,15 @@ def _reads(*parts: Compiled) -> tuple[tuple[int, int], ...] | None:
 def _common_type(sign: str, left: CType, right: CType) -> CType:
     if left.is_float or right.is_float:
         return DOUBLE if DOUBLE in (left, right) else FLOAT
+    left, right = _promoted(left), _promoted(right)
     if sign in ("<<", ">>"):
-        return INT if _promoted(left).signed else UNSIGNED
+        return CType(left.size, left.signed)
     if sign == "-" and left.is_address and right.is_address:
         return INT
     if sign in ("+", "-") and left.is_address != right.is_address:
-        return ADDRESS
-    return INT if _promoted(left).signed and _promoted(right).signed else UNSIGNED
+        return left if left.is_address else right
+    size = max(left.size, right.size)
+    return CType(size, all(kind.signed for kind in (left, right) if kind.size == size))
 
 
 def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
@@ -354,11 +381,30 @@ def _binary(sign: str, left: Compiled, right: Compiled) -> Compiled:
     kind = _common_type(sign, left.type, right.type)
     if kind.is_float:
         return _float_binary(sign, _cast(left, kind), _cast(right, kind))
-    wrap, mask = kind.wrap, -1 if kind.signed else MASK
+    if sign in ("+", "-") and (left.type.target or right.type.target):
+        return _pointer_sum(sign, left, right, kind)
+    wrap, mask = kind.wrap, kind.wrap(-1)
     if compare := _COMPARISONS.get(sign):
         return Compiled(lambda m: int(compare(first(m) & mask, second(m) & mask)), INT, reads)
     apply = _ARITHMETIC[sign]
+    if sign in ("<<", ">>"):  # the count keeps its own type
+        return Compiled(lambda m: wrap(apply(first(m), second(m))), kind, reads)
     return Compiled(lambda m: wrap(apply(first(m) & mask, second(m) & mask)), kind, reads)
+
+
+def _pointer_sum(sign: str, left: Compiled, right: Compiled, kind: CType) -> Compiled:
+    """A sum or a difference that counts in what the pointer points to, as in C."""
+    first, second, reads = left.evaluate, right.evaluate, _reads(left, right)
+    apply, stride = _ARITHMETIC[sign], max(left.type.stride, right.type.stride)
+    if not right.type.is_address:
+        return Compiled(lambda m: kind.wrap(apply(first(m), second(m) * stride)), kind, reads)
+    if not left.type.is_address:
+        return Compiled(lambda m: kind.wrap(apply(first(m) * stride, second(m))), kind, reads)
+    if sign == "+":
+        raise LineError("two addresses cannot be added")
+    if left.type.stride != right.type.stride:
+        raise LineError("these addresses point to things of different sizes: cast both to one type")
+    return Compiled(lambda m: _divide(kind.wrap(first(m) - second(m)), stride), kind, reads)
 
 
 def _float_binary(sign: str, left: Compiled, right: Compiled) -> Compiled:

@@ -3,6 +3,7 @@
 import os
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from armsweeper.assembler import Image
 from armsweeper.assembler.errors import did_you_mean, quoted
@@ -11,11 +12,12 @@ from armsweeper.isa.flow import branch_target
 from armsweeper.program.image import Symbol
 
 _LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})|([-+][0-9]{1,9})")
+_QUOTED = re.compile(r"""(["'])(.+)\1\s*(:.*)?""")
 
 
 def parse_line(image: Image, text: str, current: Location) -> Location | None:
     """`moves.s:12`, `12` or `+2`, if that is what the text is."""
-    match = _LINE.fullmatch(text)
+    match = _LINE.fullmatch(_unquoted(text))
     if match is None:
         return None
     file = find_file(image, match[1]) if match[1] else current.file
@@ -23,6 +25,12 @@ def parse_line(image: Image, text: str, current: Location) -> Location | None:
     if not 1 <= line <= len(image.sources[file]):
         raise InputError(f"{file} has no line {line}: it has {len(image.sources[file])}")
     return Location(file, line)
+
+
+def _unquoted(text: str) -> str:
+    """As in gdb, quotes may stand around the name of a file, or around `FILE:LINE`."""
+    match = _QUOTED.fullmatch(text)
+    return match[2] + (match[3] or "") if match else text
 
 
 def calls_of_c_function(image: Image, name: str) -> list[int]:
@@ -49,13 +57,13 @@ def find_file(image: Image, name: str) -> str:
 
 def labels_named(image: Image, text: str) -> list[int]:
     """The address of `loop` in every file that has one, or of `print.s:loop` in that file."""
-    file, _, name = text.rpartition(":")
+    file, _, name = _unquoted(text).rpartition(":")
     symbols = [symbol for symbol in image.declared if symbol.name == name.strip()]
     if not file:
         return [symbol.address for symbol in symbols]
     if not symbols or "?" in file:  # as in `*r0 ? first : second`
         return []
-    path = find_file(image, file.rstrip(":").strip("'\""))
+    path = find_file(image, file.rstrip(":"))
     addresses = [symbol.address for symbol in symbols if _is_in(image, symbol, path)]
     if not addresses:
         raise InputError(f"{path} has no label {quoted(name)}")
@@ -69,18 +77,25 @@ def _is_in(image: Image, symbol: Symbol, path: str) -> bool:
 
 def instructions_at(image: Image, location: Location) -> tuple[Location, list[int]]:
     """The first line from here on that has code, and where that starts: in a macro, at each use."""
-    starts: dict[int, list[int]] = {}
-    before: set[tuple[Location, ...]] = set()
+    starts = _starts_of_lines(image)
+    for line in range(location.line, len(image.sources.get(location.file, ())) + 1):
+        if (found := Location(location.file, line)) in starts:
+            return found, list(starts[found])
+    raise InputError(f"there is no instruction at or after {location}")
+
+
+@lru_cache(maxsize=1)
+def _starts_of_lines(image: Image) -> dict[Location, list[int]]:
+    starts: dict[Location, list[int]] = {}
+    before: list[tuple[Location, ...]] = []
     for span in image.spans:
         origin = (span.location, *span.callers) if span.is_code else ()
-        chains = {origin[depth:] for depth in range(len(origin))}
-        for (file, line), *_ in chains - before:
-            if file == location.file and line >= location.line:
-                starts.setdefault(line, []).append(span.address)
+        chains = [origin[depth:] for depth in range(len(origin))]
+        for chain in chains:
+            if chain not in before:
+                starts.setdefault(chain[0], []).append(span.address)
         before = chains
-    if not starts:
-        raise InputError(f"there is no instruction at or after {location}")
-    return Location(location.file, min(starts)), starts[min(starts)]
+    return starts
 
 
 def follow_edit(location: Location, old: Image, new: Image) -> Location:

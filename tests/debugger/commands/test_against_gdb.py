@@ -1,11 +1,18 @@
 """The commands that we share with gdb print the same values as gdb does on qemu-arm."""
 
+import random
 import re
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
+from armsweeper.assembler import assemble_text
+from armsweeper.debugger.commands import Interpreter
+from armsweeper.debugger.session import Session
+from armsweeper.diagnostics import InputError
 from commands import armsweeper
 from judges import judge
 
@@ -109,3 +116,66 @@ def test_a_script_prints_the_same_values(tmp_path):
     assert (ours.returncode, ours.stderr) == (0, "")
     assert values(ours.stdout) == theirs
     assert len(theirs) > 100
+
+
+NUMBERS = """$r0 $r4 $r5 0 1 2 3 7 31 32 255 010 'a' 65536 2147483647 2147483648 4294967295
+0x7fffffff 0x80000000 0xffffffff"""
+CASTS = ("char", "signed char", "short", "unsigned short", "int", "unsigned", "long long")
+OPERATORS = "* / % + - << >> < <= > >= == != & ^ | && ||"
+ONCE_WRONG = [
+    "*((int*)&table+1)",
+    "*((char*)&text+1)",
+    "-2147483648<0",
+    "2**(short*)&table",
+    "(int*)&text-(int*)&table",
+    "*(&*(short*)&table+2)",
+    "-8>>40",
+]
+
+
+def random_pointer(rng, kind):
+    start, count = f"({kind}*)&table", rng.randrange(2)
+    return rng.choice([f"{start}+{count}", f"{count}+{start}", f"{start}+$r0-{5 - count}"])
+
+
+def random_expression(rng, depth=3):
+    """Brackets are often left out, so that precedence is compared too."""
+    if depth == 0:
+        kind = rng.choice(CASTS)
+        first, second = random_pointer(rng, kind), random_pointer(rng, kind)
+        memory = (
+            f"*({first})",
+            f"({first})[1]",
+            f"{{{kind}}}({first})",
+            f"(({first})-({second}))",
+            f"({first}<{second})",
+        )
+        return rng.choice(memory if rng.random() < 0.3 else NUMBERS.split())
+    left, right = (random_expression(rng, rng.randrange(depth)) for _ in range(2))
+    operator, prefix = rng.choice(OPERATORS.split()), rng.choice([*"-~!", f"({rng.choice(CASTS)})"])
+    joined = f"{left} {operator} {right}"
+    return rng.choice([joined, joined, f"({joined})", f"{prefix}({joined})", f"{prefix} {left}"])
+
+
+@pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_random_expressions_have_the_same_values(tmp_path, count):
+    rng, debugger = random.Random(count), Interpreter(Session(assemble_text(PROGRAM)))
+    debugger.execute("stepi 3")
+    ours = {}
+    for text in [*ONCE_WRONG, *(random_expression(rng) for _ in range(count))]:
+        try:
+            ours[text] = debugger.execute(f"print {text}").partition(" = ")[2]
+        except InputError as error:
+            assert "division by zero" in str(error)
+            ours[text] = ""
+    source, executable = tmp_path / "program.s", tmp_path / "program"
+    source.write_text(PROGRAM)
+    armsweeper("build", source, "-o", executable, check=True)
+    script = [line for text in ours for line in ("echo \\n=", f"output {text}")]
+    answers = re.findall("^=(.*)", under_gdb(executable, ["stepi 3", *script, "echo \\n"]), re.M)
+    different = {
+        text: (value, answer)
+        for (text, value), answer in zip(ours.items(), answers, strict=True)
+        if value != answer
+    }
+    assert different == {}

@@ -2,7 +2,9 @@
 
 import pytest
 
+from armsweeper.assembler import assemble_text
 from armsweeper.debugger.commands import Interpreter
+from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.ui.sessions import program_session
 
@@ -71,6 +73,14 @@ def run(tmp_path):
         ("si; x/-1i $pc", "svc"),
         ("disas /r main", "e92d4010\tpush"),
         ("list 15,16; list -; ", "4\tmain:"),
+        ("p *(table+4)", "$1 = 2"),
+        ("p (int*)table; p *($1+2)", "$2 = -3"),
+        ("set ((short*)table)[2] += 5; p *(table+4)", "$1 = 7"),
+        ("p (long long)-1e12", "$1 = -1000000000000"),
+        ("set *table = text; p **(char**)table", "$1 = 104 'h'"),
+        ('b "p.s":13', "p.s:13"),
+        ("b 'p.s:13'", "p.s:13"),
+        ("b 'p.s:fact'", "p.s:11"),
         ("info line 2", "<_start+4>"),
         ("info symbol table + 4", "table+4"),
         ("display r0; delete display 1; i display", "Nothing is displayed."),
@@ -86,6 +96,29 @@ def test_a_script_says(run, script, said):
 
 
 @pytest.mark.parametrize(
+    ("lines", "first", "last"),
+    [
+        ("5,", 5, 14),
+        (",5", 1, 5),
+        (",15", 6, 15),
+        ("3,+2", 3, 5),
+        ("main,fact", 4, 11),
+        ("p.s:3,p.s:4", 3, 4),
+        ("20,99", 20, 22),
+    ],
+)
+def test_list_shows_a_range(run, lines, first, last):
+    numbers = [int(line.split()[0]) for line in run(f"list {lines}").splitlines()]
+    assert numbers == list(range(first, last + 1))
+
+
+def test_a_file_with_a_space_in_its_name_may_be_quoted():
+    debugger = Interpreter(Session(assemble_text(PROGRAM, "my prog.s")))
+    for place in ('"my prog.s":13', "'my prog.s':13", '"my prog.s:13"', "my prog.s:13"):
+        assert debugger.execute(f"break {place} if r0 == 2").endswith(": my prog.s:13")
+
+
+@pytest.mark.parametrize(
     ("script", "complaint"),
     [
         ("up", "outermost frame"),
@@ -94,6 +127,12 @@ def test_a_script_says(run, script, said):
         ("b base; c; up; set r4 = 0", "a caller's registers cannot be set"),
         ("x/-1s text", "only be read forwards"),
         ("list -", "the start of"),
+        ("list 7,3", "comes before the first"),
+        ("list ,", "say a line"),
+        ("p table[1]", "needs to know the type"),
+        ("p ((int*)table)[1", "is missing"),
+        ("p (int*)text - table", "different sizes"),
+        ("p (int*)text + table", "cannot be added"),
         ("p table@2", "follows something in memory"),
         ("p *table@0", "from 1 to 10,000"),
         ("printf r0", "a format in quotes"),

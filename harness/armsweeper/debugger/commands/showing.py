@@ -249,27 +249,54 @@ def line_of(context: Context, text: str) -> Location:
     return line
 
 
-@command("list [WHERE[,LAST]]", "l", repeats=True)
+@command("list [WHERE|FIRST,LAST]", "l", repeats=True)
 def list_(context: Context, text: str) -> None:
-    """Show the source around a place, or around here, or the next lines. `list -` goes back."""
-    session, here = context.session, f"*{context.session.selected_address}"
-    where, _, last_text = (part.strip() for part in text.partition(","))
+    """Show the source around a place, or around here, or the next lines. `list -` goes back.
+
+    `list 5,` starts at line 5, `list ,20` ends at line 20, and `list 5,+3` shows 5 to 8.
+    """
+    (file, first), last = _lines_to_list(context, text)
+    lines = context.session.image.sources[file]
+    if first > len(lines):
+        raise InputError(f"{file} has only {len(lines)} lines")
+    if last < first:
+        raise InputError(f"the last line, {last}, comes before the first, {first}")
+    last = min(last, len(lines))
+    context.say(*(f"{number}\t{lines[number - 1]}" for number in range(first, last + 1)))
+    context.first_listed, context.next_listed = Location(file, first), Location(file, last + 1)
+
+
+def _lines_to_list(context: Context, text: str) -> tuple[Location, int]:
+    here = f"*{context.session.selected_address}"
+    first_text, comma, last_text = (part.strip() for part in text.partition(","))
     if text == "-":
         file, end = (context.next_listed and context.first_listed) or line_of(context, here)
         if end == 1:
             raise InputError(f"this is the start of {file}")
-        first, last_text = max(end - LISTED_LINES, 1), str(end - 1)
-    elif where or context.next_listed is None:
-        file, first = line_of(context, where or here)
-        first = first if last_text else max(first - LISTED_LINES // 2, 1)
+        return Location(file, max(end - LISTED_LINES, 1)), end - 1
+    if comma and not first_text:
+        if not last_text:
+            raise InputError("say a line before the comma, after it, or both")
+        file, last = _last_line(context, last_text, line_of(context, here))
+        return Location(file, max(last - LISTED_LINES + 1, 1)), last
+    if comma:
+        first = line_of(context, first_text)
+    elif text or context.next_listed is None:
+        file, middle = line_of(context, text or here)
+        first = Location(file, max(middle - LISTED_LINES // 2, 1))
     else:
-        file, first = context.next_listed
-    lines = session.image.sources[file]
-    if first > len(lines):
-        raise InputError(f"{file} has only {len(lines)} lines")
-    last = min(count_of(context, last_text, first + LISTED_LINES - 1), len(lines))
-    context.say(*(f"{number}\t{lines[number - 1]}" for number in range(first, last + 1)))
-    context.first_listed, context.next_listed = Location(file, first), Location(file, last + 1)
+        first = context.next_listed
+    file, last = _last_line(context, last_text or f"+{LISTED_LINES - 1}", first)
+    if file != first.file:
+        raise InputError(f"the first line is in {first.file}, but the last is in {file}")
+    return first, last
+
+
+def _last_line(context: Context, text: str, first: Location) -> Location:
+    """A number counts in the first line's file, and may be past its end."""
+    if re.fullmatch(r"\+?[0-9]{1,9}", text):
+        return Location(first.file, int(text) + (first.line if text[0] == "+" else 0))
+    return line_of(context, text)
 
 
 @command("disassemble [/r] [ADDRESS[,END|,+LENGTH]]", "disas")
