@@ -72,7 +72,7 @@ def test_the_released_copy_has_no_words_of_its_own(samples):
 
 
 def test_line_mode_passes_them_on(copy, monkeypatch, capsys):
-    monkeypatch.setattr(lines, "typed_lines", lambda: iter(["? a2", "help", "query a9"]))
+    monkeypatch.setattr(lines, "typed_lines", lambda _: iter(["? a2", "help", "query a9"]))
     lines.play(GameSession(copy, SMALL))
     output = capsys.readouterr().out
     assert "A * ? *\n" in output and "Good luck!" in output and "no column 9" in output

@@ -1,14 +1,15 @@
 """Play Minesweeper, full screen on a terminal. Every rule runs in ARM assembly."""
 
 import argparse
-import os
 import sys
+from typing import TYPE_CHECKING
 
 from armsweeper.cli.options import (
     GAME_OPTIONS,
     add_game_options,
     game_settings,
     load_game,
+    on_a_terminal,
     refuse_together,
     show_drawn_seed,
 )
@@ -17,10 +18,14 @@ from armsweeper.game.engine import Engine
 from armsweeper.game.session import GameSession
 from armsweeper.ui import lines
 
+if TYPE_CHECKING:  # line mode starts sooner without it
+    from armsweeper.game.saves import Autosave
+
 EXAMPLE = """\
 armsweeper play --level expert --no-guess
 armsweeper play --plain --seed 7 --record game.txt
-armsweeper play --resume game.txt"""
+armsweeper play --resume game.txt
+armsweeper play --continue"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,24 +34,58 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--theme", choices=("light", "dark"), help="the colours of the full screen")
     add("--record", metavar="FILE", help="write each move to a new file")
     add("--resume", metavar="FILE", help="continue a recorded game, in the same file")
+    add("--continue", action="store_true", default=None, help="reopen the last unfinished game")
     add_game_options(parser)
 
 
 @reader_may_leave
 def run(options: argparse.Namespace) -> int:
+    refuse_together(options, "continue", *GAME_OPTIONS, "record", "resume")
+    continues = getattr(options, "continue")  # a keyword of Python
+    is_full_screen = not options.plain and on_a_terminal()
+    if not is_full_screen and not continues:
+        _play_by_lines(options)
+        return 0
+    from armsweeper.game.saves import Autosave
+
+    with Autosave(options.asm) as autosave:
+        session = autosave.reopen_last() if continues else _open_session(options)
+        try:
+            return _play_and_save(session, autosave, options, is_full_screen=is_full_screen)
+        finally:
+            _close(session)
+            if autosave.has_game:
+                print("Saved. `armsweeper --continue` reopens this game.", file=sys.stderr)
+
+
+def _play_by_lines(options: argparse.Namespace) -> None:
     session = _open_session(options)
     try:
-        if options.plain or not _on_a_terminal():
-            if options.resume is None:
-                show_drawn_seed(options, session.settings)
-            lines.play(session)
-            return 0
+        if options.resume is None:
+            show_drawn_seed(options, session.settings)
+        lines.play(session)
+    finally:
+        _close(session)
+
+
+def _play_and_save(
+    session: GameSession, autosave: "Autosave", options: argparse.Namespace, *, is_full_screen: bool
+) -> int:
+    if is_full_screen:
         from armsweeper.ui.play import play
 
-        return play(session, theme=options.theme, ranked=options.asm is None)
+        return play(session, autosave, theme=options.theme, ranked=autosave.asm is None)
+    session.run_clock()
+    try:
+        lines.play(session, on_change=lambda: autosave.update(session))
     finally:
-        session.close()
-        lines.report_warnings(session)
+        autosave.update(session, exactly=True)
+    return 0
+
+
+def _close(session: GameSession) -> None:
+    session.close()
+    lines.report_warnings(session)
 
 
 def _open_session(options: argparse.Namespace) -> GameSession:
@@ -59,7 +98,3 @@ def _open_session(options: argparse.Namespace) -> GameSession:
     if options.record is not None:  # last, so that no other error leaves a file behind
         session.record_to(options.record)
     return session
-
-
-def _on_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

@@ -18,6 +18,10 @@ _ENTRY = re.compile(
 )
 
 
+def variant_of(settings: Settings) -> str:
+    return "no-guess" if settings.no_guess else settings.rules
+
+
 class Category(NamedTuple):
     """Games whose times can be compared."""
 
@@ -26,8 +30,7 @@ class Category(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "Category | None":
-        variant = "no-guess" if settings.no_guess else settings.rules
-        return cls(settings.level, variant) if settings.level else None
+        return cls(settings.level, variant_of(settings)) if settings.level else None
 
     def settings(self) -> Settings:
         rules = "original" if self.variant == "original" else "modern"

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import stat
+from collections.abc import Callable
 from io import FileIO
 
 import filelock
@@ -29,9 +30,8 @@ class Recorder:
         data = records.whole_characters(data)
         while self.record.cut_short and not records.ends_a_line(data):
             data = data[: -len("\n".encode(self._encoding))]
-        self._size = len(data)  # in bytes, without a last line that was cut short
-        self._separator = "" if records.ends_a_line(data) else "\n"
-        self._unwritten = ""
+        self._data = bytearray(data)  # what the file should hold, without a line that was cut short
+        self._written = len(data)  # how much of that it does hold
 
     @classmethod
     def create(cls, path: str, settings: Settings) -> "Recorder":
@@ -75,37 +75,52 @@ class Recorder:
 
         What could not be written is kept, and goes out with a later move if there is room by then.
         """
-        self._unwritten += records.move_line(move)
+        endings = tuple(ending.encode(self._encoding) for ending in "\r\n")
+        text = "" if self._data.endswith(endings) else "\n"
+        text += records.move_line(move)
         if layout and not self._has_layout:
-            self._unwritten += records.layout_line(layout)
+            text += records.layout_line(layout)
             self._has_layout = True
+        self._data += text.replace("\n", self._newline).encode(self._encoding)
+        return self._catch_up()
+
+    def take_back(self, is_move: Callable[[str], bool], *, keep_layout: bool) -> Diagnostic | None:
+        """Remove the last move. Unless the file was edited, that only makes it shorter."""
+        before = self._data
+        text = before.decode(self._encoding, "surrogateescape")
+        shorter = records.without_last_move(text, is_move, keep_layout=keep_layout)
+        self._data = bytearray(shorter.encode(self._encoding, "surrogateescape"))
+        pairs = enumerate(zip(before, self._data, strict=False))
+        first_change = next((at for at, (old, new) in pairs if old != new), len(self._data))
+        self._written = min(self._written, first_change)
+        self._has_layout = self._has_layout and keep_layout
+        return self._catch_up()
+
+    def close(self) -> Diagnostic | None:
+        """Gives a warning if moves are still missing from the file."""
+        error = self._write() if self._failing else None
+        self._file.close()
+        return self._warning(error, "the record lacks the last moves") if error else None
+
+    def _catch_up(self) -> Diagnostic | None:
         was_failing, error = self._failing, self._write()
         self._failing = error is not None
         if error and not was_failing:
             return self._warning(error, "the game goes on, and each move will try again")
         return None
 
-    def close(self) -> Diagnostic | None:
-        """Gives a warning if moves are still missing from the file."""
-        error = self._write() if self._unwritten else None
-        self._file.close()
-        return self._warning(error, "the record lacks the last moves") if error else None
-
     def _write(self) -> OSError | None:
-        text = (self._separator + self._unwritten).replace("\n", self._newline)
-        data = text.encode(self._encoding)
-        if self._size + len(data) > records.MAX_BYTES:
+        if len(self._data) > records.MAX_BYTES:
             return OSError(errno.EFBIG, "the record has reached its limit")
         try:
-            self._file.seek(self._size)
-            self._file.truncate()  # drops a line that was cut short
-            _write_all(self._file, data)
+            self._file.seek(self._written)
+            self._file.truncate()  # drops a line that was cut short, or taken back
+            _write_all(self._file, bytes(self._data[self._written :]))
         except OSError as error:
             with contextlib.suppress(OSError):
-                self._file.truncate(self._size)
+                self._file.truncate(self._written)
             return error
-        self._size += len(data)
-        self._separator = self._unwritten = ""
+        self._written = len(self._data)
         return None
 
     def _warning(self, error: OSError, outcome: str) -> Diagnostic:

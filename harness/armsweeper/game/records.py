@@ -1,8 +1,10 @@
 """The one format for stored games: `--record`, `--resume`, difftest's failures and `--replay`."""
 
+import io
 import json
 import re
 import zlib
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -153,6 +155,17 @@ def parse_record(data: bytes, path: str) -> Record:
         cut_short=cut_short,
         call=values.get("call"),
     )
+
+
+def without_last_move(text: str, is_move: Callable[[str], bool], *, keep_layout: bool) -> str:
+    """A record's text with its last move taken out. All its other lines stay as they are."""
+    lines = io.StringIO(text, newline="").readlines()
+    for number in reversed(range(len(lines))):
+        key, _, meaning = _entry(lines[number])
+        if key == "move" and meaning is not None and is_move(meaning):
+            del lines[number]
+            break
+    return "".join(line for line in lines if keep_layout or _entry(line)[0] != "layout")
 
 
 @lru_cache(maxsize=4096)  # a long record repeats itself: a board has fewer moves than this

@@ -2,14 +2,22 @@
 
 import io
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
+from armsweeper import system
 from armsweeper.files import encoding_of
+from armsweeper.game.board import LOST
 from armsweeper.game.moves import MoveError
 from armsweeper.game.session import GameSession
 from armsweeper.game.words import Words
 
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
 MAX_LINE = 1000
+UNDO_WAIT = 2.0  # seconds that a lost game waits for `undo` from a pipe
 HELP = """\
 Reveal every square but the mines. A number counts the mines next to it.
   b1          reveal the square in row B, column 1
@@ -17,6 +25,7 @@ Reveal every square but the mines. A number counts the mines next to it.
   chord b1    reveal around a number that has all its flags (c b1)
   hint        name a square that must be safe, and say why
   odds b1     the chance of a mine there; odds alone names the safest
+  undo        take back the last move, even one that lost the game
   quit        leave the game
 """
 
@@ -26,10 +35,29 @@ def help_text(words: Words) -> str:
     return f"{HELP}This copy of the game also knows: {own}\n" if own else HELP
 
 
-def typed_lines() -> Iterator[str]:
+class Keyboard(io.RawIOBase):
+    """Standard input. With a `deadline`, it ends if nothing has come by then."""
+
+    deadline: float | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        while self.deadline is not None and not system.input_is_ready():
+            if time.monotonic() > self.deadline:
+                return 0
+            time.sleep(0.01)
+        assert isinstance(sys.stdin.buffer, io.BufferedReader)
+        view = memoryview(buffer)
+        data = sys.stdin.buffer.read1(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+
+def typed_lines(keyboard: Keyboard | None = None) -> Iterator[str]:
     """The lines of standard input, typed or from a file. A very long one is cut short."""
-    raw = sys.stdin.buffer
-    assert isinstance(raw, io.BufferedReader)
+    raw = io.BufferedReader(keyboard or Keyboard())
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
     text = io.TextIOWrapper(raw, encoding_of(start), "backslashreplace")
@@ -41,24 +69,53 @@ def typed_lines() -> Iterator[str]:
         yield line.removeprefix("\N{BYTE ORDER MARK}")
 
 
-def play(session: GameSession, lines: Iterator[str] | None = None) -> None:
+def play(
+    session: GameSession,
+    lines: Iterator[str] | None = None,
+    on_change: Callable[[], None] = lambda: None,
+) -> None:
     """Ask for moves and print the answers, until the game or the input ends."""
-    lines, answer = lines or typed_lines(), session.picture
+    keyboard = Keyboard()
+    lines, answer = lines or typed_lines(keyboard), session.picture
     while True:
+        on_change()
         report_warnings(session)
         print(answer, end="", flush=True)
-        if session.over:
+        if not session.over:
+            line = next(lines, "quit")
+        elif session.board.state == LOST and _wants_to_undo(session, keyboard, lines):
+            line = "undo"
+        else:
             break
         try:
-            move = session.parse(next(lines, "quit"))
-            if move == "help" and not session.words.is_own(move):
-                answer = help_text(session.words) + session.prompt
-            else:
-                answer = session.send(move)
+            answer = _answer(session, line)
         except MoveError as complaint:
-            answer = f"{complaint}\n{session.prompt}"
+            answer = f"{complaint}\n{'' if session.over else session.prompt}"
     best = ", your best at this level" if session.is_best_time else ""
     print(f"Time: {session.clock.seconds:.1f} s{best}", file=sys.stderr)
+
+
+def _answer(session: GameSession, line: str) -> str:
+    word = session.our_word(line)
+    if word == "help":
+        return help_text(session.words) + session.prompt
+    if word == "undo":
+        session.undo()
+        return session.picture
+    return session.send(session.parse(line))
+
+
+def _wants_to_undo(session: GameSession, keyboard: Keyboard, lines: Iterator[str]) -> bool:
+    if session.our_word("undo") is None:  # the guest has its own, and has ended
+        return False
+    if sys.stdin.isatty():
+        question = "Type undo to take that move back, or press Enter to leave: "
+        print(question, end="", file=sys.stderr, flush=True)
+    else:  # a program that plays through a pipe may be waiting for the game to end
+        keyboard.deadline = time.monotonic() + UNDO_WAIT
+    line = next(lines, "")
+    keyboard.deadline = None
+    return session.our_word(line) == "undo"
 
 
 def report_warnings(session: GameSession) -> None:

@@ -12,7 +12,7 @@ from armsweeper.game.best_times import read_times
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import parse_square, square_name
 from armsweeper.game.records import read_record
-from armsweeper.game.session import GameSession
+from armsweeper.game.session import Clock, GameSession
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui import colours
@@ -192,6 +192,8 @@ async def test_a_guest_that_faults_or_loops_does_not_stop_the_screen(broken_copy
         assert re.search(r"moves.s:\d+: error: ", text(app)) and app.game.controller.faulted
         await press(pilot, "enter")
         assert "cannot go on" in text(app)
+        await press(pilot, "f7", *"b1", "enter")
+        assert app.game.session.moves == ["b1"] and not app.game.controller.faulted
         await press(pilot, "f2")
         with monkeypatch.context() as impatient:
             impatient.setattr(controller, "MOVE_WAIT", 0)
@@ -202,6 +204,58 @@ async def test_a_guest_that_faults_or_loops_does_not_stop_the_screen(broken_copy
         await app.game.controller.new_game()
         await press(pilot, *"b1", "enter")
         assert app.game.session.moves == ["b1"] and not app.game.controller.faulted
+
+
+@synchronous
+async def test_undo_and_retry_after_a_loss(engine):
+    session = GameSession(engine, Settings(seed=7), ranked=True)
+    async with (app := PlayApp(session, ranked=True)).run_test(size=(80, 24)) as pilot:
+        await press(pilot, "f8")
+        assert "no board to retry yet" in text(app) and session.ranked
+        await press(pilot, *"d4", "enter")
+        before, layout = session.board, session.board.layout()
+        await press(pilot, *square_name("".join(layout).index("*"), 8), "enter")
+        assert "F7 takes that move back" in text(app)
+        assert text(app).endswith("F7 Undo F8 Retry F12 Debug ^Q Quit")
+        await press(pilot, *"Undo", "enter")
+        assert session.board == before and "Enter square to reveal:" in text(app)
+        await press(pilot, "f8")
+        assert text(app).count("*") == 64 and style(app, "d4").reverse
+        await press(pilot, "enter", "f7")
+        assert app.game.session.board.layout() == layout and not app.game.session.ranked
+        await press(pilot, "f2")
+        assert app.game.session.ranked and not app.game.session.board.mines_laid
+
+
+@synchronous
+async def test_a_pause_hides_the_board_and_stops_the_clock(engine):
+    now, session = 0, GameSession(engine, Settings(seed=7), ranked=True)
+    session.clock = Clock(lambda: now)
+    async with (app := PlayApp(session)).run_test(size=(80, 24)) as pilot:
+        await press(pilot, "enter")
+        now, corner = 5, place(app, "a1")
+        await press(pilot, "f9", "f4", "f7", "f12", *"a1")
+        await pilot.click(offset=corner, button=3)
+        now = 100
+        assert "Paused" in text(app) and "*" not in text(app) and session.clock.seconds == 5
+        await press(pilot, "enter")
+        now = 101
+        assert "*" in text(app) and session.clock.seconds == 6
+        assert session.moves == ["e5"] and session.ranked
+
+
+@synchronous
+async def test_a_size_of_ones_own(engine):
+    async with (app := PlayApp(GameSession(engine, SMALL))).run_test(size=(80, 24)) as pilot:
+        await press(pilot, "f3")
+        await press(pilot, "right", "enter")
+        for typed, problem in (("5 5", "Three numbers"), ("5 5 25", "takes 0 to 24 mines")):
+            await press(pilot, *typed, "enter")
+            assert problem in text(app)
+            app.screen.query_one("Input").clear()
+        await press(pilot, *"5x12/6", "enter")
+        await settle(pilot)
+        assert "5×12/6, no-guess" in text(app) and text(app).count("*") == 60
 
 
 def luminance(colour: Color):
@@ -229,6 +283,8 @@ async def test_a_copy_shows_its_own_commands_and_symbols(own_commands):
         await press(pilot, *"f a1", "enter", *"? a3", "enter", *"help", "enter")
         assert "A P * ? *" in text(app) and "Good luck!" in text(app)
         assert style(app, "a3").reverse
+        await press(pilot, "f1")
+        assert "Reveal every square" in text(app) and "X wrong flag" in text(app)  # it all fits
 
 
 @synchronous

@@ -65,6 +65,18 @@ def test_a_signal_restores_the_terminal(number):
         assert_restored(terminal)
 
 
+@pytest.mark.slow
+def test_a_game_continues_after_its_terminal_is_closed(board):
+    with Terminal("--board", board) as terminal:
+        terminal.wait_for(PROMPT)
+        terminal.send("b1\r")
+        terminal.wait_for("B 1 * * *")
+    with Terminal("--continue") as terminal:
+        terminal.wait_for("B 1 * * *")
+        terminal.send("quit\r")
+        assert terminal.exit_status() == 0 and b"--continue` reopens" in terminal.raw
+
+
 def test_the_board_is_drawn_again_after_a_suspension(board):
     with Terminal("--board", board) as terminal:
         terminal.wait_for(PROMPT)

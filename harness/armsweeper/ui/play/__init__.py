@@ -2,15 +2,16 @@
 
 import sys
 
+from armsweeper.game.saves import Autosave
 from armsweeper.game.session import GameSession
 from armsweeper.ui.colours import Scheme, preferred_scheme
 from armsweeper.ui.play.app import PlayApp
 from armsweeper.ui.terminal import run_on_terminal
 
 
-def play(session: GameSession, *, theme: Scheme | None, ranked: bool) -> int:
+def play(session: GameSession, autosave: Autosave, *, theme: Scheme | None, ranked: bool) -> int:
     """Play `session`, and any games after it; those count for best times if `ranked`."""
-    app = PlayApp(session, preferred_scheme(theme), ranked=ranked)
+    app = PlayApp(session, preferred_scheme(theme), ranked=ranked, autosave=autosave)
     status = run_on_terminal(app)
     controller = app.game.controller
     if controller.session.settings.seed is not None:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from armsweeper.game.saves import Autosave
 from armsweeper.game.session import GameSession
 from armsweeper.ui.base_app import BaseApp
 from armsweeper.ui.colours import Scheme
@@ -15,10 +16,15 @@ class PlayApp(BaseApp):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
     def __init__(
-        self, session: GameSession, scheme: Scheme = "dark", *, ranked: bool = False
+        self,
+        session: GameSession,
+        scheme: Scheme = "dark",
+        *,
+        ranked: bool = False,
+        autosave: Autosave | None = None,
     ) -> None:
         super().__init__(scheme)
-        self.game = GameScreen(session, scheme, ranked=ranked)
+        self.game = GameScreen(session, scheme, ranked=ranked, autosave=autosave)
 
     def get_default_screen(self) -> GameScreen:
         return self.game

@@ -13,10 +13,14 @@ from armsweeper.ui.play.marks import hit_marks
 
 MAX_MESSAGE = 1000  # characters; an edited guest may print megabytes
 WELCOME = "Type a square such as a1, or click one, or use the arrows.\nEnter reveals; Space flags."
-NEW_GAME = "F2 starts a new game."
+AFTER_WIN = "F2 starts a new game."
+AFTER_LOSS = "F7 takes that move back. F8 retries this board. F2 starts a new game."
+AFTER_FAULT = "F7 goes back to before that move. F2 starts a new game."
+PAUSED = "Paused. The clock is stopped.\nPress Enter to go on."
+NOTHING_TO_RETRY = "There is no board to retry yet: the mines are laid at your first reveal."
 DEBUGGING = "A copy of your game. S steps back, :who square b2 goes to a write, q returns."
 WORKING = "The ARM is still working on it... F2 gives up and starts a new game."
-HALTED = f"The program has stopped, so this game cannot go on. {NEW_GAME}"
+HALTED = f"The program has stopped, so this game cannot go on.\n{AFTER_FAULT}"
 
 
 def title(session: GameSession) -> str:
@@ -25,6 +29,7 @@ def title(session: GameSession) -> str:
     words = [settings.level.title() if settings.level else size]
     words += ["no-guess"] if settings.no_guess else []
     words += ["original"] if settings.rules == "original" else []
+    words += ["retry"] if session.is_retry else []
     words.append("fixed board" if settings.seed is None else f"seed {settings.seed}")
     return ", ".join(words)
 
@@ -60,6 +65,18 @@ def status(session: GameSession, best: Best | None, risk: str, width: int) -> st
     return line if len(line) <= width else " ".join(words).replace(" left", "")
 
 
+def undone(move: str) -> str:
+    return f"Took back {printable(move)}. This game does not count for best times."
+
+
+def retrying(session: GameSession, start: int | None) -> str:
+    words = "The same board again. It does not count for best times."
+    if start is None:
+        return words
+    square = square_name(start, session.board.cols)
+    return f"{words}\nYour first move can hit a mine now. {square}, where you began, is safe."
+
+
 def brief(diagnostic: Diagnostic) -> str:
     return str(diagnostic._replace(source="", notes=()))
 
@@ -78,4 +95,4 @@ def ending(session: GameSession, last_output: str) -> str:
             verdict += f" {''.join(session.symbols)[wrong_flag]} marks a wrong flag."
     if session.is_best_time:
         verdict += " That is your best time at this level."
-    return f"{verdict}\n{NEW_GAME}"
+    return f"{verdict}\n{AFTER_LOSS if board.state == LOST else AFTER_WIN}"

@@ -8,12 +8,13 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from armsweeper.diagnostics import Diagnostic, InputError, printable
 from armsweeper.game.best_times import Best, Category, read_times
 from armsweeper.game.moves import MoveError
+from armsweeper.game.saves import Autosave
 from armsweeper.game.session import GameSession
 from armsweeper.game.settings import Settings, draw_seed
 from armsweeper.machine import GuestError
 from armsweeper.ui.play import captions
 from armsweeper.ui.play.guest_thread import GuestThread
-from armsweeper.ui.play.marks import Marks, hint_marks, squares_named
+from armsweeper.ui.play.marks import Marks, first_revealed, hint_marks, squares_named
 
 MOVE_WAIT = 0.5  # seconds that the screen waits for a move to end, before it takes keys again
 
@@ -24,12 +25,18 @@ class GameController:
     """`on_change` is called when the screen must be redrawn, with the cursor's square or None."""
 
     def __init__(
-        self, session: GameSession, on_change: Callable[[int | None], None], *, ranked: bool
+        self,
+        session: GameSession,
+        on_change: Callable[[int | None], None],
+        *,
+        ranked: bool,
+        autosave: Autosave | None,
     ) -> None:
         self.session = session
         self.message = ""
         self.steps: int | None = None  # of the last move
         self.hint: Marks = {}
+        self.is_paused = False
         self.is_shading = False
         self.chances: Sequence[int] = ()  # of the board as it is now, while it is shaded
         self.times: dict[Category, Best] = {}
@@ -37,6 +44,7 @@ class GameController:
         self.diagnostics: list[Diagnostic] = []  # every warning and fault so far
         self._on_change = on_change
         self._ranked = ranked
+        self._autosave = autosave
         self._guest = GuestThread(session.engine)
         self._queued: deque[Job] = deque()
         self._task: asyncio.Task[None] | None = None
@@ -57,14 +65,25 @@ class GameController:
         """The moves of the current game, with the one that the guest has not finished, if any."""
         return self.session.moves + self._unfinished
 
-    def open(self, words: str = captions.WELCOME, warnings: Iterable[Diagnostic] = ()) -> None:
+    def open(
+        self, words: str = "", warnings: Iterable[Diagnostic] = (), cursor: int | None = None
+    ) -> None:
         """Show the current game. A resumed one may be over already."""
         session = self.session
         self.steps, self.hint, self.faulted, self._halted = None, {}, False, False
         self._unfinished, self.is_shading, self.chances = [], False, ()
-        rows, cols = session.board.rows, session.board.cols
+        self.is_paused = False
+        session.run_clock()
+        if cursor is None:
+            rows, cols = session.board.rows, session.board.cols
+            cursor = rows // 2 * cols + cols // 2
         words = captions.ending(session, session.picture) if session.over else words
-        self._show(words, rows // 2 * cols + cols // 2, [*warnings, *self._load_times()])
+        self._show(words or captions.WELCOME, cursor, [*warnings, *self._load_times()])
+
+    def save(self) -> None:
+        """Call it often: a closed terminal or a crash gives no last chance to."""
+        if self._autosave:
+            self._autosave.update(self.session)
 
     def refresh_times(self) -> None:
         """Another running armsweeper may have set a best time."""
@@ -78,6 +97,25 @@ class GameController:
     async def toggle_shading(self) -> None:
         await self._queue(self._toggle_shading)
 
+    async def undo(self) -> None:
+        await self._queue(self._undo)
+
+    async def pause(self) -> None:
+        """After any moves that are waiting, since they would start the clock again."""
+        await self._queue(self._pause)
+
+    def unpause(self) -> None:
+        self.is_paused = False
+        self.session.run_clock()
+        self._show(self.message)
+
+    async def retry(self) -> None:
+        if not self.session.board.mines_laid:
+            self._show(captions.NOTHING_TO_RETRY)
+            return
+        self._cancel_moves()
+        await self._queue(self._retry)
+
     async def new_game(self, settings: Settings | None = None) -> None:
         """By default one like the last: with a new seed, or the same board if that was fixed."""
         settings = settings or self.session.settings
@@ -89,6 +127,9 @@ class GameController:
     def close(self) -> None:
         self._cancel_moves()
         self._guest.close()
+        self.session.clock.stop()
+        if self._autosave:
+            self._autosave.update(self.session, exactly=True)
         self.session.close()
         self.diagnostics += self.session.take_warnings()
 
@@ -111,7 +152,7 @@ class GameController:
                 self._queued.clear()
                 self.session.clock.stop()
                 self.diagnostics += fault.diagnostics
-                self._show(f"{captions.brief(fault.diagnostics[0])}\n{captions.NEW_GAME}")
+                self._show(f"{captions.brief(fault.diagnostics[0])}\n{captions.AFTER_FAULT}")
             except (InputError, MoveError) as refusal:
                 self._show(str(refusal))
 
@@ -147,6 +188,26 @@ class GameController:
         warnings = self._load_times() if session.is_best_time else []
         self._show(captions.ending(session, answer) if session.over else words, square, warnings)
 
+    async def _undo(self) -> None:
+        session = self.session
+        if self._halted:
+            move = "".join(self._unfinished)
+            await self._guest.run(session.recover)
+        else:
+            move = await self._guest.run(session.undo)
+        self._unfinished, self._halted, self.faulted = [], False, False
+        self.steps, self.hint, self.chances = None, {}, ()
+        why_not = await self._shade() if self.is_shading else ""
+        square = next(squares_named(move.upper(), session.board), None)
+        self._show(why_not or captions.undone(move), square)
+
+    async def _pause(self) -> None:
+        if not self.session.over and not self._halted:
+            self._queued.clear()
+            self.is_paused = True
+            self.session.clock.stop()
+            self._show(self.message)
+
     async def _toggle_shading(self) -> None:
         if self._halted:
             raise MoveError(captions.HALTED)
@@ -167,15 +228,20 @@ class GameController:
         return why_not
 
     async def _start(self, settings: Settings) -> None:
-        previous, words = self.session, captions.WELCOME
-        ranked = self._ranked and settings.layout is None
-        self.session = await self._guest.run(
-            lambda: GameSession(previous.engine, settings, ranked=ranked)
-        )
+        engine, ranked = self.session.engine, self._ranked and settings.layout is None
+        self._replace(await self._guest.run(lambda: GameSession(engine, settings, ranked=ranked)))
+
+    async def _retry(self) -> None:
+        start = first_revealed(self.session.moves, self.session.board)
+        session = await self._guest.run(self.session.retry)
+        self._replace(session, captions.retrying(session, start), start)
+
+    def _replace(self, session: GameSession, words: str = "", cursor: int | None = None) -> None:
+        previous, self.session = self.session, session
         if previous.recorder:
             words = f"{printable(previous.recorder.path)} keeps the last game, but not this one."
         previous.close()
-        self.open(words, previous.take_warnings())
+        self.open(words, previous.take_warnings(), cursor)
 
     def _load_times(self) -> list[Diagnostic]:
         try:
@@ -188,6 +254,7 @@ class GameController:
         self, words: str, square: int | None = None, warnings: Iterable[Diagnostic] = ()
     ) -> None:
         """Each warning is shown once. It replaces the lines of `words` after the first."""
+        self.save()
         warnings = [*warnings, *self.session.take_warnings()]
         if unseen := [warning for warning in warnings if warning not in self.diagnostics]:
             self.diagnostics += unseen

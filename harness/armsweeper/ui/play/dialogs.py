@@ -1,5 +1,6 @@
-"""The screens that open over the game: help, and the choice of level."""
+"""The screens that open over the game: help, and the choice of a level or a size."""
 
+import re
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -7,10 +8,10 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.coordinate import Coordinate
 from textual.screen import ModalScreen
-from textual.widgets import DataTable, Static
+from textual.widgets import DataTable, Input, Static
 
-from armsweeper.game.best_times import VARIANTS, Best, Category
-from armsweeper.game.settings import LEVELS
+from armsweeper.game.best_times import VARIANTS, Best, Category, variant_of
+from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, Settings
 from armsweeper.game.words import Words
 from armsweeper.ui.lines import help_text
 
@@ -19,13 +20,16 @@ KEYS = """\
   Enter       reveal at the cursor; on a number, chord
   Space       flag at the cursor
   Mouse       left reveals or chords; right, or Ctrl and left, flags
-
-  F2  Ctrl-N  new game            F4  Ctrl-T  hint
-  F3  Ctrl-L  level, best times   F5  Ctrl-B  light or dark theme
-  F1  Ctrl-G  this help           F12 Ctrl-E  debugger, on this game
-      Ctrl-Q  quit                F6  Ctrl-O  shade the board by risk
+  F1  Ctrl-G  this help             F6  Ctrl-O  shade the board by risk
+  F2  Ctrl-N  new game              F7  Ctrl-K  undo
+  F3  Ctrl-L  level, best times     F8  Ctrl-R  retry the same board
+  F4  Ctrl-T  hint                  F9  Ctrl-P  pause
+  F5  Ctrl-B  light or dark theme   F12 Ctrl-E  debugger, on this game
+      Ctrl-Q  quit; `armsweeper --continue` reopens an unfinished game
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
+
+_SIZE = re.compile("([0-9]+)[ ,xX×]+([0-9]+)[ ,/]+([0-9]+)")  # 10 20 30, or 10×20/30
 
 T = TypeVar("T")
 
@@ -58,7 +62,7 @@ class HelpScreen(Dialog[None]):
             yield Static(f"{help_text(self._words)}\n{KEYS}", markup=False)
 
 
-class LevelScreen(Dialog[Category]):
+class LevelScreen(Dialog[Settings]):
     """The table of best times, in which each cell starts that kind of game."""
 
     AUTO_FOCUS = "DataTable"
@@ -68,7 +72,7 @@ class LevelScreen(Dialog[Category]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q,f3,ctrl+l", "close")]
 
-    def __init__(self, current: Category | None, times: dict[Category, Best]) -> None:
+    def __init__(self, current: Settings, times: dict[Category, Best]) -> None:
         super().__init__()
         self._current, self._times = current, times
 
@@ -91,10 +95,61 @@ class LevelScreen(Dialog[Category]):
             times = (self._times.get(Category(level, variant)) for variant in VARIANTS)
             cells = (f"{best.seconds:.1f} s" if best else "-" for best in times)
             table.add_row(*cells, label=f"{level.title():13}{rows:2}×{cols}/{mines}")
-        if self._current:
-            level, variant = self._current
-            table.cursor_coordinate = Coordinate(list(LEVELS).index(level), VARIANTS.index(variant))
+        table.add_row(*["choose..."] * len(VARIANTS), label="Custom size")
+        level = self._current.level
+        row = list(LEVELS).index(level) if level else len(LEVELS)
+        table.cursor_coordinate = Coordinate(row, VARIANTS.index(variant_of(self._current)))
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
         row, column = event.coordinate
-        self.action_close(Category(list(LEVELS)[row], VARIANTS[column]))
+        if row < len(LEVELS):
+            self.action_close(Category(list(LEVELS)[row], VARIANTS[column]).settings())
+        elif self.is_active:
+            rows, cols, mines = self._current[:3]
+            kind = Category("classic", VARIANTS[column]).settings()
+            offered = kind._replace(rows=rows, cols=cols, mines=mines)
+            self.app.push_screen(SizeScreen(offered), self._sized)
+
+    def _sized(self, settings: Settings | None) -> None:
+        if settings:
+            self.action_close(settings)
+
+
+class SizeScreen(Dialog[Settings]):
+    """Asks for a size, and gives `offered` with that size."""
+
+    AUTO_FOCUS = "Input"
+    CSS = """
+    SizeScreen > VerticalScroll { min-height: 13; }  /* it covers the table of levels */
+    SizeScreen Input { margin: 1 0; border: round $foreground; }
+    SizeScreen #problem { text-style: bold; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "close")]
+
+    def __init__(self, offered: Settings) -> None:
+        super().__init__()
+        self._offered = offered
+        self._problem = Static(id="problem", markup=False)
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(can_focus=False) as frame:
+            frame.border_title = f"Custom size, {variant_of(self._offered)}"
+            frame.border_subtitle = "Enter starts a game, Esc goes back"
+            yield Static(
+                "Type the number of rows, columns and mines, such as 10 20 30.\n"
+                f"A board has up to {MAX_ROWS} rows and {MAX_COLS} columns."
+            )
+            yield Input(" ".join(map(str, self._offered[:3])), max_length=30)
+            yield self._problem
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        numbers = _SIZE.fullmatch(event.value.strip())
+        if not numbers:
+            self._problem.update("Three numbers are needed: rows, columns and mines.")
+            return
+        rows, cols, mines = map(int, numbers.groups())
+        settings = self._offered._replace(rows=rows, cols=cols, mines=mines)
+        if problem := settings.problem():
+            self._problem.update(f"{problem.capitalize()}.")
+        else:
+            self.action_close(settings)

@@ -7,11 +7,11 @@ from textual.geometry import Size, clamp
 from textual.screen import Screen
 
 from armsweeper.diagnostics import printable
-from armsweeper.game.best_times import Category
 from armsweeper.game.board import OPEN
 from armsweeper.game.moves import square_name
+from armsweeper.game.saves import Autosave
 from armsweeper.game.session import GameSession
-from armsweeper.game.settings import MAX_COLS, MAX_ROWS
+from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
 from armsweeper.ui.colours import THEMES, Scheme
 from armsweeper.ui.play import captions
 from armsweeper.ui.play.board_view import BoardView, Picture, full_size
@@ -24,6 +24,7 @@ from armsweeper.ui.play.widgets import KeyLabel, Paragraph, Prompt, TextLine
 LINES_AROUND_BOARD = 6
 SMALLEST = Size(20, 7)  # below it, the status line says what size is needed
 CRAMPED_HEIGHT = 12  # below it, the two bars are hidden if the board does not fit
+ALL_KEYS_WIDTH = 104  # below it, the bottom bar leaves out the keys that are needed least
 
 # Keys, with their label and action. Textual's own bindings would run before letters typed earlier.
 COMMANDS = {
@@ -33,10 +34,16 @@ COMMANDS = {
     ("f4", "ctrl+t"): ("Hint", "hint"),
     ("f5", "ctrl+b"): ("Theme", "switch_theme"),
     ("f6", "ctrl+o"): ("Odds", "shade"),
+    ("f7", "ctrl+k"): ("Undo", "undo"),
+    ("f8", "ctrl+r"): ("Retry", "retry"),
+    ("f9", "ctrl+p"): ("Pause", "pause"),
     ("f12", "ctrl+e"): ("Debug", "debug"),
     ("ctrl+q",): ("Quit", "quit"),
 }
 _ACTIONS = {key: action for keys, (_, action) in COMMANDS.items() for key in keys}
+_TYPED_ACTIONS = ("help", "undo", "retry", "pause", "quit")
+_UNPAUSING_KEYS = ("enter", "ctrl+j", "space", "escape", "f9", "ctrl+p")
+_ACTIONS_WHILE_PAUSED = ("help", "new_game", "choose_level", "switch_theme", "retry", "quit")
 _CURSOR_KEYS = {
     "up": (-1, 0),
     "down": (1, 0),
@@ -60,14 +67,18 @@ class GameScreen(Screen[None]):
     #status, #message { text-align: center; }
     #message { min-height: 2; max-height: 30%; padding: 0 1; }
     BoardView { height: 1fr; }
-    GameScreen.over #message { text-style: bold; }
+    GameScreen.paused BoardView { visibility: hidden; }
+    GameScreen.narrow KeyLabel { padding: 0 0 0 1; }
+    GameScreen.paused #message, GameScreen.over #message { text-style: bold; }
     GameScreen.cramped #top, GameScreen.cramped #keys { display: none; }
     GameScreen.cramped #message { min-height: 1; }
     """
 
-    def __init__(self, session: GameSession, scheme: Scheme, *, ranked: bool) -> None:
+    def __init__(
+        self, session: GameSession, scheme: Scheme, *, ranked: bool, autosave: Autosave | None
+    ) -> None:
         super().__init__()
-        self.controller = GameController(session, self._draw, ranked=ranked)
+        self.controller = GameController(session, self._draw, ranked=ranked, autosave=autosave)
         self.is_debugging = False
         self._scheme = scheme
         self._cursor = 0
@@ -75,6 +86,7 @@ class GameScreen(Screen[None]):
         self._title, self._steps = TextLine(id="title"), TextLine(id="steps")
         self._status, self._message = TextLine(id="status"), Paragraph(id="message")
         self._prompt = Prompt()
+        self._keys = [KeyLabel(key, purpose) for (key, *_), (purpose, _) in COMMANDS.items()]
         self._board = BoardView(self._picture())
 
     @property
@@ -84,14 +96,12 @@ class GameScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(self._title, self._steps, id="top")
         yield from (self._status, self._board, self._prompt, self._message)
-        with HorizontalGroup(id="keys"):
-            for (key, *_), (purpose, action) in COMMANDS.items():
-                if action != "switch_theme" or self._scheme != "none":
-                    yield KeyLabel(key, purpose)
+        yield HorizontalGroup(*self._keys, id="keys")
 
     def on_mount(self) -> None:
         self.controller.open()
         self.set_interval(0.1, self._draw_status)
+        self.set_interval(0.1, self.controller.save)
 
     def on_unmount(self) -> None:
         self.controller.close()
@@ -104,7 +114,9 @@ class GameScreen(Screen[None]):
         if not self._accepts_input:
             return
         key, prompt = event.key, self._prompt
-        if key in _ACTIONS:
+        if self.controller.is_paused:
+            await self._press_while_paused(key)
+        elif key in _ACTIONS:
             await self.run_action(_ACTIONS[key])
         elif key in _CURSOR_KEYS:
             self._move_cursor(*_CURSOR_KEYS[key])
@@ -124,17 +136,24 @@ class GameScreen(Screen[None]):
     async def on_paste(self, event: events.Paste) -> None:
         *lines, rest = (self._prompt.take() + event.text).replace("\r", "\n").split("\n")
         for line in filter(str.strip, lines):
-            if self._accepts_input:
+            if self._accepts_input and not self.controller.is_paused:
                 await self._enter(line)
-        self._prompt.typed = rest
+        self._prompt.typed = "" if self.controller.is_paused else rest
 
     async def on_board_view_pressed(self, event: BoardView.Pressed) -> None:
-        if self._accepts_input:
+        if self._accepts_input and not self.controller.is_paused:
             await self._act_on(event.square, flagging=event.flagging)
 
     async def on_key_label_clicked(self, event: KeyLabel.Clicked) -> None:
-        if self._accepts_input:
-            await self.run_action(_ACTIONS[event.key])
+        await self.on_key(events.Key(event.key, None))
+
+    async def _press_while_paused(self, key: str) -> None:
+        if key in _UNPAUSING_KEYS:
+            self.controller.unpause()
+        elif key == "ctrl+d":
+            self.action_quit()
+        elif _ACTIONS.get(key) in _ACTIONS_WHILE_PAUSED:
+            await self.run_action(_ACTIONS[key])
 
     @property
     def _accepts_input(self) -> bool:
@@ -149,14 +168,23 @@ class GameScreen(Screen[None]):
         await self.controller.new_game()
 
     def action_choose_level(self) -> None:
-        async def chosen(category: Category | None) -> None:
-            if category:
+        async def chosen(settings: Settings | None) -> None:
+            if settings:
                 self._prompt.typed = ""
-                await self.controller.new_game(category.settings())
+                await self.controller.new_game(settings)
 
         self.controller.refresh_times()
-        current = Category.of(self.session.settings)
-        self.app.push_screen(LevelScreen(current, self.controller.times), chosen)
+        self.app.push_screen(LevelScreen(self.session.settings, self.controller.times), chosen)
+
+    async def action_undo(self) -> None:
+        await self.controller.undo()
+
+    async def action_retry(self) -> None:
+        self._prompt.typed = ""
+        await self.controller.retry()
+
+    async def action_pause(self) -> None:
+        await self.controller.pause()
 
     async def action_hint(self) -> None:
         await self.controller.enter("hint")
@@ -191,8 +219,8 @@ class GameScreen(Screen[None]):
         self.app.exit()
 
     async def _enter(self, line: str) -> None:
-        word = line.strip().lower()
-        if word in ("help", "quit") and not self.session.words.is_own(word):
+        word = self.session.our_word(line)
+        if word in _TYPED_ACTIONS:
             await self.run_action(word)
         else:
             await self.controller.enter(line)
@@ -224,20 +252,33 @@ class GameScreen(Screen[None]):
         if self._arranged_for != (session, self.app.size):
             self._arranged_for = session, self.app.size
             self._arrange(self.app.size)
+        is_paused = self.controller.is_paused
         self.set_class(session.over, "over")
+        self.set_class(is_paused, "paused")
         self._board.show(self._picture())
         steps = captions.steps(self.controller.steps, self.app.size.width)
         self._steps.text = LEGEND if self.controller.chances else steps
-        self._prompt.question = "" if session.over else printable(session.prompt[-60:])
-        self._message.text = self.controller.message
+        self._prompt.question = "" if session.over or is_paused else printable(session.prompt[-60:])
+        self._message.text = captions.PAUSED if is_paused else self.controller.message
+        self._draw_keys()
         self._draw_status()
+
+    def _draw_keys(self) -> None:
+        is_narrow = self.app.size.width < ALL_KEYS_WIDTH
+        self.set_class(is_narrow, "narrow")
+        hidden = {"switch_theme"} if is_narrow or self._scheme == "none" else set()
+        if is_narrow:  # these two are of one width, so no other label moves
+            hidden.add("pause" if self.session.over else "retry")
+        for label in self._keys:
+            label.display = _ACTIONS[label.key] not in hidden
 
     def _draw_status(self) -> None:
         width, height = self.app.size
         if width < SMALLEST.width or height < SMALLEST.height:
             self._status.text = captions.too_small(self._needed)
         else:
-            risk = captions.chance(self.session, self.controller.chances, self._cursor)
+            chances = () if self.controller.is_paused else self.controller.chances
+            risk = captions.chance(self.session, chances, self._cursor)
             self._status.text = captions.status(self.session, self.controller.best, risk, width)
 
     @property

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from armsweeper.game.board import MINE, OPEN, Board
 from armsweeper.game.moves import MoveError, parse_square
@@ -15,6 +15,13 @@ def squares_named(text: str, board: Board) -> Iterator[int]:
     for name in re.findall(r"\b[A-Z][0-9]+\b", text):
         with contextlib.suppress(MoveError):  # an edited guest may say anything
             yield parse_square(name, board.rows, board.cols)
+
+
+def first_revealed(moves: Iterable[str], board: Board) -> int | None:
+    """The square at which a game began, unless that was a mine."""
+    reveals = (move.upper() for move in moves if " " not in move)
+    square = next(squares_named(" ".join(reveals), board), None)
+    return None if square is None or board.cells[square] & MINE else square
 
 
 def hint_marks(hint: str, board: Board) -> Marks:

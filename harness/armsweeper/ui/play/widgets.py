@@ -68,11 +68,11 @@ class KeyLabel(Widget):
 
     def __init__(self, key: str, purpose: str) -> None:
         super().__init__()
-        self._key, self._purpose = key, purpose
+        self.key, self._purpose = key, purpose
 
     def render(self) -> Content:
-        name = self._key.replace("ctrl+", "^").upper()
+        name = self.key.replace("ctrl+", "^").upper()
         return Content.assemble((name, "bold"), " ", self._purpose)
 
     def on_click(self) -> None:
-        self.post_message(self.Clicked(self._key))
+        self.post_message(self.Clicked(self.key))
