@@ -34,8 +34,7 @@ def errors(text):
 @pytest.mark.parametrize(
     ("plain", "damaged", "line", "cause"),
     [
-        (" 4", "\u00a04", 1, "a no-break space (U+00A0)"),
-        ("    ", "\u00a0" * 4, 3, "type the spaces again"),
+        ("#size", "#size\u00a0+\u00a02", 4, "a no-break space (U+00A0)"),
         (" 4", "\udca04", 1, "a no-break space (byte 0xa0)"),
         ("size", "si\u200bze", 1, "an invisible character"),
         ("#-1", "#\u20131", 2, "a dash (U+2013)"),
@@ -52,6 +51,14 @@ def test_a_lookalike_is_the_only_error(source, plain, damaged, line, cause):
     assert error.location.line == line
     assert cause in error.message
     assert "pasted" in error.message
+
+
+@both_dialects
+def test_no_break_spaces_that_can_be_read_get_one_warning(source):
+    image = assemble_text(source.replace(" ", "\u00a0"))
+    assert image.sections == assemble_text(source).sections
+    (warning,) = image.warnings
+    assert "a no-break space (U+00A0)" in warning.message
 
 
 @both_dialects
