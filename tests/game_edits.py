@@ -20,3 +20,14 @@ def replace_code(path, old, new):
     assert len(matches) == 1, f"{old!r} stands {len(matches)} times in {path.name}, not once"
     start, end = matches[0].span()
     path.write_text(text[:start] + new + text[end:])
+
+
+def bodies_in(path):
+    """Each routine of a file of rewrites, by its name. A blank line ends one."""
+    return dict(re.findall(r"(?ms)^(\w+):\n(.*?)(?=\n\n|\Z)", path.read_text()))
+
+
+def replace_body(folder, name, body):
+    [path] = [path for path in folder.glob("*.s") if f"\n{name}:\n" in path.read_text()]
+    old = rf"(?ms)(?<=^{name}:\n).*?(?=^ +(forget|\.size))"
+    path.write_text(re.sub(old, body + "\n", path.read_text(), count=1))

@@ -1,6 +1,5 @@
-"""The same terms, with Bitwuzla's in place of integers."""
+"""The same terms, with the prover's unknown words in place of integers."""
 
-import os
 import random
 
 import pytest
@@ -8,62 +7,43 @@ import pytest
 from armsweeper.isa.decoding import PATTERNS, decode, find_pattern
 from armsweeper.isa.float_decoding import FLOAT_PATTERNS
 from armsweeper.isa.integers import Integers
-from armsweeper.isa.registers import C, N, V, Z
+from armsweeper.isa.registers import FLAG_BITS, C, N, V, Z
 from armsweeper.isa.semantics import meaning
 from armsweeper.isa.terms import Evaluator
 from isa_cases import load, random_state, random_words
+from judges import judge_module
 
-bitwuzla = __import__("bitwuzla") if os.environ.get("CI") else pytest.importorskip("bitwuzla")
-Kind = bitwuzla.Kind
-PLAIN = {"lshr": Kind.BV_SHR} | {
-    name: getattr(Kind, f"BV_{name.upper()}")
-    for name in ("add", "sub", "mul", "and", "or", "xor", "shl", "ashr", "udiv", "sdiv")
-}
-TRUTHS = {"equal": Kind.EQUAL, "below": Kind.BV_ULT, "less": Kind.BV_SLT}
+judge_module("bitwuzla")
+# ruff: noqa: E402
+
+from armsweeper.verify.prove import logic
+from armsweeper.verify.prove.solver import Clock, Solver
 
 
 class Symbols:
     """Every register, and all that is loaded, is unknown."""
 
+    apply = staticmethod(logic.apply)
+
     def __init__(self):
-        self.terms = bitwuzla.TermManager()
-        self.word = self.terms.mk_bv_sort(32)
-        self.registers, self.loads = {}, []
-        options = bitwuzla.Options()
-        options.set(bitwuzla.Option.PRODUCE_MODELS, True)
-        self.solver = bitwuzla.Bitwuzla(self.terms, options)
+        self.registers, self.loads, self.solver = {}, [], Solver(Clock(60))
 
     def constant(self, number):
-        return self.terms.mk_bv_value(self.word, number)
+        return number
 
     def register(self, number):
-        return self.registers.setdefault(number, self.terms.mk_const(self.word))
+        return self.registers.setdefault(number, logic.unknown(1 if number in FLAG_BITS else 32))
 
     def load(self, address, size):
-        self.loads.append((address, size, self.terms.mk_const(self.word)))
+        self.loads.append((address, size, logic.unknown(8 * size)))
         return self.loads[-1][2]
 
-    def apply(self, operator, *arguments):
-        make, zero, arguments = self.terms.mk_term, self.constant(0), list(arguments)
-        if operator in PLAIN:
-            return make(PLAIN[operator], arguments)
-        if operator in TRUTHS:
-            return make(Kind.ITE, [make(TRUTHS[operator], arguments), self.constant(1), zero])
-        if operator == "select":
-            return make(Kind.ITE, [make(Kind.DISTINCT, [arguments[0], zero]), *arguments[1:]])
-        extend = {"umulh": Kind.BV_ZERO_EXTEND, "smulh": Kind.BV_SIGN_EXTEND}[operator]
-        product = make(Kind.BV_MUL, [make(extend, [each], [32]) for each in arguments])
-        return make(Kind.BV_EXTRACT, [product], [63, 32])
+    def assume(self, word, value):
+        self.solver.assume(word == value)
 
-    def assume(self, term, value):
-        self.solver.assert_formula(self.terms.mk_term(Kind.EQUAL, [term, self.constant(value)]))
-
-    def is_possible(self):
-        return self.solver.check_sat() == bitwuzla.Result.SAT
-
-    def value(self, term):
-        assert self.is_possible()
-        return int(self.solver.get_value(term).value(10))
+    def value(self, word):
+        assert self.solver.is_possible()
+        return self.solver.value(word)
 
 
 def test_the_solver_and_integers_agree():
@@ -97,4 +77,4 @@ def test_the_solver_knows_what_a_branch_after_cmp_means_for_all_values(branch, r
     taken = Evaluator(symbols)(meaning(branch).condition)
     holds = symbols.apply(relation, symbols.register(0), symbols.register(1))
     symbols.assume(symbols.apply("xor", taken, holds), 1)
-    assert symbols.is_possible() != always
+    assert symbols.solver.is_possible() != always

@@ -10,8 +10,8 @@ import sys
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -67,10 +67,12 @@ def run(options: argparse.Namespace) -> int:
     if options.list:
         return _list(names, as_json=options.json)
     image, results = load_game(options), []
-    for result in _results(image, names, options):
-        results.append(result)
-        if not options.json:
-            print(*_lines(result), sep="\n", flush=True)
+    with closing(_results(image, names, options)) as coming:
+        for name in names:
+            with _waiting_for(name):
+                results.append(next(coming))
+            if not options.json:
+                print(*_lines(results[-1]), sep="\n", flush=True)
     facts: dict[str, Any] = {"version": JSON_VERSION, "theorems": list(map(_as_json, results))}
     text = _findings(image, results, options, facts)
     verdicts = Counter(result.verdict for result in results)
@@ -119,7 +121,9 @@ def _statement(name: str) -> dict[str, str]:
     return {"name": name, "routine": THEOREMS[name].routine, "sentence": THEOREMS[name].sentence}
 
 
-def _results(image: Image, names: list[str], options: argparse.Namespace) -> Iterator["Result"]:
+def _results(
+    image: Image, names: list[str], options: argparse.Namespace
+) -> Generator["Result", None, None]:
     """The solver always has a process of its own, since only that lets Ctrl-C stop it at once."""
     from armsweeper.verify.prove.prover import Prover
 
@@ -128,13 +132,23 @@ def _results(image: Image, names: list[str], options: argparse.Namespace) -> Ite
 
         load_reference(options.reference)  # a bad one is refused now, not after the proofs
     prover = partial(Prover, image, options.seconds, options.reference)
-    with closing(in_order(prover, names, options.jobs or cores(), apart=True)) as results:
-        yield from results
+    return in_order(prover, names, options.jobs or cores(), apart=True)
+
+
+@contextmanager
+def _waiting_for(name: str) -> Iterator[None]:
+    """On a terminal, a line says which theorem is next, until its verdict takes the place."""
+    line = f"{'...':8}{name}"
+    if sys.stderr.isatty():
+        print(line, end="\r", file=sys.stderr, flush=True)
+    yield
+    if sys.stderr.isatty():
+        print(" " * len(line), end="\r", file=sys.stderr, flush=True)
 
 
 def _lines(result: "Result") -> Iterator[str]:
-    line = f"{result.verdict:9}{result.name:17}{result.routine:16}{result.seconds:5.1f} s"
-    yield line + (f"  given {', '.join(result.given)}" if result.given else "")
+    line = f"{result.verdict:8}{result.name:16}{result.routine:15}{result.seconds:5.1f} s"
+    yield line + (f", given {', '.join(result.given)}" if result.given else "")
     if result.reason:
         yield from _indented(f"{result.reason[0].upper()}{result.reason[1:]}.")
     if result.bound:

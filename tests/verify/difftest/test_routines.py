@@ -15,14 +15,13 @@ from armsweeper.verify.difftest.references import load_reference
 from armsweeper.verify.difftest.routines.tester import CONTRACTS, RoutineTester
 from armsweeper.verify.routine.invocation import parse_invocation
 from commands import armsweeper, words_of
+from game_edits import bodies_in, replace_body
 
 SIGNED = "board.s", "cmplo r2, width\nmlalo r1, r1, width, r2\nstrlo", (
     "cmplt r2, width\nmlalt r1, r1, width, r2\nstrlt"
 )  # fmt: skip
 NO_COUNT = "mines.s", "add r2, r2, #1", "add r2, r2, #2"
-REWRITES = re.findall(
-    r"(?ms)^(\w+):\n(.*?)(?=\n\n|\Z)", Path(__file__).with_name("rewrites.s").read_text()
-)
+REWRITES = bodies_in(Path(__file__).with_name("rewrites.s"))
 
 
 @pytest.fixture
@@ -38,10 +37,8 @@ def difftest(tmp_path, capsys):
 @pytest.fixture(scope="module")
 def rewritten(tmp_path_factory):
     folder = shutil.copytree(builtin_folder(), tmp_path_factory.mktemp("rewritten") / "asm")
-    for name, body in REWRITES:
-        [path] = [path for path in folder.glob("*.s") if f"\n{name}:\n" in path.read_text()]
-        old = rf"(?ms)(?<=^{name}:\n).*?(?=^ +(forget|\.size))"
-        path.write_text(re.sub(old, body + "\n", path.read_text(), count=1))
+    for name, body in REWRITES.items():
+        replace_body(folder, name, body)
     return folder
 
 
@@ -83,7 +80,7 @@ def test_a_wrong_list_is_blamed_on_the_routine_that_made_it(options, edited_game
 @pytest.mark.slow
 def test_a_lost_bound_is_blamed_on_the_test_of_its_own_loop(rewritten, tmp_path, difftest):
     path = shutil.copytree(rewritten, tmp_path / "asm") / "mines.s"
-    routine = dict(REWRITES)["count_mines"]
+    routine = REWRITES["count_mines"]
     path.write_text(path.read_text().replace(routine, routine.replace("r5", "r3")))
     [finding] = difftest(path.parent, "--json", "--routine", "count_mines")[1]["findings"]
     assert finding["routine"] == "count_mines"

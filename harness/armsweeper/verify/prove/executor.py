@@ -38,6 +38,8 @@ class Claims(Protocol):
 
     def claim(self, sentence: str, truth: Value) -> None: ...
 
+    def prove_now(self, sentence: str, truth: Value) -> None: ...
+
 
 class Code:
     """An image's instructions, perhaps with some changed."""
@@ -54,11 +56,18 @@ class Code:
 
     def meaning(self, address: int) -> Meaning | None:
         """None for what is not modelled."""
-        word = self.words[address]
+        if (word := self.words.get(address)) is None:
+            return None
         match decode(word):
             case None | i.SupervisorCall() | i.Swap() | i.ReadStatus():
                 return None
         return None if is_floating_point(word) else meaning(word)
+
+    def quoted(self, address: int) -> str:
+        if (location := self.image.location_at(address)) is None:
+            return f"`{self.image.symbolic(address)}`, of the C library,"
+        text = " ".join(self.image.text(location).partition("@")[0].split())
+        return f"the instruction `{text}` at {self.where(address)}"
 
     def where(self, address: int) -> str:
         location = self.image.location_at(address)
@@ -111,21 +120,23 @@ class Executor:
         return states
 
     def _require(self, state: State, truth: Value, sentence: str) -> None:
-        if not (isinstance(truth, int) and truth):
-            sentence = f"{sentence} ({self.code.where(state.pc)})"
-            self._claims.claim(sentence, implies(state.guard.truth, truth))
+        if isinstance(truth, Word):
+            self._claims.claim(self._placed(state, sentence), implies(state.guard.truth, truth))
+        elif not truth:  # no path may come here. If one can, it is not worth running further
+            self._claims.prove_now(self._placed(state, sentence), not_(state.guard.truth))
+
+    def _placed(self, state: State, sentence: str) -> str:
+        return f"{sentence} ({self.code.where(state.pc)})"
 
     def _step(self, state: State) -> Iterator[State]:
-        if state.pc not in self.code.words:
+        if state.pc not in self.code.words and state.pc not in self.code.image.imports.values():
             self._require(state, 0, "it runs only instructions")
             return
         self.code.reached.add(state.pc)
         terms = self.code.meaning(state.pc)
         if terms is None:
             if self._solver.is_possible(state.guard.truth):
-                raise UnknownError(
-                    f"the instruction at {self.code.where(state.pc)} is not modelled"
-                )
+                raise UnknownError(f"{self.code.quoted(state.pc)} is not modelled")
             return
         holds: Value = 1
         if is_conditional(self.code.words[state.pc]):
@@ -170,10 +181,7 @@ class Executor:
 
     def _destinations(self, state: State, target: Value) -> Iterator[tuple[State, int]]:
         """One state for each address that a jump may go to."""
-        for _ in range(_LARGEST_ARRAY):
-            if isinstance(target, int):
-                yield state, target
-                return
+        while not isinstance(target, int):
             if not self._solver.is_possible(state.guard.truth):
                 return
             address = self._solver.value(target)
@@ -182,8 +190,10 @@ class Executor:
                 continue
             there = state.copy()
             there.guard, state.guard = state.guard.forked(target == address)
+            if address not in self.code.words and address != RETURN_ADDRESS:
+                self._require(there, 0, "it jumps only to instructions")
             yield there, address
-        raise UnknownError(f"the jump at {self.code.where(state.pc)} has too many destinations")
+        yield state, target
 
     def _jump(self, state: State, address: int) -> Iterator[State]:
         kind, frame = flow(self.code.words[state.pc]), state.frames[-1]

@@ -168,14 +168,17 @@ def says(proof: Proof, address: Value, text: str) -> Value:
 def _any_board(proof: Proof, shape: Shape, cells: Sequence[Value], **words: Value) -> Position:
     usual: dict[str, Value] = {"rows": shape.rows, "cols": shape.cols, "squares": shape.size}
     usual |= {"mines": unknown_below(shape.size), "rules": unknown(1), "seed": unknown()}
+    usual["no_guess"] = unknown(1) if "no_guess" in proof.image.labels else 0
     board = Position(proof, shape, cells, usual | words)
+    proof.wishes.append(board["seed"] == 0)
+    proof.wishes.append(board["no_guess"] == 0)
     return board.with_words(flags=proof.size(board.flagged))
 
 
 def any_empty_board(proof: Proof, shape: Shape = CLASSIC, **words: Value) -> Position:
     """No mine is laid yet, and nothing is open. There may be flags anywhere."""
     cells = [select(unknown(1), FLAG, 0) for _ in range(shape.size)]
-    board = _any_board(proof, shape, cells, no_guess=0, mines_laid=0, state=PLAYING, **words)
+    board = _any_board(proof, shape, cells, mines_laid=0, state=PLAYING, **words)
     return board.with_words(squares_left=shape.size - board["mines"])
 
 
@@ -187,14 +190,12 @@ def any_position(
     The game may be over, but its ending is not shown yet. `known` has the bytes of some squares.
     """
     cells = [(known or {}).get(index, unknown(7)) for index in range(shape.size)]
-    no_guess = unknown(1)
-    position = _any_board(proof, shape, cells, no_guess=no_guess, mines_laid=1, **words)
+    position = _any_board(proof, shape, cells, mines_laid=1, **words)
     proof.assume(position["mines"] == proof.size(position.mines))
     proof.assume(not_(position.opened.meets(position.flagged)))
     proof.assume(not_(position.zeros.neighbours().meets(position.mines)))
     proof.assume_if_needed(lambda: position.counts_are_right)
     proof.realistic.append(lambda: all_of(map(position.has_true_count, range(shape.size))))
-    proof.realistic.append(lambda: (no_guess == 0) & (position["seed"] == 0))
     return position.with_score()
 
 

@@ -42,9 +42,10 @@ class Proof:
         self.executor = Executor(code, self)
         self.given: set[str] = set()  # the routines that were replaced by their theorems
         self.uses_invariant = False
-        # For a counterexample: its calls, what makes it a real position, and what to leave out.
+        # For a counterexample: its calls, what makes it a real position, and what makes it simple.
         self.calls: list[Callable[[Solver], Invocation]] = []
         self.realistic: list[Callable[[], Value]] = []
+        self.wishes: list[Value] = []
         self.clutter: list[Squares] = []
         self.bytes_read: set[int] = set()  # of the variables, before anything was stored there
         self._claims: list[tuple[str, Value]] = []  # each is proved with the help of those before
@@ -66,7 +67,7 @@ class Proof:
         if not isinstance(truth, int):
             self._claims.append((sentence, truth))
         elif not truth:
-            self._prove(sentence, truth)  # there is no need to run any further
+            self.prove_now(sentence, truth)  # there is no need to run any further
 
     def claim_all(self, facts: Facts, when: Value = 1) -> None:
         for sentence, truth in facts.items():
@@ -190,12 +191,12 @@ class Proof:
     def finish(self) -> None:
         """Raises FailedClaimError, or UnknownError, unless every claim is proved."""
         for sentence, truth in self._claims:
-            self._prove(sentence, truth)
+            self.prove_now(sentence, truth)
             self.assume(truth)
         if not self.solver.is_possible():
             raise UnknownError("its assumptions contradict each other")
 
-    def _prove(self, sentence: str, truth: Value) -> None:
+    def prove_now(self, sentence: str, truth: Value) -> None:
         if not self.solver.is_possible(not_(truth)):
             return
         if self.assume_everything() and not self.solver.is_possible(not_(truth)):
@@ -222,11 +223,11 @@ class Proof:
     def counterexamples(self, negation: Value) -> list[Invocation]:
         """Calls that should break a claim, the simplest first."""
         found: list[list[Invocation]] = []
-        wishes = [negation, *(wish() for wish in self.realistic)]
+        granted = [negation, *(fact() for fact in self.realistic)]
 
         def grant(wish: Value) -> bool:
-            if is_granted := self.solver.is_possible(*wishes, wish):
-                wishes.append(wish)
+            if is_granted := self.solver.is_possible(*granted, wish):
+                granted.append(wish)
                 found.append([call(self.solver) for call in self.calls])
             return is_granted
 
@@ -238,6 +239,8 @@ class Proof:
 
         with suppress(OutOfTimeError):
             if self.calls and grant(1):
+                for wish in self.wishes:
+                    grant(wish)
                 for squares in self.clutter:
                     clear(squares, range(squares.shape.size))
         return [*found[-1], *found[0]] if found else []

@@ -75,38 +75,37 @@ class Prover:
         return result._replace(seconds=round(time.process_time() - started, 3))
 
     def _result(self, theorem: Theorem) -> Result:
-        result = Result(theorem.name, theorem.routine, "unknown")
+        result, reasons = Result(theorem.name, theorem.routine, "unknown"), []
         for number, method in enumerate(theorem.methods):
             self._code.reached.clear()
             clock = Clock(self._seconds)
             tried = attempt(self._code, self._variables, theorem.routine, method, clock)
-            if tried.obstacle is None and method.bound:
-                return result._replace(bound=method.bound, given=sorted(tried.given))
-            if tried.obstacle is None:
-                proved = result._replace(verdict="proved", reason=None, given=sorted(tried.given))
+            if tried.obstacle is None and not method.bound:
+                proved = result._replace(verdict="proved", given=sorted(tried.given))
                 return proved._replace(method=number, reached=frozenset(self._code.reached))
-            if not isinstance(tried.obstacle, NotApplicableError):
-                if unset := tried.last.unset_variables():
-                    reason = f"it reads `{unset[0]}`, and the theorem does not say what that holds"
-                    return result._replace(reason=reason)
-                if refuted := self._refuted(result, tried):
-                    return refuted
-            if method.bound:
-                reason = f"{result.reason}; and in the bounded search, {_reason(tried)}"
-                result = result._replace(reason=reason)
-            elif str(tried.obstacle):
-                result = result._replace(reason=_reason(tried))
-        return result
+            if unset := tried.last.unset_variables():
+                reasons = [f"it reads `{unset[0]}`, and the theorem does not say what that holds"]
+                break
+            if refuted := self._refuted(theorem, tried):
+                return refuted
+            if tried.obstacle is None:
+                result = result._replace(bound=method.bound)
+            elif reason := _reason(tried):
+                reasons.append(f"in the bounded search, {reason}" if method.bound else reason)
+        return result._replace(reason="; ".join(dict.fromkeys(reasons)))
 
-    def _refuted(self, result: Result, tried: Attempt) -> Result | None:
+    def _refuted(self, theorem: Theorem, tried: Attempt) -> Result | None:
         """Only a call that goes wrong under Unicorn refutes a theorem."""
-        if isinstance(tried.obstacle, FailedClaimError):
-            calls = tried.last.counterexamples(tried.obstacle.negation)
+        result, obstacle = Result(theorem.name, theorem.routine, "refuted"), tried.obstacle
+        if isinstance(obstacle, FailedClaimError):
+            calls = tried.last.counterexamples(obstacle.negation)
             if failure := self._refuter.first_failure(calls):
-                reason = f"it is not always true that {tried.obstacle}"
-                return result._replace(verdict="refuted", reason=reason, failure=failure)
-        if failure := self._refuter.any_failure(result.routine):
-            return result._replace(verdict="refuted", reason=failure.fault.message, failure=failure)
+                reason = f"it is not always true that {obstacle}"
+                return result._replace(reason=reason, failure=failure)
+        elif isinstance(obstacle, NotApplicableError) or not theorem.has_one_answer:
+            return None
+        if failure := self._refuter.any_failure(theorem.routine):
+            return result._replace(reason=failure.fault.message, failure=failure)
         return None
 
 

@@ -7,17 +7,14 @@ from armsweeper.diagnostics import InputError
 from armsweeper.program.image import Image
 from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineTester
-from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.routine.invocation import Invocation
-
-_SCOPE = Omissions(solver=False)  # no theorem is about boards that need no guess
 
 
 class Refuter:
     def __init__(self, image: Image, reference: str | None) -> None:
         self._reference, rules = reference, load_reference(reference)
         with blaming(reference):
-            self._tester = RoutineTester(image, rules, _SCOPE)
+            self._tester = RoutineTester(image, rules)
         self._tested: dict[str, CallFailure | None] = {}
 
     def first_failure(self, calls: Iterable[Invocation]) -> CallFailure | None:

@@ -41,8 +41,10 @@ class Solver:
         """Whether they can all hold, with all that is assumed. If so, `value` gives an example."""
         if any(isinstance(each, int) and not each for each in truths):
             return False
-        while (result := self._bitwuzla.check_sat(*map(formula_of, truths))) == Result.UNKNOWN:
+        result = Result.UNKNOWN
+        while result == Result.UNKNOWN:
             self.clock.check()
+            result = self._bitwuzla.check_sat(*map(formula_of, truths))
         return bool(result == Result.SAT)
 
     def value(self, value: Value) -> int:

@@ -18,13 +18,12 @@ class NotApplicableError(Exception):
     """The routine is not written in the way that this method is for."""
 
 
-class Theorem:
-    """It has the function's name, and the first paragraph of its docstring is the sentence."""
-
-    def __init__(self, routine: str, function: Function, cases: Cases) -> None:
-        self.name, self.routine = function.__name__, routine
-        self.sentence = " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())
-        self.methods = [Method(function, tuple(cases))]
+class Theorem(NamedTuple):
+    name: str
+    routine: str
+    sentence: str
+    methods: list[Method]
+    has_one_answer: bool  # if not, a routine may keep the theorem and differ from the reference
 
     def otherwise(
         self, cases: Cases = ((),), bound: str | None = None
@@ -33,8 +32,17 @@ class Theorem:
         return lambda function: self.methods.append(Method(function, tuple(cases), bound))
 
 
-def theorem(routine: str, cases: Cases = ((),)) -> Callable[[Function], Theorem]:
-    return lambda function: Theorem(routine, function, cases)
+def theorem(
+    routine: str, cases: Cases = ((),), *, has_one_answer: bool = True
+) -> Callable[[Function], Theorem]:
+    """It has the function's name, and the first paragraph of its docstring is the sentence."""
+
+    def state(function: Function) -> Theorem:
+        sentence = " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())
+        methods = [Method(function, tuple(cases))]
+        return Theorem(function.__name__, routine, sentence, methods, has_one_answer)
+
+    return state
 
 
 def each(*values: object) -> Cases:

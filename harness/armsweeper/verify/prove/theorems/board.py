@@ -69,7 +69,7 @@ def is_counted(before: Position, after: Position) -> Facts:
 @theorem("count_mines")
 def counts(proof: Proof) -> None:
     """Wherever the mines and flags are, each safe square gets the number of mines that touch it."""
-    empty = any_empty_board(proof, seed=0)
+    empty = any_empty_board(proof)
     before = empty.with_marks(MINE, empty.shape.any_set())
     proof.assume(before["mines"] == proof.size(before.mines))
 

@@ -1,9 +1,18 @@
 """Revealing around a number."""
 
 from collections.abc import Callable
+from itertools import product
 
 from armsweeper.game.board import COUNT, OPEN
-from armsweeper.verify.prove.logic import Value, implies, not_, pick, total, unknown, unknown_below
+from armsweeper.verify.prove.logic import (
+    Value,
+    any_of,
+    implies,
+    not_,
+    total,
+    unknown,
+    unknown_below,
+)
 from armsweeper.verify.prove.position import CLASSIC, MODERN, ORIGINAL, Position, any_game_in_play
 from armsweeper.verify.prove.proof import Proof
 from armsweeper.verify.prove.squares import Squares
@@ -20,56 +29,52 @@ from armsweeper.verify.prove.theorems.flood import (
 from armsweeper.verify.prove.theorems.moves import is_made
 
 
-def _among_neighbours(square: Value, squares: Squares) -> Value:
+def _among_neighbours(square: int, squares: Squares) -> Value:
     """How many of these squares touch this one."""
-    counts = [total(map(squares.has, CLASSIC.neighbours(at))) for at in range(CLASSIC.size)]
-    return pick(square, counts)
+    return total(map(squares.has, CLASSIC.neighbours(square)))
 
 
-def _refusals(before: Position, square: Value) -> dict[str, Value]:
-    flags_differ = _among_neighbours(square, before.flagged) != pick(square, before.cells) & COUNT
-    around = CLASSIC.only(square).neighbours()
+def _refusals(before: Position, square: int) -> dict[str, Value]:
+    flags_differ = _among_neighbours(square, before.flagged) != before.cells[square] & COUNT
+    has_work = any_of(map(before.openable.has, CLASSIC.neighbours(square)))
     return {
         " cannot be chorded: the original rules have no chords.\n": before["rules"] == ORIGINAL,
         " is covered: a chord needs an open square.\n": not_(before.opened.has(square)),
         " does not have as many flags around it as its number says.\n": flags_differ,
-        " has nothing left to reveal around it.\n": not_(around.meets(before.openable)),
+        " has nothing left to reveal around it.\n": not_(has_work),
     }
 
 
-def _floods_the_neighbours(proof: Proof) -> None:
+def _floods_the_neighbours(proof: Proof, square: int) -> None:
     """The routine itself changes nothing. It calls flood, for the neighbours alone."""
-    before, square = any_game_in_play(proof), unknown_below(CLASSIC.size)
-    around, allowed_calls = CLASSIC.only(square).neighbours(), []
+    before, neighbours = any_game_in_play(proof), CLASSIC.neighbours(square)
+    calls: list[tuple[Value, Value]] = []
 
     def flood(state: State) -> None:
-        start = state.register(0)
-        allowed_calls.append((state.guard.truth, around.has(start)))
-        opened = before.read(state).with_marks(
-            OPEN, (CLASSIC.any_set() | CLASSIC.only(start)) & before.openable
-        )
-        opened.with_words(squares_left=unknown(), state=unknown()).write(state)
+        """Of what flood does, it is enough here that it opens its square, and perhaps others."""
+        start, now = state.register(0), before.read(state)
+        calls.append((state.guard.truth, start))
+        new = (CLASSIC.any_set() | CLASSIC.only(start)) & before.openable
+        now.with_marks(OPEN, new).with_words(squares_left=unknown(), state=unknown()).write(state)
 
     proof.replace("flood", flood)
     after, result = before.play(square, writes=())
 
     is_allowed = is_made(before, after, result, _refusals(before, square))
-    for is_called, is_neighbour in allowed_calls:
-        proof.claim("only neighbours are flooded", implies(is_called, is_allowed & is_neighbour))
-    none_left = not_(around.meets(after.openable))
-    proof.claim("each neighbour without a flag is opened", implies(is_allowed, none_left))
+    for is_called, start in calls:
+        is_right = is_allowed & any_of(start == neighbour for neighbour in neighbours)
+        proof.claim("only neighbours are flooded", implies(is_called, is_right))
+    is_done = not_(any_of(map(after.openable.has, neighbours)))
+    proof.claim("each neighbour without a flag is opened", implies(is_allowed, is_done))
 
 
-def _loses_only_by_a_wrong_flag(proof: Proof) -> None:
+def _loses_only_by_a_wrong_flag(proof: Proof, square: int) -> None:
     """If a number has its flags, and yet a mine beside it has none, one of the flags is wrong."""
     mines, flagged = CLASSIC.any_set(), CLASSIC.any_set()
-    for square in range(CLASSIC.size):
-        around = CLASSIC.these(CLASSIC.neighbours(square))
-        has_its_flags = _among_neighbours(square, flagged) == _among_neighbours(square, mines)
-        is_wrong = implies(
-            has_its_flags & around.meets(mines - flagged), around.meets(flagged - mines)
-        )
-        proof.claim("a chord loses only by a wrong flag", is_wrong)
+    around = CLASSIC.these(CLASSIC.neighbours(square))
+    proof.assume(_among_neighbours(square, flagged) == _among_neighbours(square, mines))
+    is_true = implies(around.meets(mines - flagged), around.meets(flagged - mines))
+    proof.claim("a chord loses only by a wrong flag", is_true)
 
 
 def _floods_add_up(proof: Proof) -> None:
@@ -88,13 +93,19 @@ def _floods_add_up(proof: Proof) -> None:
     proof.claim_all(is_flooded(before, after, starts, any_region))
 
 
-@theorem("chord_square", each(_floods_the_neighbours, _loses_only_by_a_wrong_flag, _floods_add_up))
-def chord(proof: Proof, step: Callable[[Proof], None]) -> None:
+_STEPS = [
+    *product([_floods_the_neighbours, _loses_only_by_a_wrong_flag], range(CLASSIC.size)),
+    (_floods_add_up,),
+]
+
+
+@theorem("chord_square", _STEPS)
+def chord(proof: Proof, step: Callable[..., None], *square: int) -> None:
     """Around an open number with that many flags, the other covered squares are flooded.
 
     Any other chord is refused, and the original rules have none. The proof has three steps.
     """
-    step(proof)
+    step(proof, *square)
 
 
 @chord.otherwise(each(*range(CLASSIC.size)))

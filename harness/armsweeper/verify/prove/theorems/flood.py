@@ -66,6 +66,7 @@ def may_flood(board: Position, start: Value) -> Facts:
     return {
         "flood is given a square of the board": start < board.shape.size,
         "flood is used only under the modern rules": board["rules"] == MODERN,
+        "flood is used only once the mines are laid": board["mines_laid"] == 1,
         "flood cannot turn a loss into a win": (board["state"] == PLAYING)
         | has_wrong_flag(board)
         | has_nothing_to_do,
@@ -189,7 +190,7 @@ def flood(proof: Proof, case: str) -> None:
 
 def _any_round(proof: Proof, loop: Loop, before: Position, first: State) -> State:
     pending, frame = proof.variables.address("pending"), first.sp
-    changing = [*before.extent("cells", *before.words), range(frame, frame + 4 * _LONGEST_LIST)]
+    changing = [*before.extent(*WRITES), range(frame, frame + 4 * _LONGEST_LIST)]
     listed, waiting = unknown_below(_LONGEST_LIST + 1), unknown_below(CLASSIC.size + 1)
     state = loop.at_any_round(first, changing, listed=listed, waiting=pending + 2 * waiting)
     for place in range(_LONGEST_LIST):

@@ -1,6 +1,7 @@
 """Random numbers, and laying the mines with them."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 from armsweeper.game.board import COUNT, MINE
@@ -81,7 +82,6 @@ def fair_draw(proof: Proof) -> None:
     def draw(state: State) -> Value:
         state.memory.forget(seed_bytes)
         draws.append(state.copy())
-        state.notes["draws"] = 1
         return word
 
     def is_first_draw(state: State) -> bool:
@@ -167,7 +167,7 @@ def _start_scattering(proof: Proof, shape: Shape) -> tuple[Position, Clearing, S
     return before, free, state
 
 
-@theorem("scatter_mines", each(FIRST_TIME, ONE_ROUND))
+@theorem("scatter_mines", each(FIRST_TIME, ONE_ROUND), has_one_answer=False)
 def scatter(proof: Proof, case: str) -> None:
     """Exactly `mines` mines are laid, none in the clearing, and each by its own fair draw.
 
@@ -207,7 +207,7 @@ def scatter(proof: Proof, case: str) -> None:
     else:
         earlier, square = before.with_marks(MINE, CLASSIC.any_set()), unknown_below(65) - 1
         room, wanted = unknown_below(65), unknown_below(65)
-        changing = before.extent("cells", *earlier.words)
+        earlier, changing = earlier.with_words(seed=unknown()), before.extent("cells", "seed")
         state = loop.at_any_round(arrived, changing, square=square, room=room, wanted=wanted)
         proof.assume(invariant(earlier.write(state), earlier, square))
         arrived, returned = loop.run(state)
@@ -263,36 +263,50 @@ def clearing(proof: Proof, rules: int) -> None:
 
     Then they are counted. The original rules have no first square.
     """
-    before = any_empty_board(proof, rules=rules)
-    first = unknown_below(CLASSIC.size) if rules == MODERN else NO_SQUARE
+    before, first = any_empty_board(proof, rules=rules), unknown_below(CLASSIC.size)
+    if rules == ORIGINAL:
+        first = NO_SQUARE
+        proof.assume(before.flagged.is_empty & (before["no_guess"] == 0))
+    answer = select(before["no_guess"], unknown(), MOVE_DONE)  # only the solver can fail
 
-    def scatter_mines(state: State) -> None:
+    def scatter(state: State, no_guess: int) -> Value | None:
         now, address = before.read(state), state.register(1)
         places = (address + 4 * place for place in range(_LONGEST_CLEARING))
         free = Clearing(now, state.register(0), [proof.executor.load(state, a, 4) for a in places])
+        is_the_clearing = free.squares == clearing_of(before, first)
         needs = {
             **free.is_proper,
             "the board is still empty": now.is_unchanged(before),
-            "every square outside the clearing may get a mine": free.squares
-            == clearing_of(before, first),
+            "every square outside the clearing may get a mine": is_the_clearing,
+            "the solver is asked exactly if `no_guess` is set": now["no_guess"] == no_guess,
+            "the solver is told the first square": implies(no_guess, free.entries[0] == first),
         }
-        after = now.with_marks(MINE, CLASSIC.any_set()).with_words(seed=unknown())
-        proof.rely_on(state, needs, is_scattered(now, after, free.squares))
+        mines = CLASSIC.any_set().when(answer == MOVE_DONE)
+        after = now.with_marks(MINE, mines).with_words(seed=unknown())
+        gives = is_scattered(now, after, free.squares).items()
+        proof.rely_on(
+            state, needs, {key: implies(answer == MOVE_DONE, fact) for key, fact in gives}
+        )
         after.write(state)
+        return answer if no_guess else None
 
     def count_mines(state: State) -> None:
         now = before.read(state)
         needs = {
             "the counts start at 0": now.differs_only_in(before, MINE),
+            "the mines are counted once": now["mines_laid"] == 0,
             "the mines are laid before they are counted": now["mines"] == proof.size(now.mines),
         }
         after = with_any_counts(now)
         proof.rely_on(state, needs, is_counted(now, after))
         after.write(state)
 
-    proof.replace("scatter_mines", scatter_mines)
+    proof.replace("scatter_mines", partial(scatter, no_guess=0))
+    proof.replace("scatter_solvably", partial(scatter, no_guess=1))  # it has no theorem
     proof.replace("count_mines", count_mines)
     after, result = before.play(first, writes=("cells", "seed", "mines_laid"))
 
-    proof.claim_all(is_laid(before, after, first))
-    proof.claim("it returns MOVE_DONE", result == MOVE_DONE)
+    proof.claim("it returns MOVE_DONE, or why the solver failed", result == answer)
+    proof.claim_all(is_laid(before, after, first), when=answer == MOVE_DONE)
+    is_empty = after.with_words(seed=before["seed"]).is_unchanged(before)
+    proof.claim("a failure leaves the board empty", (answer == MOVE_DONE) | is_empty)

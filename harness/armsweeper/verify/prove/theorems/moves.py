@@ -36,10 +36,10 @@ def is_made(before: Position, after: Position, result: Value, refusals: dict[str
     """Claim that the first refusal that applies is given. Gives whether none applies."""
     proof, is_allowed = before.proof, not_(0)
     for text, applies in refusals.items():
-        is_refused = says(proof, result, text) & after.is_unchanged(before)
-        sentence = f'it changes nothing, and says that the square "{text.strip()}"'
-        proof.claim(sentence, implies(is_allowed & applies, is_refused))
+        sentence = f'it says "{text.strip()}" when it should'
+        proof.claim(sentence, implies(is_allowed & applies, says(proof, result, text)))
         is_allowed &= not_(applies)
+    proof.claim("a move that is refused changes nothing", is_allowed | after.is_unchanged(before))
     proof.claim(
         "a move that is allowed returns MOVE_DONE", implies(is_allowed, result == MOVE_DONE)
     )
@@ -101,14 +101,20 @@ def reveal_modern(proof: Proof) -> None:
     proof.claim_all(flooded, when=_is_revealed(before, after, square, result))
 
 
-@theorem("reveal_square")
-def first_reveal(proof: Proof) -> None:
-    """The first reveal lays the mines away from its square, and floods it. It never loses."""
+@theorem("reveal_square", each(False, True))
+def first_reveal(proof: Proof, fails: bool) -> None:
+    """The first reveal lays the mines away from its square, and floods it. It never loses.
+
+    The search for a board that needs no guess may fail. Then the board stays empty.
+    """
     before, square = any_empty_board(proof, rules=MODERN), unknown_below(CLASSIC.size)
     laid = with_any_counts(before.with_marks(MINE, CLASSIC.any_set())).with_words(seed=unknown())
     proof.assume(is_laid(before, laid, square))  # whichever board lay_mines will give
     proof.size(laid.safe_and_covered, near=laid.mines)
-    any_region = CLASSIC.any_set()
+    if fails and "no_guess" not in proof.image.labels:
+        return
+    any_region, answer = CLASSIC.any_set(), unknown() if fails else MOVE_DONE
+    proof.assume((answer != MOVE_DONE) & (before["no_guess"] == 1), when=fails)
 
     def lay_mines(state: State) -> Value:
         needs = {
@@ -116,13 +122,18 @@ def first_reveal(proof: Proof) -> None:
             "the mines are laid away from this square": state.register(0) == square,
         }
         proof.claim_all(needs, when=state.guard.truth)
-        laid.write(state)
-        return MOVE_DONE
+        (before.with_words(seed=laid["seed"]) if fails else laid).write(state)
+        return answer
 
     proof.replace("lay_mines", lay_mines)
     replace_flood(proof, laid, any_region)
     after, result = before.play(square, (*WRITES, "seed", "mines_laid"))
 
+    if fails:
+        is_empty = after.with_words(seed=before["seed"]).is_unchanged(before)
+        failed = {"if no board is found, it only says why": is_empty & (result == answer)}
+        proof.claim_all(failed, when=not_(before.flagged.has(square)))
+        return
     started = {
         **is_flooded(laid, after, CLASSIC.only(square), any_region),
         "`mines_laid` is 1": after["mines_laid"] == 1,
