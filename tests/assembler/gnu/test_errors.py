@@ -37,6 +37,7 @@ MISTAKES = [
     ("mvo r0, r1", "did you mean `mov`?"),
     (".wrod 1", "did you mean `.word`?"),
     ("bl prinft", "did you mean `printf`?"),
+    (".macro entry; .endm; Entry .req r6", "`Entry` is a macro, so it cannot name a register"),
     ("bl system", "part of the C library, but is not provided"),
     ("  AREA Example, CODE, READONLY", "Keil"),
     (".thumb", "Thumb code is not supported"),

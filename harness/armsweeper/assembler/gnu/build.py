@@ -147,6 +147,8 @@ def _execute(program: Program, expander: Expander, statement: Statement) -> None
         define = equate if rest.startswith("==") else assign
         define(program, word, rest.removeprefix("=").removeprefix("="))
     elif word and name not in DIRECTIVES and (alias := _REQ.match(rest)):
+        if name in expander.macros:
+            raise LineError(f"`{word}` is a macro, so it cannot name a register too")
         program.aliases.define(word, alias[1], program.here())
     elif name in expander.directives:
         expander.directives[name](rest)
