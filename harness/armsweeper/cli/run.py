@@ -90,12 +90,12 @@ def _execute(
     while True:
         stop = (tracer or machine).run(min(SLICE, limit - machine.steps))
         console.flush()
-        if tracer and (finding := tracer.finding()):
-            console.report(finding.diagnostic)
-            return FAULT
         for warning in machine.warnings[warned:]:
             console.report(warning)
         warned = len(machine.warnings)
+        if tracer and (finding := tracer.finding()):
+            console.report(finding.diagnostic)
+            return FAULT
         if machine.status is not None:
             return machine.status
         if stop is Stop.WAITING:

@@ -155,8 +155,10 @@ class CallStack:
             return None
         if link_value(memory.word_or_zero, address - 4) == address + 4:
             kind = Flow.CALL
-        if kind is Flow.BRANCH and not function_at(branch_target(word, address) or 0):
-            return None
+        if kind is Flow.BRANCH:
+            function = function_at(branch_target(word, address) or 0)
+            if not (function and function.returns):  # only then is it a return as well
+                return None
         return _BlockEnd(address, address + 4, kind, is_conditional(word))
 
     def _on_library_call(self, call: "LibraryCall") -> None:

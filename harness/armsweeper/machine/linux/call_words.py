@@ -5,7 +5,18 @@ from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted
 from armsweeper.machine.cpu import Cpu
 from armsweeper.machine.linux.numbered_calls import armsim_message, call_number
-from armsweeper.machine.linux.platform import EXIT, EXIT_GROUP, GETRANDOM, READ, WRITE
+from armsweeper.machine.linux.platform import (
+    BRK,
+    CLOCK_GETTIME,
+    EXIT,
+    EXIT_GROUP,
+    GETRANDOM,
+    GETTIMEOFDAY,
+    MMAP2,
+    MUNMAP,
+    READ,
+    WRITE,
+)
 from armsweeper.machine.linux.system_calls import ENOSYS, unsupported_result
 
 _STREAMS = {0: "standard input", 1: "standard output", 2: "standard error"}
@@ -25,6 +36,18 @@ def preview(cpu: Cpu, names: Names) -> CallPreview:
     if number == GETRANDOM:
         text = f"getrandom: {_bytes(second)} into {names.place(first)}"
         return CallPreview(text, data_address=first)
+    if number in (GETTIMEOFDAY, CLOCK_GETTIME):
+        name, place = (
+            ("gettimeofday", first) if number == GETTIMEOFDAY else ("clock_gettime", second)
+        )
+        return CallPreview(f"{name}: two words into {names.place(place)}", data_address=place)
+    if number == BRK:
+        wish = f"move the end of the extra memory to {first:#x}" if first else "change nothing"
+        return CallPreview(f"brk: {wish}; r0 ← where the extra memory ends")
+    if number == MMAP2:
+        return CallPreview(f"mmap2: ask for {_bytes(second)} of new memory; r0 ← its address")
+    if number == MUNMAP:
+        return CallPreview(f"munmap: give back {_bytes(second)} at {first:#x}")
     if number != WRITE:
         text = f"there is no system call {signed(number)} (r7) here"
         result = unsupported_result(number)

@@ -47,8 +47,12 @@ def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> s
     section = image.section_at(target)
     if thumb and section and section.executable:
         return f"jumped to the odd address {target + 1:#x}, which selects Thumb; only ARM code runs"
-    where = f"{image.symbolic(target)}, which is data" if section else f"{target + thumb:#x}"
-    message = f"jumped to {where}" + ("" if section else ", where there is no code")
+    if section:
+        message = f"jumped to {image.symbolic(target)}, which is data"
+    elif STACK.start <= target < STACK.end:
+        message = f"jumped to {target:#x}, on the stack, where no code can run"
+    else:
+        message = f"jumped to {target + thumb:#x}, where there is no code"
     if target == machine.cpu.register(LR) == 0:
         return f"{message}: `_start` has no caller to return to; end it with the exit call"
     return f"{message}: if this is a return, check that lr was saved and each push has its pop"

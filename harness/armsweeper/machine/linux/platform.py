@@ -1,5 +1,6 @@
 """Linux, as far as a small static program needs it."""
 
+import errno
 import os
 import struct
 from collections.abc import Sequence
@@ -9,7 +10,8 @@ from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import MEBIBYTE
 from armsweeper.isa.registers import CPSR, LR, PC, SP
 from armsweeper.machine.cpu import Cpu, Event
-from armsweeper.machine.linux import system_calls
+from armsweeper.machine.linux import extra_memory, system_calls
+from armsweeper.machine.linux.clock import Clock
 from armsweeper.machine.linux.numbered_calls import call_number
 from armsweeper.machine.memory import Region
 from armsweeper.machine.platform import HOST_RETURN, NO_ENTRY, Platform, Stop
@@ -27,6 +29,13 @@ USER_MODE = 0x10
 _ROOM_ABOVE_MAIN = 1024
 
 EXIT, READ, WRITE, EXIT_GROUP, GETRANDOM = 1, 3, 4, 248, 384
+BRK, MUNMAP, MMAP2, GETTIMEOFDAY, CLOCK_GETTIME = 45, 91, 192, 78, 263
+_ARGUMENTS = {  # the registers that decide what each call does
+    **dict.fromkeys((EXIT, EXIT_GROUP, BRK, GETTIMEOFDAY), (0,)),
+    **dict.fromkeys((MUNMAP, CLOCK_GETTIME), (0, 1)),
+    **dict.fromkeys((READ, WRITE, GETRANDOM), (0, 1, 2)),
+    MMAP2: (1, 3),
+}
 
 
 def _regions(image: Image) -> list[Region]:
@@ -42,7 +51,7 @@ def _regions(image: Image) -> list[Region]:
         regions[-1] = regions[-1]._replace(
             start=regions[-1].start - PAGE, end=regions[-1].end + PAGE
         )
-    return [*regions, STACK]
+    return [*regions, extra_memory.REGION, STACK]
 
 
 class Linux(Platform):
@@ -55,24 +64,26 @@ class Linux(Platform):
     def __init__(self, image: Image) -> None:
         super().__init__(image)
         self.regions = _regions(image)
+        self._clock, self._extra = Clock(), extra_memory.ExtraMemory()
         if image.imports:
             from armsweeper.machine.linux.libc.library import Library  # the game does without it
 
-            self.library = Library(image, self.warn)
+            self.library = Library(image, self._clock, self.warn)
             self.regions += self.library.regions
 
     def twin(self) -> Self:
         twin = super().twin()
-        if self.library and twin.library:
-            twin.library.clock = self.library.clock
+        twin._clock.log = self._clock.log
         return twin
 
     def save(self) -> object:
-        return self.library and self.library.save()
+        return self._clock.readings, self._extra.ends, self.library and self.library.save()
 
     def restore(self, state: object) -> None:
+        assert isinstance(state, tuple)
+        self._clock.readings, self._extra.ends, library_state = state
         if self.library:
-            self.library.restore(state)
+            self.library.restore(library_state)
 
     def start(self, cpu: Cpu, arguments: Sequence[str]) -> None:
         """The stack holds argc, argv, an empty environment and an empty auxiliary vector."""
@@ -118,12 +129,36 @@ class Linux(Platform):
             result = count
         elif number == GETRANDOM:
             result = system_calls.getrandom(cpu.memory, streams, first, second, third)
+        elif number in (BRK, MMAP2, MUNMAP):
+            result = self._change_memory(cpu, number, address)
+        elif number == GETTIMEOFDAY:
+            result = first and system_calls.tell_time(cpu.memory, self._clock, first, 10**6)
+        elif number == CLOCK_GETTIME:
+            result = system_calls.tell_time(cpu.memory, self._clock, second, 10**9)
         else:
             result = system_calls.unsupported_result(number)
             if not self.has_warned(kind := f"system call {number}"):
                 self.warn(kind, address, system_calls.why_unsupported(number))
         cpu.set_register(0, result)
         return None
+
+    def _change_memory(self, cpu: Cpu, number: int, site: int) -> int:
+        address, size, _, flags = cpu.registers()[:4]
+        limit = f"`brk` and `mmap2` share {extra_memory.MEBIBYTES} MiB"
+        if number == MUNMAP:
+            return self._extra.munmap(cpu.memory, address, size)
+        if number == BRK:
+            result = self._extra.brk(cpu.memory, address)
+            if address not in (0, result):
+                cure = "give it an address a little above what `brk` gives for 0"
+                self.warn("brk", site, f"`brk` cannot move to {address:#x}: {cure}; {limit}")
+            return result
+        result = self._extra.mmap(size, flags)
+        if result < 0:
+            cause = "it needs a size in r1, and r3 = 0x22: it maps no file and no fixed address"
+            cause = limit if result == -errno.ENOMEM else cause
+            self.warn("mmap2", site, f"`mmap2` fails, so r0 gets {result}: {cause}")
+        return result
 
     def diagnose(self, machine: "Machine") -> Diagnostic:
         from armsweeper.machine.linux.faults import diagnose  # it imports this module
@@ -136,8 +171,7 @@ class Linux(Platform):
         return preview(cpu, names)
 
     def call_arguments(self, number: int, r7: int) -> Sequence[int]:
-        counts = {EXIT: 1, EXIT_GROUP: 1, READ: 3, WRITE: 3, GETRANDOM: 3}
-        return (*range(counts.get(r7, 0)), 7) if number == 0 else ()
+        return (*_ARGUMENTS.get(r7, ()), 7) if number == 0 else ()
 
     def call_results(self, number: int) -> Sequence[int]:
         return (0,)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from armsweeper.diagnostics import Diagnostic
 from armsweeper.isa.registers import CPSR, FLAG_BITS, LR, PC, C, Z
 from armsweeper.machine.call_words import Names
+from armsweeper.machine.linux.clock import Clock
 from armsweeper.machine.linux.libc import heap, sorting, stdio, stdlib, strings, variables, words
 from armsweeper.machine.linux.libc.call import (
     LEFTOVER,
@@ -23,9 +24,9 @@ from armsweeper.program.image import Image
 if TYPE_CHECKING:
     from armsweeper.machine.machine import Machine
 
-__all__ = ["Library", "strings"]  # importing a module makes its functions known
+__all__ = ["Library", "stdlib", "strings"]  # importing a module makes its functions known
 
-_STATE = ("files", "random", "next_token", "clock_readings", "sort", "tried_to_open")
+_STATE = ("files", "random", "next_token", "sort", "tried_to_open")
 _USER_MODE = 0x10
 # What glibc's own printf and scanf leave. Some programs depend on that by accident.
 _CPSR_AFTER = _USER_MODE | 1 << FLAG_BITS[Z] | 1 << FLAG_BITS[C]
@@ -34,22 +35,20 @@ _LEFT_BY_OTHERS = (*(LEFTOVER + number for number in DESTROYED), _CPSR_AFTER)
 
 
 class Library:
-    def __init__(self, image: Image, warn: Callable[[str, int, str], None]) -> None:
-        self.image, self._warn = image, warn
+    def __init__(self, image: Image, clock: Clock, warn: Callable[[str, int, str], None]) -> None:
+        self.image, self.clock, self._warn = image, clock, warn
         self.heap = heap.Heap() if heap.USERS & image.imports.keys() else None
         self.regions = [variables.REGION, *([heap.REGION] if self.heap else [])]
         imported = (address for address in image.imports.values() if address in FUNCTIONS)
         self.entries = {address: FUNCTIONS[address] for address in imported}
         if "qsort" in image.imports:
             self.entries[BACK_IN_QSORT] = FUNCTIONS[ADDRESSES["qsort"]]
-        self.clock = stdlib.Clock()
         self.error: CallError | None = None  # why the last call could not be made
 
         # The rest is `_STATE`. Each value is replaced, and never changed.
         self.files = stdio.Files()
         self.random: tuple[int, ...] = ()
         self.next_token = 0  # where `strtok` goes on
-        self.clock_readings = 0
         self.sort: sorting.Sort | None = None
         self.tried_to_open = False
 

@@ -3,8 +3,6 @@
 import errno
 import os
 import struct
-import time
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
@@ -85,30 +83,14 @@ def srand(call: LibraryCall) -> Result:
     return None
 
 
-class Clock:
-    """It remembers its answers, so that a replay of the past gets the same ones."""
-
-    def __init__(self) -> None:
-        self._readings = 0
-        self._changes: list[tuple[int, int]] = []  # the first reading to give each time
-
-    def reading(self, index: int) -> int:
-        if index >= self._readings:
-            self._readings, now = index + 1, int(time.time())
-            if not self._changes or self._changes[-1][1] != now:
-                self._changes.append((index, now))
-        return self._changes[bisect_right(self._changes, index, key=lambda c: c[0]) - 1][1]
-
-
 @provides("time")
 def current_time(call: LibraryCall) -> Result:
-    library = call.library
-    now = library.clock.reading(library.clock_readings) & MASK
-    if call.registers[0]:
-        if call.memory.extent(call.registers[0], writing=True) < 4:
-            call.require(call.argument(0), 4, "0, or an address to store to,", writing=True)
-        call.store(call.argument(0), struct.pack("<I", now))
-    library.clock_readings += 1
+    pointer = call.argument(0)
+    if pointer.value:
+        call.require(pointer, 4, "0, or an address to store to,", writing=True)
+    now = call.library.clock.milliseconds() // 1000 & MASK
+    if pointer.value:
+        call.store(pointer, struct.pack("<I", now))
     return now
 
 
