@@ -75,6 +75,22 @@ def test_games_come_back_last_first_and_each_to_one_player(engine):
             reopened()
 
 
+def test_a_game_that_is_given_up_is_kept_until_the_next_has_a_move(engine, folder):
+    def saved_moves():
+        autosave.update(session)
+        return [read_record(str(path)).moves for path in folder.glob("*.txt")]
+
+    with Autosave() as autosave:
+        (session := GameSession(engine, SMALL)).send("b1")
+        assert saved_moves() == [("b1",)]
+        session = session.retry()
+        assert saved_moves() == [("b1",)]
+        session.send("b2")
+        assert saved_moves() == [("b2",)]
+        session.undo()
+        assert saved_moves() == []
+
+
 def test_only_the_newest_are_kept(engine, folder, monkeypatch):
     monkeypatch.setattr(saves, "MAX_GAMES", 2)
     for move in ("b1", "b2", "b3"):

@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
         finally:
             _close(session)
             if autosave.has_game:
-                print("Saved. `armsweeper --continue` reopens this game.", file=sys.stderr)
+                print("`armsweeper --continue` reopens your unfinished game.", file=sys.stderr)
 
 
 def _play_by_lines(options: argparse.Namespace) -> None:

@@ -75,11 +75,12 @@ class Autosave:
 
     def __init__(self, asm: str | None = None) -> None:
         self.asm = asm if asm is None else os.path.abspath(asm)
-        self.has_game = False  # the file holds the current game
+        self.has_game = False  # in its file
         data_folder = user_folder("data")
         self._folder = data_folder / "unfinished" if data_folder else None
         self._path: Path | None = None
         self._locks = contextlib.ExitStack()
+        self._session: GameSession | None = None  # the one that the file is for
         self._last_tried: tuple[Record, Progress] | None = None
         self._has_warned = False
 
@@ -90,12 +91,15 @@ class Autosave:
         self._locks.close()
 
     def update(self, session: GameSession, *, exactly: bool = False) -> None:
-        """Save the game if it has changed. Unless `exactly`, the clock changes once a second."""
+        """Save the game if it has changed. Unless `exactly`, the clock changes once a second.
+
+        A game that is given up stays until the next one has a move, since F2 may have been a slip.
+        """
         try:
             if session.moves and session.board.state == PLAYING:
                 self._save(session, exactly=exactly)
-            elif self._path and self._last_tried:
-                self.has_game, self._last_tried = False, None
+            elif self._path and session is self._session:
+                self.has_game, self._session, self._last_tried = False, None, None
                 self._path.unlink(missing_ok=True)
         except (OSError, ValueError) as error:
             self.has_game = False
@@ -136,7 +140,7 @@ class Autosave:
         session.ranked = progress.ranked and is_unchanged
         session.is_retry, session.clock = progress.retry, Clock(seconds=progress.seconds)
         self.asm, self.has_game = asm, True
-        self._path, self._last_tried = path, (record, progress)
+        self._path, self._session = path, session
         return session
 
     def _save(self, session: GameSession, *, exactly: bool) -> None:
@@ -144,6 +148,7 @@ class Autosave:
         recorded_in = os.path.abspath(session.recorder.path) if session.recorder else None
         seconds = round(session.clock.seconds, 2)
         progress = Progress(seconds, session.ranked, session.is_retry, self.asm, recorded_in)
+        self._session = session
         rounded = record, progress._replace(seconds=int(seconds))
         if exactly or rounded != self._last_tried:
             self._last_tried = rounded

@@ -102,6 +102,8 @@ def _answer(session: GameSession, line: str) -> str:
     if word == "undo":
         session.undo()
         return session.picture
+    if word in ("retry", "pause"):
+        raise MoveError(f"Only the full screen has {word}. Here, undo takes moves back.")
     return session.send(session.parse(line))
 
 

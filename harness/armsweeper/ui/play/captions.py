@@ -65,8 +65,15 @@ def status(session: GameSession, best: Best | None, risk: str, width: int) -> st
     return line if len(line) <= width else " ".join(words).replace(" left", "")
 
 
+def welcome(session: GameSession) -> str:
+    if not session.moves:
+        return WELCOME
+    counts = "still counts" if session.ranked else "does not count"
+    return f"Here is your game, as you left it. It {counts} for best times."
+
+
 def undone(move: str) -> str:
-    return f"Took back {printable(move)}. This game does not count for best times."
+    return f"Took back {printable(move) or 'that'}. This game does not count for best times."
 
 
 def retrying(session: GameSession, start: int | None) -> str:

@@ -75,10 +75,11 @@ class GameController:
         self.is_paused = False
         session.run_clock()
         if cursor is None:
-            rows, cols = session.board.rows, session.board.cols
-            cursor = rows // 2 * cols + cols // 2
+            board = session.board
+            middle = board.rows // 2 * board.cols + board.cols // 2
+            cursor = next(squares_named("".join(session.moves[-1:]).upper(), board), middle)
         words = captions.ending(session, session.picture) if session.over else words
-        self._show(words or captions.WELCOME, cursor, [*warnings, *self._load_times()])
+        self._show(words or captions.welcome(session), cursor, [*warnings, *self._load_times()])
 
     def save(self) -> None:
         """Call it often: a closed terminal or a crash gives no last chance to."""
@@ -127,10 +128,7 @@ class GameController:
     def close(self) -> None:
         self._cancel_moves()
         self._guest.close()
-        self.session.clock.stop()
-        if self._autosave:
-            self._autosave.update(self.session, exactly=True)
-        self.session.close()
+        self._leave()
         self.diagnostics += self.session.take_warnings()
 
     async def _queue(self, job: Job) -> None:
@@ -237,11 +235,17 @@ class GameController:
         self._replace(session, captions.retrying(session, start), start)
 
     def _replace(self, session: GameSession, words: str = "", cursor: int | None = None) -> None:
-        previous, self.session = self.session, session
+        previous = self.session
         if previous.recorder:
             words = f"{printable(previous.recorder.path)} keeps the last game, but not this one."
-        previous.close()
+        self._leave()
+        self.session = session
         self.open(words, previous.take_warnings(), cursor)
+
+    def _leave(self) -> None:
+        if self._autosave:
+            self._autosave.update(self.session, exactly=True)
+        self.session.close()
 
     def _load_times(self) -> list[Diagnostic]:
         try:

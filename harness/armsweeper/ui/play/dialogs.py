@@ -25,7 +25,7 @@ KEYS = """\
   F3  Ctrl-L  level, best times     F8  Ctrl-R  retry the same board
   F4  Ctrl-T  hint                  F9  Ctrl-P  pause
   F5  Ctrl-B  light or dark theme   F12 Ctrl-E  debugger, on this game
-      Ctrl-Q  quit; `armsweeper --continue` reopens an unfinished game
+      Ctrl-Q  quit
 
   * covered   F flag   M mine   X wrong flag   + safe, by the hint"""
 
