@@ -7,7 +7,7 @@ from armsweeper.assembler.errors import FatalError
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, decode_lines, read_bytes, within_limit
 
-MAX_SOURCE_BYTES = 4 * MEBIBYTE
+MAX_SOURCE_BYTES = 8 * MEBIBYTE
 MAX_SOURCE_LINES = 200_000
 MAX_INCLUDE_DEPTH = 32
 

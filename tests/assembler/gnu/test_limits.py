@@ -25,7 +25,7 @@ LIMITS = {
     "statements": (MAX_STATEMENTS - 3, lambda n: f".rept {n}; .end; .endr", "100,000 statements"),
     "calls": (MAX_CALLS, lambda n: f".macro m; .endm; .rept {n}; m; .endr", "20,000 times"),
     "arguments": (MAX_ARGUMENT_TEXT, lambda n: f".irp a, {'x' * n}; .title \\a; .endr", "512 KiB"),
-    "bytes": (MAX_SOURCE_BYTES, lambda n: "@" * n, "4 MiB"),
+    "bytes": (MAX_SOURCE_BYTES, lambda n: "@" * n, "8 MiB"),
     "lines": (MAX_SOURCE_LINES, lambda n: "\n" * n, "200,000 lines"),
 }
 

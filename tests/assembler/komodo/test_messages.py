@@ -104,6 +104,13 @@ def test_a_layout_that_never_settles_is_refused():
     assert "still moves" in errors("DEFS after+1\nafter")[0].message
 
 
+@pytest.mark.parametrize("lines", [4096, pytest.param(65536, marks=pytest.mark.slow)])
+def test_data_may_fill_the_memory(lines, tmp_path):
+    row = bytes(range(240, 256))
+    (tmp_path / "picture.s").write_text(f"DEFB {', '.join(map(hex, row))}\n" * lines)
+    assert assemble(str(tmp_path / "picture.s")).read(0, 16 * lines) == row * lines
+
+
 def test_includes_that_multiply_are_refused(tmp_path):
     for level in range(20):
         (tmp_path / f"{level}.s").write_text(f"INCLUDE {level + 1}.s\n" * 4)

@@ -76,3 +76,9 @@ def test_the_terminal_is_restored(echo, way_out):
         terminal.exit_status()
         flags = termios.tcgetattr(terminal.child.child_fd)[3]
         assert flags & termios.ECHO and flags & termios.ICANON
+
+
+def test_an_unknown_swi_is_blamed_for_the_jump_that_it_makes(tmp_path):
+    path = tmp_path / "stray.s"
+    path.write_text("B go\nDEFW 0xE7F000F0, 0xE7F000F0\ngo SWI 7\nSWI 2\n")
+    assert ":3: error: Komodo has only SWI 0 to 4, so `SWI 7`" in armsweeper("run", path).stderr

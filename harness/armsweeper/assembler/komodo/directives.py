@@ -1,5 +1,6 @@
 """The directives that place data and name things. Each defines the label on its line."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +12,20 @@ from armsweeper.isa.words import signed
 from armsweeper.program.image import Alias
 
 _UNITS = {1: "byte", 2: "halfword", 4: "word"}
+_PLAIN_NUMBER = r"(?:0x[0-9a-fA-F]{1,2}|[1-9][0-9]{0,2}|0)"
+_PLAIN_NUMBERS = re.compile(rf"{_PLAIN_NUMBER}(?:, ?{_PLAIN_NUMBER})*")
+
+
+def _bytes(label: str, cursor: Cursor, layout: Layout) -> None:
+    """A picture is a great many plain numbers, and the parser of expressions is slow."""
+    if _PLAIN_NUMBERS.fullmatch(cursor.rest):
+        values = [int(number, 0) for number in cursor.rest.split(",")]
+        if max(values) <= 0xFF:
+            layout.define_label(label)
+            layout.emit(bytes(values), len(values))
+            cursor.rest = ""
+            return
+    _data(1, label, cursor, layout)
 
 
 def _data(size: int, label: str, cursor: Cursor, layout: Layout) -> None:
@@ -107,7 +122,7 @@ def _names_without_effect(label: str, cursor: Cursor, layout: Layout) -> None:
 
 
 DIRECTIVES: dict[str, Callable[[str, Cursor, Layout], None]] = {
-    **{name: partial(_data, size) for name, size in ITEM_SIZES.items()},
+    **{name: partial(_data, size) if size > 1 else _bytes for name, size in ITEM_SIZES.items()},
     **dict.fromkeys(("org", "origin"), _origin),
     **dict.fromkeys(("equ", "def"), _constant),
     **dict.fromkeys(("ltorg", "literal", "literals", "pool"), _pool),

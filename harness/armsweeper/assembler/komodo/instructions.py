@@ -31,7 +31,7 @@ Reader: TypeAlias = Callable[[Mnemonic, Cursor, Layout], PlainInstruction]
 _USER_MODE_TRANSFERS = ("ldrt", "ldrbt", "strt", "strbt")
 _NO_OFFSET = Number(0, minus_zero=True)
 _MOV_R0_R0, _UNDEF = NOPS[1], 0xE6000010  # the words that aasm makes of NOP and UNDEF
-_STATUS_FIELDS = {"": "fc", "all": "fc", "flg": "f", "ctl": "c"}
+_STATUS_FIELDS = {"": "fsxc", "all": "fc", "flg": "f", "ctl": "c"}
 
 
 def read_instructions(mnemonic: Mnemonic, cursor: Cursor, layout: Layout) -> list[PlainInstruction]:

@@ -10,8 +10,8 @@ from armsweeper.assembler.komodo.directives import DIRECTIVES
 from armsweeper.assembler.komodo.instructions import read_instructions
 from armsweeper.assembler.komodo.layout import Decisions, Layout
 from armsweeper.assembler.komodo.syntax import QUOTED, Line, split_line
-from armsweeper.assembler.komodo.vocabulary import UNSUPPORTED, mnemonics
-from armsweeper.assembler.source import SourceReader
+from armsweeper.assembler.komodo.vocabulary import ITEM_SIZES, UNSUPPORTED, mnemonics
+from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
 from armsweeper.diagnostics import Location
 
 LINE_LENGTH = 256
@@ -19,6 +19,7 @@ LAST_SHRINKING_PASS = 20
 MAX_PASSES = 30
 MAX_CHARACTERS = 256 * 1024  # of statements in one pass; comments are free
 MAX_CHARACTERS_IN_ALL = 4 * MAX_CHARACTERS
+MAX_DATA_IN_ALL = 4 * MAX_SOURCE_BYTES
 _CONDITIONALS = ("if", "else", "endif", "fi")
 
 
@@ -27,7 +28,7 @@ class Passes:
         self._reader = reader
         self._problems = problems
         self._start = Origin(Location(reader.path))
-        self._characters_in_all = 0
+        self._characters_in_all = self._data_in_all = 0
         self._pasted: dict[Origin, LineError] = {}
         self.files: dict[str, list[tuple[Origin, Line]]] = {}
 
@@ -39,7 +40,8 @@ class Passes:
             before, decisions = decisions, self._layout.decisions
             if decisions.same_as(before):
                 return self._layout
-            if self._characters_in_all > MAX_CHARACTERS_IN_ALL:
+            is_long = self._characters_in_all > MAX_CHARACTERS_IN_ALL
+            if is_long or self._data_in_all > MAX_DATA_IN_ALL:
                 break
         moved = (
             name for name, value in decisions.symbols.items() if before.symbols.get(name) != value
@@ -50,13 +52,14 @@ class Passes:
         return self._layout
 
     def _read_program(self) -> None:
-        self._characters = 0
+        self._characters = self._data = 0
         self._conditions: list[tuple[bool, Origin]] = []
         self._read_file([self._reader.path])
         for _, origin in self._conditions:
             self._layout.errors.append((origin, LineError("this IF has no ENDIF")))
         self._layout.write_pool()
         self._characters_in_all += self._characters
+        self._data_in_all += self._data
 
     def _lines(self, path: str) -> list[tuple[Origin, Line]]:
         if path not in self.files:
@@ -101,7 +104,12 @@ class Passes:
                     layout.errors.append((origin, error))
 
     def _count(self, line: Line) -> None:
-        self._characters += len(line.label) + len(line.operation) + len(line.operands) + 2
+        """Data may fill the memory. It can outgrow the source only if a file is included again."""
+        size = len(line.label) + len(line.operation) + len(line.operands) + 2
+        if line.operation.lower() in ITEM_SIZES and self._data <= MAX_SOURCE_BYTES:
+            self._data += size
+            size = 1
+        self._characters += size
         if self._characters > MAX_CHARACTERS:
             limit = MAX_CHARACTERS // 1024
             raise FatalError(f"without its comments the program is over the limit of {limit} KiB")

@@ -1,8 +1,11 @@
 """A Komodo program's fault in words, at the line that caused it."""
 
 from armsweeper.diagnostics import Diagnostic
+from armsweeper.isa.decoding import decode
+from armsweeper.isa.instructions import SupervisorCall
 from armsweeper.isa.registers import PC
 from armsweeper.machine.faults import find_departure, runs_as_code
+from armsweeper.machine.komodo.platform import PRINT_NUMBER, SWI_VECTOR
 from armsweeper.machine.komodo.transfers import OUTSIDE_VALUE
 from armsweeper.machine.machine import Machine
 
@@ -16,6 +19,8 @@ def diagnose(machine: Machine) -> Diagnostic:
         message = "the program ran into memory that holds no instructions: is `SWI 2` missing?"
         if not runs_as_code(machine, 0):
             message = "the program starts at address 0, which holds no code: put `B main` first"
+    elif target == SWI_VECTOR and (call := _unknown_call(machine, source)):
+        message = f"Komodo has only SWI 0 to 4, so `SWI {call}` jumped to address 8, into data"
     elif target == source + 4:
         message = (
             "the program ran on past this, the last of its instructions here: end a routine with "
@@ -29,3 +34,10 @@ def diagnose(machine: Machine) -> Diagnostic:
             "return, check that LR was saved and each push has its pop"
         )
     return image.diagnostic(source, message)
+
+
+def _unknown_call(machine: Machine, address: int) -> int | None:
+    match decode(machine.memory.word(address)):
+        case SupervisorCall(number) if number > PRINT_NUMBER:
+            return number
+    return None

@@ -23,7 +23,7 @@ PRINT_CHARACTER, READ_KEY, HALT, PRINT_STRING, PRINT_NUMBER = range(5)
 _RESET_CPSR = 0xD3
 _MODE_BITS, _SUPERVISOR_MODE, _UNDEFINED_MODE = 0x1F, 0x13, 0x1B
 _IRQ_MASKED = 0x80
-_UNDEFINED_VECTOR, _SWI_VECTOR = 4, 8
+_UNDEFINED_VECTOR, SWI_VECTOR = 4, 8
 _TRANSFERS = (Event.BAD_READ, Event.BAD_WRITE, Event.MISALIGNED, Event.INTERCEPTED)
 
 
@@ -109,7 +109,7 @@ class Komodo(Platform):
         else:
             message = f"Komodo has only SWI 0 to 4; SWI {number:#x} jumps to address 8"
             self.warn("swi", pc - 4, message)
-            self._take_exception(_SUPERVISOR_MODE, _SWI_VECTOR, pc)
+            self._take_exception(_SUPERVISOR_MODE, SWI_VECTOR, pc)
         return None
 
     def _undefined(self) -> Stop | None:
