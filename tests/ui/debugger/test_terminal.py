@@ -4,6 +4,8 @@ import pathlib
 import re
 import signal
 
+import pytest
+
 from commands import Terminal
 
 PROGRAM = pathlib.Path(__file__).parent / "programs" / "keys.s"
@@ -44,3 +46,20 @@ def test_a_signal_ends_a_running_program_and_restores_the_terminal():
         terminal.child.kill(signal.SIGTERM)
         assert terminal.exit_status() == 128 + signal.SIGTERM
         assert is_restored(terminal)
+
+
+@pytest.mark.slow
+def test_the_editor_has_the_terminal_and_gives_it_back_even_if_it_fails(tmp_path):
+    (tmp_path / "p.s").write_text("_start: nop\nend: b end\n")
+    editor = """sh -c 'echo "editing $0"; read line; echo "$line" >> "$1"; exit 3'"""
+    with Terminal("debug", tmp_path / "p.s", env={"EDITOR": editor}) as terminal:
+        for keys, response in [
+            ("", "Keys → debugger"),
+            ("sE", "editing +2"),
+            ("added: nop\r", "ended with status 3"),
+            ("R", "added: nop"),
+        ]:
+            terminal.send(keys)
+            terminal.wait_for(response)
+        terminal.send("q")
+        assert terminal.exit_status() == 0

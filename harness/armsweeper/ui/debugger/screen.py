@@ -118,9 +118,10 @@ class DebuggerScreen(Screen[Scheme]):
     def _after_stop(self) -> None:
         """The keys go to a program that has just begun to wait, and come back when it is done."""
         keyboard, has_moved = self.keyboard, self._stops != self.driver.stops
+        is_typing = bool(keyboard.editor.text)
         if has_moved and keyboard.mode is Mode.PROGRAM:
             keyboard.mode = Mode.PROGRAM if self._session.waiting else self._mode_after_input
-        elif has_moved and self._session.waiting and self._offers_input:
+        elif has_moved and self._session.waiting and self._offers_input and not is_typing:
             self._mode_after_input = (
                 Mode.COMMAND if keyboard.mode is Mode.COMMAND else Mode.DEBUGGER
             )
