@@ -116,8 +116,8 @@ def test_a_rare_bug_is_refuted_shrunk_blamed_and_opened_in_the_debugger(edited, 
     assert finding["mines"] == 8 and "F1 with a count of 1, not 0" in finding["message"]
     lines = Path(finding["file"]).read_text().splitlines()
     assert lines.index("count_done:") < finding["line"] <= lines.index("count_ready:")
-    shown = armsweeper(*words_of(finding["command"])[1:], "--batch", input="bt\n")
-    assert f"mines.s:{finding['line']}" in shown.stdout
+    shown = armsweeper(*words_of(finding["command"])[1:], "--batch")
+    assert f"\n{finding['line']}\t" in shown.stdout
 
 
 @slow

@@ -80,7 +80,7 @@ class Executor:
         self.writable: list[range] = []  # besides its own part of the stack
         self.written: set[int] = set()
         self.stand_ins: dict[int, StandIn] = {}
-        self.is_choosy = False  # whether to ask the solver at each fork if both sides can happen
+        self.is_choosy = False  # whether to ask the solver at every fork and claim, as it comes
         self._waiting: list[tuple[tuple[int, ...], int, State]] = []
         self._serial = count()
 
@@ -120,13 +120,12 @@ class Executor:
         return states
 
     def _require(self, state: State, truth: Value, sentence: str) -> None:
-        if isinstance(truth, Word):
-            self._claims.claim(self._placed(state, sentence), implies(state.guard.truth, truth))
-        elif not truth:  # no path may come here. If one can, it is not worth running further
-            self._claims.prove_now(self._placed(state, sentence), not_(state.guard.truth))
-
-    def _placed(self, state: State, sentence: str) -> str:
-        return f"{sentence} ({self.code.where(state.pc)})"
+        if isinstance(truth, int) and truth:
+            return
+        # If it is plainly false, no path may come here. If one can, there is no need to run on.
+        is_urgent = self.is_choosy or isinstance(truth, int)
+        claim = self._claims.prove_now if is_urgent else self._claims.claim
+        claim(f"{sentence} ({self.code.where(state.pc)})", implies(state.guard.truth, truth))
 
     def _step(self, state: State) -> Iterator[State]:
         if state.pc not in self.code.words and state.pc not in self.code.image.imports.values():

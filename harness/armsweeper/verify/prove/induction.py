@@ -12,8 +12,6 @@ from armsweeper.verify.prove.proof import SCRATCH_REGISTERS, Proof
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import NotApplicableError
 
-FIRST_TIME, ONE_ROUND = "the first time", "one round"  # the two cases of an induction
-
 
 class Loop:
     """`names` are those that `.req` gives to the registers that the loop changes."""
@@ -34,6 +32,13 @@ class Loop:
 
     def value(self, state: State, name: str) -> Value:
         return state.register(self.registers[name])
+
+    def reach(self, state: State) -> tuple[State, State | None]:
+        """Like `run`, from the routine's first instruction."""
+        first, returned = self.run(state)
+        if first is None:
+            raise NotApplicableError(f"`{self._label}` is never reached")
+        return first, returned
 
     def run(self, state: State) -> tuple[State | None, State | None]:
         """Gives the state that comes to the label, and the one that returns."""

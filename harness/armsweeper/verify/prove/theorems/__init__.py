@@ -1,16 +1,25 @@
 """The theorems. Each also claims that its routine returns, keeps the AAPCS and its own header,
 and writes only its stack and the variables that the theorem names."""
 
-from armsweeper.verify.prove.theorems import board, chord, display, flood, mines, moves
+from armsweeper.verify.prove.theorems import (
+    board,
+    chord,
+    display,
+    draws,
+    flood,
+    mines,
+    moves,
+    scatter,
+)
 
 THEOREMS = {
     theorem.name: theorem
     for theorem in (
         board.counts,
         board.neighbours,
-        mines.random_words,
-        mines.fair_draw,
-        mines.scatter,
+        draws.random_words,
+        draws.fair_draw,
+        scatter.scatter,
         mines.clearing,
         moves.flag,
         moves.reveal_original,

@@ -18,7 +18,7 @@ from armsweeper.verify.prove.proof import Proof
 from armsweeper.verify.prove.squares import Squares
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
-from armsweeper.verify.prove.theorems.flood import (
+from armsweeper.verify.prove.theorems.flooding import (
     WRITES,
     has_wrong_flag,
     is_flooded,

@@ -25,7 +25,7 @@ from armsweeper.verify.prove.proof import Proof
 from armsweeper.verify.prove.squares import Squares
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
-from armsweeper.verify.prove.theorems.flood import WRITES, is_flooded, only_opens, replace_flood
+from armsweeper.verify.prove.theorems.flooding import WRITES, is_flooded, only_opens, replace_flood
 from armsweeper.verify.prove.theorems.mines import is_laid, with_any_counts
 
 _IS_OPEN = " is already open.\n"
