@@ -245,6 +245,16 @@ async def test_a_pause_hides_the_board_and_stops_the_clock(engine):
 
 
 @synchronous
+async def test_the_longest_title_leaves_room_for_the_count_and_the_legend(engine):
+    session = GameSession(engine, Settings(*LEVELS["intermediate"], seed=2**32 - 1, no_guess=True))
+    async with (app := PlayApp(session)).run_test(size=(80, 24)) as pilot:
+        await press(pilot, "enter", "f8", "enter")
+        assert re.match(r"Intermediate, no-guess, retry, seed \d+ .* instructions\n", text(app))
+        await press(pilot, "f6")
+        assert re.match(r"Intermediate, no-guess, retry .* █ mine\n", text(app))
+
+
+@synchronous
 async def test_a_size_of_ones_own(engine):
     async with (app := PlayApp(GameSession(engine, SMALL))).run_test(size=(80, 24)) as pilot:
         await press(pilot, "f3")
@@ -252,8 +262,7 @@ async def test_a_size_of_ones_own(engine):
         for typed, problem in (("5 5", "Three numbers"), ("5 5 25", "takes 0 to 24 mines")):
             await press(pilot, *typed, "enter")
             assert problem in text(app)
-            app.screen.query_one("Input").clear()
-        await press(pilot, *"5x12/6", "enter")
+        await press(pilot, "9", "ctrl+u", *"5x12/6", "enter")
         await settle(pilot)
         assert "5×12/6, no-guess" in text(app) and text(app).count("*") == 60
 

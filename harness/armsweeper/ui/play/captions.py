@@ -6,7 +6,7 @@ from textual.geometry import Size
 
 from armsweeper.diagnostics import Diagnostic, printable
 from armsweeper.game.best_times import Best
-from armsweeper.game.board import LOST, OPEN
+from armsweeper.game.board import LOST, OPEN, WON
 from armsweeper.game.moves import square_name
 from armsweeper.game.session import GameSession
 from armsweeper.ui.play.marks import hit_marks
@@ -16,6 +16,10 @@ WELCOME = "Type a square such as a1, or click one, or use the arrows.\nEnter rev
 AFTER_WIN = "F2 starts a new game."
 AFTER_LOSS = "F7 takes that move back. F8 retries this board. F2 starts a new game."
 AFTER_FAULT = "F7 goes back to before that move. F2 starts a new game."
+SHADING = (
+    "The more a square is filled, the more likely it is a mine. F6 stops this.\n"
+    "This game does not count for best times."
+)
 PAUSED = "Paused. The clock is stopped.\nPress Enter to go on."
 NOTHING_TO_RETRY = "There is no board to retry yet: the mines are laid at your first reveal."
 DEBUGGING = "A copy of your game. S steps back, :who square b2 goes to a write, q returns."
@@ -23,14 +27,15 @@ WORKING = "The ARM is still working on it... F2 gives up and starts a new game."
 HALTED = f"The program has stopped, so this game cannot go on.\n{AFTER_FAULT}"
 
 
-def title(session: GameSession) -> str:
+def title(session: GameSession, *, with_seed: bool) -> str:
     settings = session.settings
     size = f"{settings.rows}×{settings.cols}/{settings.mines}"
     words = [settings.level.title() if settings.level else size]
     words += ["no-guess"] if settings.no_guess else []
     words += ["original"] if settings.rules == "original" else []
     words += ["retry"] if session.is_retry else []
-    words.append("fixed board" if settings.seed is None else f"seed {settings.seed}")
+    if with_seed:
+        words.append("fixed board" if settings.seed is None else f"seed {settings.seed}")
     return ", ".join(words)
 
 
@@ -38,10 +43,11 @@ def too_small(needed: Size) -> str:
     return f"Board needs {needed.width}×{needed.height}"
 
 
-def steps(count: int | None, width: int) -> str:
+def steps(count: int | None, room: int) -> str:
     if count is None:
         return ""
-    return f"Last move: {count:,} ARM instructions" if width >= 80 else f"{count:,} instructions"
+    sentence = f"Last move: {count:,} ARM instructions"
+    return sentence if len(sentence) <= room else f"{count:,} instructions"
 
 
 def chance(session: GameSession, chances: Sequence[int], square: int) -> str:
@@ -102,4 +108,6 @@ def ending(session: GameSession, last_output: str) -> str:
             verdict += f" {''.join(session.symbols)[wrong_flag]} marks a wrong flag."
     if session.is_best_time:
         verdict += " That is your best time at this level."
+    elif board.state == WON and session.settings.level and not session.ranked:
+        verdict += " This game does not count for best times."
     return f"{verdict}\n{AFTER_LOSS if board.state == LOST else AFTER_WIN}"

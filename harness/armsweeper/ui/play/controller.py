@@ -211,7 +211,7 @@ class GameController:
             raise MoveError(captions.HALTED)
         if not self.session.over:
             self.is_shading, self.chances = not self.is_shading, ()
-            self._show(await self._shade() if self.is_shading else "")
+            self._show((await self._shade() or captions.SHADING) if self.is_shading else "")
 
     async def _shade(self) -> str:
         """Ask the guest for the chances. If it has none, this gives its reason."""

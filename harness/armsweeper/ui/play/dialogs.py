@@ -3,17 +3,19 @@
 import re
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.coordinate import Coordinate
 from textual.screen import ModalScreen
-from textual.widgets import DataTable, Input, Static
+from textual.widgets import DataTable, Static
 
 from armsweeper.game.best_times import VARIANTS, Best, Category, variant_of
 from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, Settings
 from armsweeper.game.words import Words
 from armsweeper.ui.lines import help_text
+from armsweeper.ui.play.widgets import Prompt
 
 KEYS = """\
   Arrows      move the cursor (Home, End, PgUp and PgDn go to the edges)
@@ -96,8 +98,8 @@ class LevelScreen(Dialog[Settings]):
             cells = (f"{best.seconds:.1f} s" if best else "-" for best in times)
             table.add_row(*cells, label=f"{level.title():13}{rows:2}×{cols}/{mines}")
         table.add_row(*["choose..."] * len(VARIANTS), label="Custom size")
-        level = self._current.level
-        row = list(LEVELS).index(level) if level else len(LEVELS)
+        current = self._current.level
+        row = list(LEVELS).index(current) if current else len(LEVELS)
         table.cursor_coordinate = Coordinate(row, VARIANTS.index(variant_of(self._current)))
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
@@ -118,10 +120,10 @@ class LevelScreen(Dialog[Settings]):
 class SizeScreen(Dialog[Settings]):
     """Asks for a size, and gives `offered` with that size."""
 
-    AUTO_FOCUS = "Input"
     CSS = """
     SizeScreen > VerticalScroll { min-height: 13; }  /* it covers the table of levels */
-    SizeScreen Input { margin: 1 0; border: round $foreground; }
+    SizeScreen Static { margin-top: 1; text-align: center; }
+    SizeScreen Prompt { margin-top: 1; }
     SizeScreen #problem { text-style: bold; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "close")]
@@ -129,6 +131,9 @@ class SizeScreen(Dialog[Settings]):
     def __init__(self, offered: Settings) -> None:
         super().__init__()
         self._offered = offered
+        self._size_offered = f"{offered.rows} {offered.cols} {offered.mines}"
+        self._prompt = Prompt()
+        self._prompt.question = "Size: "
         self._problem = Static(id="problem", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -137,13 +142,22 @@ class SizeScreen(Dialog[Settings]):
             frame.border_subtitle = "Enter starts a game, Esc goes back"
             yield Static(
                 "Type the number of rows, columns and mines, such as 10 20 30.\n"
-                f"A board has up to {MAX_ROWS} rows and {MAX_COLS} columns."
+                f"A board has up to {MAX_ROWS} rows and {MAX_COLS} columns.\n"
+                f"Enter alone gives {self._size_offered}."
             )
-            yield Input(" ".join(map(str, self._offered[:3])), max_length=30)
-            yield self._problem
+            yield from (self._prompt, self._problem)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        numbers = _SIZE.fullmatch(event.value.strip())
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("enter", "ctrl+j"):
+            self._submit(self._prompt.take())
+        else:
+            self._prompt.edit(event)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._prompt.typed += event.text.strip()
+
+    def _submit(self, typed: str) -> None:
+        numbers = _SIZE.fullmatch(typed.strip() or self._size_offered)
         if not numbers:
             self._problem.update("Three numbers are needed: rows, columns and mines.")
             return

@@ -22,6 +22,7 @@ from armsweeper.ui.play.shades import LEGEND
 from armsweeper.ui.play.widgets import KeyLabel, Paragraph, Prompt, TextLine
 
 LINES_AROUND_BOARD = 6
+TOP_MARGINS = 4  # columns of the top bar: its edges, and the gap after the title
 SMALLEST = Size(20, 7)  # below it, the status line says what size is needed
 CRAMPED_HEIGHT = 12  # below it, the two bars are hidden if the board does not fit
 ALL_KEYS_WIDTH = 104  # below it, the bottom bar leaves out the keys that are needed least
@@ -126,12 +127,8 @@ class GameScreen(Screen[None]):
             await self._enter(prompt.take())
         elif key == "ctrl+d" and not prompt.typed:
             self.action_quit()
-        elif key in ("backspace", "ctrl+h"):
-            prompt.typed = prompt.typed[:-1]
-        elif key in ("escape", "ctrl+u"):
-            prompt.typed = ""
-        elif event.is_printable:
-            prompt.typed += event.character or ""
+        else:
+            prompt.edit(event)
 
     async def on_paste(self, event: events.Paste) -> None:
         *lines, rest = (self._prompt.take() + event.text).replace("\r", "\n").split("\n")
@@ -256,12 +253,24 @@ class GameScreen(Screen[None]):
         self.set_class(session.over, "over")
         self.set_class(is_paused, "paused")
         self._board.show(self._picture())
-        steps = captions.steps(self.controller.steps, self.app.size.width)
-        self._steps.text = LEGEND if self.controller.chances else steps
         self._prompt.question = "" if session.over or is_paused else printable(session.prompt[-60:])
         self._message.text = captions.PAUSED if is_paused else self.controller.message
+        self._draw_top()
         self._draw_keys()
         self._draw_status()
+
+    def _draw_top(self) -> None:
+        """The legend of the shades takes the place of the count, and of the seed if it must."""
+        legend, room = LEGEND if self.controller.chances else "", self.app.size.width - TOP_MARGINS
+        title = captions.title(self.session, with_seed=True)
+        if not self.app.size.region.contains_region(self._needed.region):
+            title = captions.too_small(self._needed)
+        elif len(title) + len(legend) > room:
+            title = captions.title(self.session, with_seed=False)
+        if title != self._title.text:
+            self._title.text = title
+            self._title.refresh(layout=True)
+        self._steps.text = legend or captions.steps(self.controller.steps, room - len(title))
 
     def _draw_keys(self) -> None:
         is_narrow = self.app.size.width < ALL_KEYS_WIDTH
@@ -295,6 +304,3 @@ class GameScreen(Screen[None]):
         self._prompt.styles.margin = (gap, 0, 0, 0)
         self._board.styles.max_height = needed.height - LINES_AROUND_BOARD
         self.set_class(spare < 0 and room.height < CRAMPED_HEIGHT, "cramped")
-        fits = spare >= 0 and room.width >= needed.width
-        self._title.text = captions.title(self.session) if fits else captions.too_small(needed)
-        self._title.refresh(layout=True)

@@ -1,6 +1,7 @@
 """The small parts of the game's screen."""
 
 from rich.cells import cell_len
+from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.reactive import reactive
@@ -40,6 +41,14 @@ class Prompt(Widget):
 
     def validate_typed(self, typed: str) -> str:
         return typed[:MAX_TYPED]
+
+    def edit(self, event: events.Key) -> None:
+        if event.key in ("backspace", "ctrl+h"):
+            self.typed = self.typed[:-1]
+        elif event.key in ("escape", "ctrl+u"):
+            self.typed = ""
+        elif event.is_printable:
+            self.typed += event.character or ""
 
     def take(self) -> str:
         typed, self.typed = self.typed, ""
