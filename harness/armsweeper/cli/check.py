@@ -7,6 +7,7 @@ and a whole game is played. The exit status is 1 if any file has a finding.
 
 import argparse
 import json
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -14,7 +15,7 @@ from functools import partial
 from armsweeper.assembler import assemble
 from armsweeper.cli.options import number
 from armsweeper.cli.watch import watch
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify import report
 from armsweeper.verify.report import Report
@@ -25,6 +26,7 @@ armsweeper check --spec lab.py answers.s --watch
 armsweeper check --spec lab.py --csv class/*.s > marks.csv
 armsweeper check minesweeper.s"""
 JSON_VERSION = 1
+_USUAL = "`armsweeper check --spec lab.py answers.s`"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +44,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.no_repairs and options.spec is None:
         raise InputError("--no-repairs needs --spec")
+    if (options.spec or "").lower().endswith((".s", ".asm")):
+        raise InputError(f"--spec takes the Python file, and {options.spec} is assembly: {_USUAL}")
+    if options.spec is None and options.programs[0].endswith(".py"):
+        raise InputError(f"{options.programs[0]} is Python, so put --spec before it: {_USUAL}")
     if options.watch:
         watch(partial(_check_all, options), partial(_files_read, options))
     return _check_all(options)
@@ -65,6 +71,8 @@ def _files_read(options: argparse.Namespace) -> list[str]:
 def _check_all(options: argparse.Namespace) -> int:
     paths, reports = options.programs, []
     checker = _Checker(options.spec, repairs=not options.no_repairs)
+    for warning in checker.warnings:
+        print(warning, file=sys.stderr)
     jobs = min(options.jobs or cores(), len(paths))
     with progress_bar("Checking") as progress, closing(in_order(checker, paths, jobs)) as done:
         for checked in done:
@@ -87,6 +95,7 @@ class _Checker:
 
     def __init__(self, spec_path: str | None, *, repairs: bool) -> None:
         self._spec_path, self._repairs = spec_path, repairs
+        self.warnings: list[Diagnostic] = []  # about the spec itself
         if spec_path is None:
             from armsweeper.verify.coursework.checker import check_file
 
@@ -95,6 +104,7 @@ class _Checker:
             from armsweeper.verify.spec import checker, loading  # Hypothesis is slow to import
 
             specs = loading.load_specs(spec_path)
+            self.warnings = [warning for spec in specs if (warning := spec.warning)]
             self._check = partial(checker.check_file, specs, repairs=repairs)
 
     def __call__(self) -> Callable[[str], Report]:

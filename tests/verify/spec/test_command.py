@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from armsweeper.cli import main
 from commands import Terminal, armsweeper, words_of
 
 LAB = Path(__file__).parents[3] / "examples" / "lab"
@@ -82,7 +83,8 @@ def test_the_debugger_makes_earlier_calls_first(folder):
         ("debug right.s --call first([1]) --seed 1", "contradict"),
         ("check right.s --no-repairs", "needs --spec"),
         ("check right.s --spec gone.py", "gone.py: error: cannot read it"),
-        ("check lab.py --spec right.s", "right.s:1: error: SyntaxError"),
+        ("check lab.py --spec right.s", "right.s is assembly"),
+        ("check lab.py right.s", "put --spec before it"),
     ],
 )
 def test_bad_usage(folder, words, message):
@@ -123,3 +125,12 @@ def test_watch_follows_the_program_its_includes_and_the_spec(folder):
         terminal.wait_for("lab.py:5: error: NameError")
         terminal.send("\x03")
         assert terminal.exit_status() == 130
+
+
+def test_a_warning_about_the_spec_comes_once_and_stays_out_of_the_marks(folder, capsys):
+    (folder / "lab.py").write_text(SPEC.replace("SIZE", "1").replace("return ", ""))
+    files = [str(folder / name) for name in ("lab.py", "right.s", "wrong.s")]
+    assert main(["check", "--csv", "--jobs", "1", "--spec", *files]) == 0
+    marks, errors = capsys.readouterr()
+    assert errors.count("lab.py:6: warning: `first` returns nothing") == 1
+    assert "warning:" not in marks

@@ -66,6 +66,41 @@ def test_check_raises_the_report(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("body", "is_suspect"),
+    [
+        ("sum(a)", True),
+        ("a = sorted(a)", True),
+        ("a.sort()", False),
+        ("print(a)", False),
+        ("return a[0] - 2", False),
+        ("pass", False),
+        ('"It must only keep r4-r11."', False),
+    ],
+)
+def test_a_function_that_asks_nothing_by_mistake_gets_a_warning(tmp_path, body, is_suspect):
+    (tmp_path / "lab.py").write_text(f"{HEAD}@routine(a=[2, 1])\ndef f(a): {body}")
+    (spec,) = load_specs(str(tmp_path / "lab.py"))
+    assert (spec.warning is not None) == is_suspect
+
+
+def test_check_tells_of_a_wrong_spec_whatever_the_program(tmp_path, recwarn):
+    @routine(n=1, examples=[{"n": 2}])
+    def forgetful(n):
+        assume(n)
+
+    @routine(n=0)
+    def broken(n):
+        return 1 // n
+
+    with pytest.raises(AssertionError):
+        forgetful.check(tmp_path / "none.s")
+    (warning,) = recwarn
+    assert "`forgetful` returns nothing" in str(warning.message)
+    with pytest.raises(InputError, match="by zero"):
+        broken.check(tmp_path / "none.s")
+
+
+@pytest.mark.parametrize(
     ("text", "line", "words"),
     [
         ("@routine(n=signed)\ndef f(n):\n    return 1 // n", 5, "by zero, in f(n=0)"),
@@ -78,7 +113,7 @@ def test_check_raises_the_report(tmp_path):
         ("@routine(n=length('n'))\ndef f(n): pass", 3, "depends on itself"),
         ("@routine(a=signed, n=length('a'))\ndef f(a, n): pass", 3, "has no length"),
         ("@routine(n=st.integers())\ndef f(n): pass", 3, "does not fit in 32 bits"),
-        ("@routine(n=st.integers(5, 1))\ndef f(n): pass", 3, "max_value"),
+        ("@routine(n=st.integers(5, 1))\ndef f(n): pass", 3, "for `n` is wrong: Cannot"),
         ("@routine(n=st.floats())\ndef f(n): pass", 3, "`n` is a float"),
         ("@routine(n=st.integers)\ndef f(n): pass", 3, "`n` is a function"),
         ("@routine(n=signed)\ndef f(n): return n / 2", 3, "divide with `//`"),
@@ -93,6 +128,12 @@ def test_check_raises_the_report(tmp_path):
             4,
             "different answers",
         ),
+        ("@routine(n=range(9))\ndef f(n): pass", 3, "give a strategy"),
+        ("@routine(a=[2, 1])\ndef f(a): return sorted(a)", 3, "`array[:] = ...`"),
+        ("@routine(n=1, repairs='no')\ndef f(n): pass", 3, "True or False"),
+        ("@routine(n=1, examples=[dict(n=1, result=2)])\ndef f(n): pass", 3, "gives `result`"),
+        ("f = routine(n=1)(lambda n: n)", 3, "with `def`"),
+        (2 * "@routine()\ndef f(): pass\n", 6, "`f` has a spec at line 4"),
         ("import sys\nsys.exit(0)", 4, "SystemExit"),
         ("def f(): pass", 0, "it has no routines"),
     ],

@@ -22,6 +22,11 @@ from armsweeper.verify.spec.mistakes import SpecError, time_limit
 from armsweeper.verify.spec.strategies import Variables
 
 _RESULT_REGISTERS = 4
+_INSTEAD_OF_RETURNING = {
+    float: ": divide with `//`",
+    str: ": for a character, use `ord`; for more text, print it or store it in a bytearray",
+    **dict.fromkeys((list, bytes, bytearray), ": store it in an argument, as in `array[:] = ...`"),
+}
 
 
 class Inputs(NamedTuple):
@@ -43,6 +48,15 @@ class Example(NamedTuple):
     arguments: Mapping[str, Value]  # as the function left them
     variables: Mapping[str, Value]  # likewise
     output: bytes
+
+    @property
+    def asks_nothing(self) -> bool:
+        """Whether a routine that only returns would pass."""
+        is_unchanged = (self.arguments, self.variables) == (
+            self.call.arguments,
+            self.call.variables,
+        )
+        return is_unchanged and not self.output and all(each is None for each in self.results)
 
 
 def work_out(
@@ -92,6 +106,8 @@ def _checked(
     for name, value in (*arguments.items(), *variables.items()):
         if problem := why_unfit(value):
             advice = ": use `signed`, or give the strategy bounds" if "32 bits" in problem else ""
+            if callable(value) or isinstance(value, range | tuple | set):
+                advice = ". For many values, give a strategy, such as `st.integers(1, 9)`"
             raise SpecError(f"`{name}` {problem}{advice}")
         if isinstance(value, str) and "\0" in value:
             reject()  # the routine would see a shorter string than the function does
@@ -129,9 +145,8 @@ def _result(result: object, arguments: Mapping[str, Value]) -> int | AddressOf |
     for name, value in arguments.items():
         if result is value and isinstance(value, list | bytearray):
             return AddressOf(name)
-    advice = {float: ": divide with `//`", str: ": for a character, use `ord`"}.get(type(result))
-    kind = type(result).__name__
-    raise SpecError(f"the function returned a {kind}, but r0 holds a whole number{advice or ''}")
+    kind, advice = type(result).__name__, _INSTEAD_OF_RETURNING.get(type(result), "")
+    raise SpecError(f"the function returned a {kind}, but r0 holds a whole number{advice}")
 
 
 class _Printed(io.RawIOBase):

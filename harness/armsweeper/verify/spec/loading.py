@@ -1,8 +1,9 @@
 """Reading a file of specs."""
 
+import ast
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, redirect_stdout
 from types import ModuleType
 
@@ -10,7 +11,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, read_lines, user_folder
-from armsweeper.verify.spec.mistakes import told_at_its_line
+from armsweeper.verify.spec.mistakes import at_line, told_at_its_line
 from armsweeper.verify.spec.spec import Spec
 
 MAX_SPEC_BYTES = 4 * MEBIBYTE
@@ -28,14 +29,29 @@ def load_specs(path: str) -> list[Spec]:
     module.__file__ = path
     # What it prints as it loads must not get into our output, which may be JSON.
     with told_at_its_line(path), _fresh_neighbours(path), redirect_stdout(sys.stderr):
-        exec(compile(source.encode("utf-8", "replace"), path, "exec"), vars(module))
+        tree = ast.parse(source.encode("utf-8", "replace"), path)
+        exec(compile(tree, path, "exec"), vars(module))
         specs = {spec.name: spec for spec in vars(module).values() if isinstance(spec, Spec)}
+        _require_one_of_each(tree, specs, path)
         for spec in specs.values():
             spec.examples  # noqa: B018
     if not specs:
         message = "it has no routines: put `@routine(...)` above a function"
         raise InputError(Diagnostic(message, Location(path)))
     return list(specs.values())
+
+
+def _require_one_of_each(tree: ast.Module, names: Container[str], path: str) -> None:
+    """Python would forget the first of two functions with one name, and say nothing."""
+    lines: dict[str, int] = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and node.decorator_list and node.name in names:
+            if first := lines.get(node.name):
+                message = (
+                    f"`{node.name}` has a spec at line {first}, and a routine can have only one"
+                )
+                raise InputError(at_line(Location(path, node.lineno), message))
+            lines[node.name] = node.lineno
 
 
 @contextmanager

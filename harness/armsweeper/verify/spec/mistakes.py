@@ -45,10 +45,10 @@ def told_at_its_line(spec: Callable[..., object] | str) -> Iterator[None]:
     except InputError:
         raise
     except (Exception, SystemExit, _TooLong) as error:
-        raise InputError(_diagnostic(error, _place_of(spec))) from None
+        raise InputError(_diagnostic(error, place_of(spec))) from None
 
 
-def _place_of(spec: Callable[..., object] | str) -> Location:
+def place_of(spec: Callable[..., object] | str) -> Location:
     if isinstance(spec, str):
         return Location(spec)
     code = getattr(inspect.unwrap(spec), "__code__", None)
@@ -70,5 +70,9 @@ def _diagnostic(error: BaseException, place: Location) -> Diagnostic:
         message = str(error)
     if call := getattr(error, "spec_call", None):
         message += f", in {call}"
+    return at_line(place, message)
+
+
+def at_line(place: Location, message: str) -> Diagnostic:
     linecache.checkcache(place.file)
     return Diagnostic(message, place, linecache.getline(place.file, place.line))

@@ -1,17 +1,21 @@
 """A spec: a Python function that says what a routine must do, and where its arguments come from."""
 
+import dis
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
+from hypothesis.errors import HypothesisDeprecationWarning
 
 from armsweeper.assembler.errors import did_you_mean
+from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.verify.spec.drawing import draw_examples, smallest_example
 from armsweeper.verify.spec.examples import Example, Inputs, work_out
-from armsweeper.verify.spec.mistakes import told_at_its_line
+from armsweeper.verify.spec.mistakes import at_line, place_of, told_at_its_line
 from armsweeper.verify.spec.strategies import all_of
 
 if TYPE_CHECKING:
@@ -21,6 +25,13 @@ DEFAULT_CASES = 200
 MAX_CASES = 100_000
 MAX_STEPS = 1_000_000_000
 _OPTIONS = ("cases", "examples", "stdin", "max_steps", "repairs")
+_DOING_NOTHING = {
+    "RESUME",
+    "NOP",
+    "LOAD_CONST",
+    "RETURN_VALUE",
+    "RETURN_CONST",
+}  # Python's bytecode
 
 
 class Spec:
@@ -42,6 +53,8 @@ class Spec:
         _require_count("cases", cases, MAX_CASES)
         if max_steps is not None:
             _require_count("max_steps", max_steps, MAX_STEPS)
+        if repairs not in (True, False):
+            raise ValueError("`repairs` must be True or False")
         self.name, self.function = name, function
         self.cases, self.max_steps, self.repairs = cases, max_steps, repairs
         self.parameters = list(inspect.signature(function).parameters)
@@ -53,6 +66,9 @@ class Spec:
         if not isinstance(example, Mapping) or not set(self.parameters) <= set(example):
             names = ", ".join(f"{name}=..." for name in self.parameters)
             raise ValueError(f"each of `examples` must give every parameter: dict({names})")
+        for key in example:
+            if key not in (*self.parameters, "stdin"):
+                raise ValueError(f"one of `examples` gives `{key}`, which is not a parameter")
         return Inputs(example, example.get("stdin", stdin if isinstance(stdin, str) else ""))
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
@@ -64,7 +80,9 @@ class Spec:
     @cached_property
     def chosen(self) -> list[Example]:
         """Those that the spec's author gave. They are tried first, and cannot be made smaller."""
-        with told_at_its_line(self.function):
+        with told_at_its_line(self.function), warnings.catch_warnings():
+            # Hypothesis complains of an `assume` in a call that it did not make.
+            warnings.simplefilter("ignore", HypothesisDeprecationWarning)
             return list(map(self._work_out, self._chosen))
 
     @cached_property
@@ -72,6 +90,17 @@ class Spec:
         """The same on every run, and for every program. Raises InputError if the spec is wrong."""
         with told_at_its_line(self.function):
             return self.chosen + draw_examples(self._inputs, self._work_out, self.cases)
+
+    @property
+    def warning(self) -> Diagnostic | None:
+        """A function that lacks its `return` would give marks to the whole class."""
+        if not all(example.asks_nothing for example in self.examples) or _is_empty(self.function):
+            return None
+        message = (
+            f"`{self.name}` returns nothing, prints nothing and changes no argument, so a routine "
+            "that does nothing passes: add `return`, or change a list with `array[:] = ...`"
+        )
+        return at_line(place_of(self.function), message)._replace(severity="warning")
 
     def smallest(self, failing: Example, fails: Callable[[Example], bool]) -> Example:
         """The simplest example that the strategies allow, of those that fail as this one does."""
@@ -93,10 +122,21 @@ class Spec:
         from armsweeper.verify.report import as_text
         from armsweeper.verify.spec.checker import check_file  # it imports this module
 
-        report = check_file([self], os.fspath(program))
+        try:
+            if warning := self.warning:
+                warnings.warn(str(warning), stacklevel=2)
+            report = check_file([self], os.fspath(program))
+        except InputError as error:  # it names the spec's line, so our own frames are only noise
+            raise InputError(*error.diagnostics) from None
         if report.findings:
             raise AssertionError("\n".join(as_text(report)))
         return report
+
+
+def _is_empty(function: Callable[..., object]) -> bool:
+    """A body that is only `pass` is meant to test nothing but the conventions."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code is not None and all(i.opname in _DOING_NOTHING for i in dis.get_instructions(code))
 
 
 def _require_count(name: str, value: object, most: int) -> None:
@@ -115,6 +155,10 @@ def routine(*misplaced: object, **sources: Any) -> Callable[[Callable[..., objec
 
     def make_spec(function: Callable[..., object]) -> Spec:
         name, parameters = function.__name__, inspect.signature(function).parameters
+        if name == "<lambda>":
+            raise TypeError(
+                "write the function with `def`, because its name is the routine's label"
+            )
         options = {key: value for key, value in sources.items() if key not in parameters}
         for key in options:
             if key not in _OPTIONS:

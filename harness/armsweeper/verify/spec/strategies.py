@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
 
 from armsweeper.verify.routine.invocation import encoded
 
@@ -60,6 +61,9 @@ def variables(**sources: object) -> st.SearchStrategy[Variables]:
 def all_of(sources: Mapping[str, object]) -> st.SearchStrategy[dict[str, Any]]:
     """Each source is a strategy, a `Derived` or a fixed value."""
     order = _drawing_order(sources)
+    for name, source in sources.items():
+        if isinstance(source, st.SearchStrategy):
+            _validate(name, source)
 
     @st.composite
     def values(draw: st.DrawFn) -> dict[str, Any]:
@@ -72,6 +76,13 @@ def all_of(sources: Mapping[str, object]) -> st.SearchStrategy[dict[str, Any]]:
         return {name: drawn[name] for name in sources}
 
     return values()
+
+
+def _validate(name: str, strategy: st.SearchStrategy[object]) -> None:
+    try:
+        strategy.validate()
+    except InvalidArgument as error:
+        raise InvalidArgument(f"the strategy for `{name}` is wrong: {error}") from None
 
 
 def _drawing_order(sources: Mapping[str, object]) -> list[str]:
