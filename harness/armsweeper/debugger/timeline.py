@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from armsweeper.debugger.breakpoints import Breakpoint, BreakpointHooks, Hit
@@ -19,6 +20,7 @@ from armsweeper.isa.conditions import condition_holds
 from armsweeper.isa.flow import branches_to_itself
 from armsweeper.isa.registers import CPSR, PC
 from armsweeper.machine import Machine, Stop
+from armsweeper.program.image import Image
 
 STRIDE = 8000  # instructions between two yields: some milliseconds
 _NEAR = 100  # a seek leaves a checkpoint this far behind it, to make the next steps back cheap
@@ -48,7 +50,14 @@ class StopEvent(NamedTuple):
         return self.reason is StopReason.ARRIVED and not self.hits
 
 
+@lru_cache(2)
+def _can_finish(image: Image) -> bool:
+    return any(branches_to_itself(word) for _, word in image.instructions())
+
+
 def _has_finished(machine: Machine) -> bool:
+    if not _can_finish(machine.image):  # as most programs cannot, and this is asked at every step
+        return False
     pc = machine.cpu.register(PC)
     word = machine.memory.word_or_zero(pc)
     return branches_to_itself(word) and condition_holds(word, machine.cpu.register(CPSR))

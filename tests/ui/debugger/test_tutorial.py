@@ -50,7 +50,8 @@ def exchanges():
             yield line, lambda shown, pattern=pattern: re.search(pattern, " ".join(shown.split()))
 
 
-@pytest.mark.parametrize("colon", [":", pytest.param("", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("colon", [":", ""])
 def test_it_works_on_the_screen_even_if_the_colons_are_forgotten(arguments, colon):
     with Terminal(*arguments) as terminal:
         terminal.wait_for("Keys → debugger")
