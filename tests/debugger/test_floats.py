@@ -52,6 +52,7 @@ def test_info_float_shows_the_registers_that_the_program_uses():
         ("set $d0 = 2; p $s1", "= 2"),
         ("set {float}tenth = 3; x/f tenth", "\t3"),
         ("set r1 = -2.9; p r1", "= -2"),
+        ("si 3; explain", "s2 ← s2 + s0 = 0.0 + 0.1 = 0.1"),
         ("p {double}s1", "= 2.5"),
         ('c; printf "%.2f %g", $d17, 3', "1.00 3"),
         ("si 3; info registers/t s1", "00111111 10000000 00000000 00000000  1.0"),

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger import floats, formats, reports
@@ -11,6 +12,7 @@ from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
 from armsweeper.debugger.edits import assign
+from armsweeper.debugger.explain import explain
 from armsweeper.debugger.expressions import REGISTERS, TypedValue, memory_at
 from armsweeper.debugger.formats import Format, split_format, value_text
 from armsweeper.debugger.names import aliases_at, binary
@@ -320,6 +322,13 @@ def disassemble(context: Context, text: str) -> None:
     )
     if len(addresses) > formats.MAX_UNITS:
         context.say(f"(the limit is {formats.MAX_UNITS:,} at a time)")
+
+
+@command("explain")
+def explain_(context: Context, _text: str) -> None:
+    """Say what the next instruction will do, with its values."""
+    machine = context.session.machine
+    context.say(explain(machine, partial(context.session.plugin.name_of, machine)).text)
 
 
 @command("profile")
