@@ -43,6 +43,8 @@ def test_run_connects_streams_arguments_and_status(program):
         ("main: bl system", 122, "is not provided"),
         ("main: nop ; add one", 122, "start a comment with `@`"),
         (".data; here: .word 1", 122, "`_start:` or `main:`"),
+        (".data; .byte 1; main: nop", 122, "put `.text` above its label"),
+        ("main: mov pc, sp", 125, "on the stack, where no code can run"),
         ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),
         ("main: mov r0, #0\nldr r0, [r0]", 125, "p.s:2: error: read from 0x0"),
         ("main: mov r0, #42\nbx lr", 42, ""),
@@ -52,6 +54,20 @@ def test_run_has_a_status_for_each_ending(program, text, status, words):
     result = armsweeper("run", program(text), "--max-steps", 1000)
     assert result.returncode == status
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--check"]], ids=str)
+@pytest.mark.parametrize("start", [".data; main:", "main: b f; .data; f:"])
+def test_code_after_data_is_told_that_it_lacks_text(program, start, options, capfd):
+    assert main(["run", *options, str(program(f"{start}\nnop\nbx lr"))]) == 125
+    told = capfd.readouterr().err
+    assert told.count("warning") == 1 and "p.s:2: warning: this instruction is in .data" in told
+    assert "instructions in .data cannot run: put `.text` above them" in told
+
+
+def test_a_check_says_why_it_shows_the_line_of_a_literal(program, capfd):
+    assert main(["run", "--check", str(program("main: ldr r0, =main\nnop"))]) == 125
+    assert "where this line keeps its constant" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("options", [[], ["--max-steps", 1000], ["--check"]], ids=str)

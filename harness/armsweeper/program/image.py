@@ -209,6 +209,20 @@ class Image:
         span = self.span_at(address)
         return span is not None and not span.is_code
 
+    def is_literal(self, address: int) -> bool:
+        """Whether this byte is in the constant that an `ldr r0, =...` loads."""
+        span = self.span_at(address)
+        if span is None or span.is_code:
+            return False
+        return any(other.is_code and other.location == span.location for other in self.spans)
+
+    def why_stranded(self, address: int) -> str | None:
+        """If this is an instruction in a section that cannot be run, what to do about that."""
+        span, section = self.span_at(address), self.section_at(address)
+        if not (span and span.is_code and section) or section.executable:
+            return None
+        return f"instructions in {section.name} cannot run: put `.text` above them"
+
     def _code_at(self, address: int) -> range | None:
         index = bisect_right(self.code, address, key=lambda code: code.start) - 1
         return self.code[index] if index >= 0 and address in self.code[index] else None

@@ -56,6 +56,8 @@ def _begin(program: Program) -> StatementPlace:
     if program.part.output == ".bss":
         raise not_zero_in_bss()
     require(program.part.output in OUTPUTS, "no instruction can go here: put `.text` above it")
+    if program.part.output != ".text" and not program.part.has_stray_code:
+        _report_stray_code(program)
     if program.part.size % 4:
         program.align(4)  # so that only the first such instruction is reported
         raise LineError(
@@ -64,6 +66,19 @@ def _begin(program: Program) -> StatementPlace:
         )
     program.part.alignment = max(program.part.alignment, 4)
     return program.here()
+
+
+def _report_stray_code(program: Program) -> None:
+    """Once for each section. GNU as says nothing, and the program crashes when it gets there."""
+    part = program.part
+    part.has_stray_code = True
+    problem = (
+        f"this instruction is in {part.name}, where it cannot run: put `.text` above its label"
+    )
+    if part.size % 4:
+        program.align(4)
+        raise LineError(problem)
+    program.warn(problem)
 
 
 def _add(program: Program, mnemonic: Mnemonic, texts: list[str]) -> None:

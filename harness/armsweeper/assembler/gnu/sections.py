@@ -29,6 +29,7 @@ class Part:
         self.data = bytearray()  # stays empty in .bss
         self.size = 0
         self.alignment = 1
+        self.has_stray_code = False  # instructions, though it is not in .text
         # How many paddings so far. On first reading, GNU as knows no distance across one.
         self.fragment = 0
         self.address = 0

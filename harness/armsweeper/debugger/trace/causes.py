@@ -217,6 +217,10 @@ class _CauseSearch:
     def ran_into_data(self) -> Work[tuple[str, Cause]]:
         step, address = self.violation.step, self.violation.address
         message = f"the program runs into data at {self.image.symbolic(address)}"
+        if problem := self.image.why_stranded(address):
+            return message, self._here(problem)
+        if self.image.is_literal(address):
+            message += ", where this line keeps its constant"
         if step == self.replay.history.start:
             return message, self._here("it starts here", "put an instruction or a branch first")
         source = (yield from self.replay.registers(step - 1))[PC]

@@ -32,6 +32,8 @@ def diagnose(machine: Machine) -> Diagnostic:
 
 def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> str:
     image = machine.image
+    if problem := image.why_stranded(target):
+        return f"the program went to {image.symbolic(target)}, but {problem}"
     if source == target:
         return "the program starts where there is no instruction: is `.text` missing above it?"
     if target == source + 4 and not thumb:
@@ -60,11 +62,7 @@ def _left_the_code(machine: Machine, source: int, target: int, thumb: bool) -> s
 
 def _last_label(image: Image, address: int) -> str | None:
     """A label just after the code. Only the assembler's own literals may lie there."""
-    span = image.span_at(address)
-    is_literal = span is not None and any(
-        other.is_code and other.location == span.location for other in image.spans
-    )
-    if not image.is_code(address - 1) or (span is not None and not is_literal):
+    if not image.is_code(address - 1) or (image.span_at(address) and not image.is_literal(address)):
         return None
     return next((symbol.name for symbol in image.declared if symbol.address == address), None)
 
