@@ -275,3 +275,33 @@ def test_right_answers_do_not_excuse_a_failed_check(extra, kind, words):
 def test_a_saved_float_register_does_not_start_at_zero():
     entry = only_entry(total, TOTAL.replace("mov r2, #0", "mov r2, #0; vmov d8, r2, r2"))
     assert entry.finding.diagnostic.message == "it returns with d8 changed"
+
+
+@routine(cases=1)
+def main():
+    print(1)
+    return -1
+
+
+COUNTER = """\
+main: push {r4, lr}
+    ldr r4, =count
+    ldr r1, [r4]
+    add r1, r1, #1
+    str r1, [r4]
+    ldr r0, =format
+    bl printf
+    mov r0, #-1
+    ENDING
+format: .asciz "%d\\n"
+.data
+count: .word 0
+"""
+
+
+@pytest.mark.parametrize("ending", ["pop {r4, pc}", "bl exit", "mov r7, #1; svc 0"])
+def test_a_whole_program_may_exit_and_runs_only_once(ending):
+    source = COUNTER.replace("ENDING", ending)
+    assert entries(main, source) == []
+    assert only_entry(main, source.replace("#-1", "#3")).got == "r0=3"
+    assert only_entry(main, source.replace("add", "sub")).finding.diagnostic.location.line == 4

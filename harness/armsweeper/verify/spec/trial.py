@@ -8,6 +8,7 @@ from armsweeper.debugger.trace.checks import CHECKS
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.diagnostics import Diagnostic
+from armsweeper.isa.words import MASK
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import FailedCheck, FailingRun, Unfinished
@@ -25,6 +26,7 @@ from armsweeper.verify.spec.spec import Spec
 TRACED_STEPS = 300_000  # instructions, for all the cases: half a second
 _MAX_UNFINISHED = 20  # calls, after which no more are tried
 _LEAST_WORK = 100_000  # for a smaller case of an endless loop
+_PROGRAMS = ("main", "_start")
 
 
 def example_of(case: Case) -> Example:
@@ -51,6 +53,16 @@ class SpecTrial(Trial):
 
     def cases(self) -> Iterable[Case]:
         return self._cases
+
+    def call(self, case: Case) -> Outcome:
+        """A whole program may exit. That counts as a return, with its status in r0."""
+        outcome, status = super().call(case), self.machine.status
+        if self.spec.name not in _PROGRAMS or outcome.returned or status is None:
+            return outcome
+        wanted = next(iter(example_of(case).results), None)
+        if isinstance(wanted, int) and wanted & 0xFF == status:
+            status = wanted & MASK  # a status has only the low byte
+        return outcome._replace(returned=True, registers=(status, *outcome.before[1:]))
 
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
         fault = next(judging.faults(self.machine, example_of(case), case, outcome), None)
@@ -185,6 +197,8 @@ class SpecTrial(Trial):
 
     def _second_call(self) -> Failure | None:
         """A routine may keep a total in a variable that it never sets back."""
+        if self.spec.name in _PROGRAMS:
+            return None  # it runs only once
         if any(case.keys for case in self.passed):
             return None  # it may rightly keep input that it has read ahead
         for first in self.passed[-2:]:
