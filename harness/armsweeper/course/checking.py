@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from armsweeper.course import marks
+from armsweeper.course import advice, marks
 from armsweeper.course.curriculum import MARK_RULE, TOGGLE_MARK, Lesson
 from armsweeper.course.folder import is_untouched
 from armsweeper.course.linking import Source, game_with_one, solution_of
 from armsweeper.course.specs import ARGUMENTS, spec_of
 from armsweeper.course.verdict import Verdict, told
-from armsweeper.diagnostics import InputError
+from armsweeper.diagnostics import InputError, printable
 from armsweeper.game import reference
 from armsweeper.program.image import Image
 from armsweeper.verify.boards import side_by_side
@@ -26,7 +26,8 @@ _SPEC_WORK = 100_000  # instructions: the routines that have specs need a few hu
 _CONTRACT_WORK = 40_000_000  # a call on a small board has a lower limit of its own
 
 
-def check(lesson: Lesson, source: Source) -> Verdict:
+def check(lesson: Lesson, source: Source, *, with_cause: bool = True) -> Verdict:
+    """In a long routine, the search for the cause takes several times as long as the test."""
     path = source[0]
     try:
         if lesson is MARK_RULE:
@@ -39,20 +40,23 @@ def check(lesson: Lesson, source: Source) -> Verdict:
     except InputError as error:
         lines = [line for each in error.diagnostics for line in told(each, path)]
         return Verdict(False, ["The file has an error, so it cannot be tested.", *lines])
-    trial = _trial(lesson, image)
+    trial = trial_of(lesson, image)
     trial.suspects = [at for at in trial.code.words if image.file_at(at).path == path]
-    if is_untouched(lesson, source[1]):
-        return _first_example(trial)
+    # Blame would give away a mistake that is there to be found.
+    if is_untouched(lesson, source[1]) and _fails_a_case(trial):
+        return _first_failure(trial, "As the file stands,")._replace(lacks_cause=False)
+    if not with_cause and _fails_a_case(trial):
+        return _first_failure(trial, "Not yet:")
+    trial.passed, trial.failed = [], []
     for failure in trial.failures()[:1]:
-        error = failure.finding(image, lesson.name).diagnostic
-        lines = [f"Not yet: {error.message}.", _call_line(trial, failure.case)]
-        lines += told(error._replace(message="look here"), path)
-        lines += _boards(trial, failure.case, failure.fault)
-        return Verdict(False, lines, image, failure.case.description)
+        case, fault = failure.case, failure.fault
+        lines = [f"Not yet: {printable(fault.message)}.", _call_line(trial, case)]
+        lines += advice.cause_of(failure, lesson, image, path)
+        return Verdict(False, lines + _boards(trial, case, fault), image, case.description)
     return Verdict(True, _praise(lesson, trial), image, _typical(trial).description)
 
 
-def _trial(lesson: Lesson, image: Image) -> SpecTrial:
+def trial_of(lesson: Lesson, image: Image) -> SpecTrial:
     if lesson.name in ARGUMENTS:
         return SpecTrial(Callee(Runner(image, _SPEC_WORK), lesson.name), spec_of(lesson))
     callee = GameCallee(Runner(image, _CONTRACT_WORK), lesson.name)
@@ -62,12 +66,15 @@ def _trial(lesson: Lesson, image: Image) -> SpecTrial:
     return ContractTrial(callee, spec)
 
 
-def _first_example(trial: SpecTrial) -> Verdict:
-    """Blame would give away the mistake that the student is asked to find."""
+def _fails_a_case(trial: SpecTrial) -> bool:
     trial.try_cases()
+    return bool(trial.failed)
+
+
+def _first_failure(trial: SpecTrial, opening: str) -> Verdict:
     case, fault = min(trial.failed, key=lambda failed: len(failed[0].description))
-    lines = [f"As the file stands, {fault.message}.", _call_line(trial, case)]
-    return Verdict(False, lines, trial.image, case.description)
+    lines = [f"{opening} {printable(fault.message)}.", _call_line(trial, case)]
+    return Verdict(False, lines, trial.image, case.description, lacks_cause=True)
 
 
 def _call_line(trial: SpecTrial, case: Case) -> str:
@@ -115,6 +122,6 @@ def _praise(lesson: Lesson, trial: SpecTrial) -> list[str]:
 
 @cache
 def _our_instructions(lesson: Lesson) -> float:
-    trial = _trial(lesson, game_with_one(lesson, solution_of(lesson)))
+    trial = trial_of(lesson, game_with_one(lesson, solution_of(lesson)))
     trial.try_cases()
     return trial.instructions / len(trial.passed)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError
+from armsweeper.isa.conditions import CONDITION_NUMBERS
 
 LESSONS_FOLDER = Path(__file__).parent / "lessons"
+_ANY_CONDITION = "movlt"  # the lesson that has this word teaches conditions on all instructions
 _EMPTY_BODY = "        @ Write your instructions here.\n\n        bx      lr\n"
 
 
@@ -39,6 +41,19 @@ class Lesson(NamedTuple):
     def hints(self) -> list[str]:
         hints = self._text(".md").partition("\n## Hints\n")[2]
         return [" ".join(hint.split()) for hint in re.split(r"\n\d\. ", hints)[1:]]
+
+    @property
+    def new_words(self) -> list[str]:
+        """The instructions, conditions and directives that its page teaches."""
+        return re.findall(r"`(\S+)`", self.page.partition("\nNew: ")[2])
+
+    def has_taught(self, word: str) -> bool:
+        """Whether the course has explained this instruction or directive by now."""
+        known = {each for lesson in LESSONS[: self.number] for each in lesson.new_words}
+        name, condition = word[:-2], word[-2:]
+        is_condition = condition in CONDITION_NUMBERS and condition in known
+        may_have_one = name == "b" or _ANY_CONDITION in known
+        return word in known or (name in known and is_condition and may_have_one)
 
     @property
     def python(self) -> str:

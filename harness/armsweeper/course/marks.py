@@ -36,7 +36,7 @@ _GAMES = {
     "Marking an open square must be refused": on_layout(_BOARD, "a2", "mark a2"),
     "A mark may replace only a `*`": on_layout(_BOARD, "mark a2", "a2", "mark a1", "flag a1"),
     "A mark must stay under a flag": on_layout(_BOARD, "f a1", "mark a1", "f a1", "f a1", "f a1"),
-    "The largest board must have room for its marks": GameCase(
+    "The array of marks must have room for the largest board": GameCase(
         Settings(MAX_ROWS, MAX_COLS, seed=1), (f"mark z{MAX_COLS}",)
     ),
 }

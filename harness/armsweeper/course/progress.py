@@ -20,7 +20,7 @@ class Course:
         self._verdicts: dict[Lesson, tuple[bytes, Verdict]] = {}  # with the text that was tested
         self._hints_given = dict.fromkeys(LESSONS, 0)
 
-    def verdict(self, lesson: Lesson) -> Verdict:
+    def verdict(self, lesson: Lesson, *, with_cause: bool = True) -> Verdict:
         """The file is tested only if it has changed."""
         from armsweeper.course.checking import check  # Hypothesis is slow to import
 
@@ -29,14 +29,15 @@ class Course:
             data = self.folder.read(lesson)
         except InputError as error:
             return Verdict(False, told(error.diagnostics[0], path))
-        if lesson not in self._verdicts or self._verdicts[lesson][0] != data:
-            verdict = check(lesson, (path, data))
+        tested, verdict = self._verdicts.get(lesson, (None, None))
+        if verdict is None or tested != data or (with_cause and verdict.lacks_cause):
+            verdict = check(lesson, (path, data), with_cause=with_cause)
             self._verdicts[lesson] = data, verdict
             if verdict.passed and (receipt := _receipt(lesson, data)):
                 with contextlib.suppress(OSError):
                     receipt.parent.mkdir(parents=True, exist_ok=True)
                     receipt.touch()
-        return self._verdicts[lesson][1]
+        return verdict
 
     def is_begun(self, lesson: Lesson) -> bool:
         try:
@@ -51,7 +52,7 @@ class Course:
             receipt = _receipt(lesson, self.folder.read(lesson))
             if receipt and receipt.exists():
                 return True
-        return self.verdict(lesson).passed
+        return self.verdict(lesson, with_cause=False).passed
 
     def done(self) -> list[Lesson]:
         return list(filter(self.is_done, LESSONS))

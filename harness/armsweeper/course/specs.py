@@ -24,6 +24,7 @@ _cell = st.builds(
     int.__or__, st.sampled_from([0, MINE, OPEN, FLAG, MINE | FLAG, SHOWN | MINE]), st.integers(0, 8)
 )
 _board = variables(cells=st.lists(_cell, min_size=1, max_size=12).map(bytearray))
+_typed = st.text("ab 019{", max_size=31)
 _on_the_board = derived(lambda memory: st.integers(0, len(memory.cells) - 1))
 
 
@@ -66,7 +67,7 @@ ARGUMENTS: dict[str, dict[str, object]] = {
         "count": derived(lambda found: st.integers(0, len(found) - 1)),
         "index": _count,
     },
-    "line_length": {"text": st.text("ab 019{", max_size=31).map("{}\n".format)},
+    "line_length": {"text": st.builds("{}\n{}".format, _typed, st.sampled_from(["", "b2\n"]))},
 }
 _ALL_CASES = {"digit_value": 256}
 

@@ -14,6 +14,7 @@ class Verdict(NamedTuple):
     lines: list[str]  # for the student; the first sums it up
     image: Image | None = None
     case: str | GameCase | None = None  # what the debugger should open: a call, or a game
+    lacks_cause: bool = False  # the search for one was left for later
 
 
 def told(diagnostic: Diagnostic, path: str) -> list[str]:

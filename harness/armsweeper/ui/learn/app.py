@@ -15,7 +15,7 @@ from armsweeper.course.curriculum import LESSONS, Lesson
 from armsweeper.files import SaveWatcher
 from armsweeper.ui.base_app import BaseApp
 from armsweeper.ui.colours import Scheme
-from armsweeper.ui.learn.study import Kind, Study, list_lines, page_lines
+from armsweeper.ui.learn.study import LOOKING, Kind, Study, list_lines, page_lines
 
 _KEYS = "`↑↓` read  `h` hint  `d` debug  `p` play  `n` next  `b` back  `l` list  `s` solution"
 _KEYS += "  `q` quit"
@@ -129,14 +129,15 @@ class LearnApp(BaseApp):
                 text.append(part[1:-1], f"bold {self._code}" if part[0] == "`" else "bold")
         return text
 
-    def _test(self) -> None:
+    def _test(self, *, with_cause: bool = False) -> None:
         if self._testing:
             self._testing.cancel()
         self._verdict.border_title = Text(f"Testing {self._study.path} ...")
-        self._testing = self.tester.submit(self._tested, self._study.lesson)
+        self._testing = self.tester.submit(self._tested, self._study.lesson, with_cause)
 
-    def _tested(self, lesson: Lesson) -> Tested:
-        return Tested(lesson, self._study.report(lesson), self._study.course.done())
+    def _tested(self, lesson: Lesson, with_cause: bool) -> Tested:
+        report = self._study.report(lesson, with_cause=with_cause)
+        return Tested(lesson, report, self._study.course.done())
 
     def _look_for_saves(self) -> None:
         if not self._study.notice_saves():
@@ -158,6 +159,8 @@ class LearnApp(BaseApp):
         self._verdict.scroll_home()
         self._progress.update(f"{len(self._done)} of {len(LESSONS)} done")
         self.call_after_refresh(self._title_the_verdict)
+        if LOOKING in report:
+            self._test(with_cause=True)
 
     def _title_the_verdict(self) -> None:
         if self._testing is None:

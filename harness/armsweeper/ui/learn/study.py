@@ -16,6 +16,7 @@ from armsweeper.program.image import Image
 from armsweeper.ui import sessions
 
 Kind = Literal["heading", "prose", "asm", "python", "text"]
+LOOKING = "Looking for the cause ..."
 _MOST_NAMED = 6  # routines, in the message before a game
 
 
@@ -44,13 +45,15 @@ class Study:
             self.lesson = saved[0]
         return bool(saved)
 
-    def report(self, lesson: Lesson) -> list[str]:
+    def report(self, lesson: Lesson, *, with_cause: bool = True) -> list[str]:
         """The verdict, and what to do next."""
         try:
             self.course.folder.restore()
         except InputError as error:
             return [str(error)]
-        verdict = self.course.verdict(lesson)
+        verdict = self.course.verdict(lesson, with_cause=with_cause)
+        if verdict.lacks_cause:
+            return [*verdict.lines, LOOKING]
         if not verdict.passed:
             return verdict.lines
         if len(self.course.done()) == len(LESSONS):
@@ -62,7 +65,8 @@ class Study:
     def debugger(self) -> Session:
         """At the case that failed, or at one that passed. Raises InputError if there is none."""
         lesson, folder = self.lesson, self.course.folder
-        _, _, image, case = self.course.verdict(lesson)
+        verdict = self.course.verdict(lesson)
+        image, case = verdict.image, verdict.case
         if lesson.is_python:
             raise InputError("The debugger is for assembly, and this lesson is in Python.")
         if image is None or case is None:

@@ -13,7 +13,7 @@ from armsweeper.isa.conditions import ALWAYS, CONDITION_NUMBERS, CONDITIONS, opp
 from armsweeper.isa.flow import Flow, flow, literal_address
 from armsweeper.isa.registers import FLAGS, IP, LR, PC, SP
 from armsweeper.isa.words import MASK, signed
-from armsweeper.verify.blame.body import Body
+from armsweeper.verify.blame.body import Body, writes
 from armsweeper.verify.blame.patching import Constant, Line, Repair, line_at
 
 Change = tuple[float, str, i.Decoded | Constant]  # the rarity, the kind, and the new instruction
@@ -51,8 +51,11 @@ def changes_at(body: Body, address: int) -> Iterator[Repair]:
     if line is None:
         return
     follows_test = body.code.is_test(address - 4)
+    # With no test in the routine, a condition could only pass by the flags that the caller left.
+    has_test = any(writes(word) & set(FLAGS) for word in body.words.values())
     for rarity, kind, condition in _conditions(line.condition, follows_test=follows_test):
-        yield Repair(rarity, kind, address, ((address, line._replace(condition=condition)),))
+        if has_test or condition == ALWAYS:
+            yield Repair(rarity, kind, address, ((address, line._replace(condition=condition)),))
     for rarity, kind, instruction in _Changes(body, address).of(line.instruction):
         if instruction != line.instruction and not _does_nothing(instruction):
             new = Line(instruction, address, line.condition)

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from commands import Terminal, armsweeper
+
+
+def finish(folder, name, file):
+    (folder / file).write_text(armsweeper("learn", folder, "--solution", name).stdout)
+
+
+def lessons_in(folder):
+    return json.loads(armsweeper("learn", folder, "--list", "--json").stdout)["lessons"]
+
+
+def test_a_solution_makes_its_lesson_done(tmp_path):
+    assert not any(lesson["done"] for lesson in lessons_in(tmp_path))
+    finish(tmp_path, "row_letter", "01_row_letter.s")
+    assert [each["name"] for each in lessons_in(tmp_path) if each["done"]] == ["row_letter"]
+    checked = armsweeper("learn", tmp_path, "--check")
+    assert checked.returncode == 1 and "1 of 31 lessons are done" in checked.stdout
+
+
+@pytest.mark.slow
+def test_the_whole_course(tmp_path):
+    for lesson in lessons_in(tmp_path):
+        finish(tmp_path, lesson["name"], lesson["file"])
+    assert armsweeper("learn", tmp_path, "--check").returncode == 0
+    printed = armsweeper("learn", tmp_path, input="p\nmark a2\n").stdout
+    assert "All 30 routines of the course are yours" in printed and "A * ? *" in printed
+
+
+def test_line_mode(tmp_path):
+    finish(tmp_path, "row_letter", "01_row_letter.s")
+    typed = "hint\nplay\nquit\non_board\ndebug\nstepi\nprint $r1\nquit\nlesson\n"
+    printed = armsweeper("learn", tmp_path, input=typed).stdout
+    assert "Lesson 2 of 31: More than one argument" in printed
+    assert "Hint 1 of 2" in printed and "Hint 2" not in printed
+    assert "Your routines in this game: row_letter." in printed
+    assert "bhs     outside" in printed
+    assert "there is no lesson `lesson`" in printed
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [(["--solution", "devide"], "did you mean `divide`"), (["--json"], "--json needs --list")],
+)
+def test_a_wrong_command_makes_no_folder(tmp_path, words, message):
+    result = armsweeper("learn", tmp_path / "new", *words)
+    assert result.returncode == 2 and message in result.stderr
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.slow
+def test_line_mode_tests_a_save_while_it_waits(tmp_path):
+    with Terminal("learn", tmp_path, "--plain") as terminal:
+        terminal.wait_for("learn>")
+        finish(tmp_path, "row_letter", "01_row_letter.s")
+        terminal.wait_for("Passed")
+        terminal.send("\x03")
+        assert terminal.exit_status() == 130
