@@ -8,6 +8,8 @@ from armsweeper.program.image import PAGE
 
 Pages = dict[int, bytes]
 
+_ZEROS = bytes(PAGE)  # most pages start like this, and they can all share it
+
 
 class Region(NamedTuple):
     name: str
@@ -118,7 +120,9 @@ class Memory:
             if region is None:
                 raise UnmappedError(page)
             place = slice(page - region.start, page - region.start + PAGE)
-            self._touched[page] = self.buffers[region], place, self.buffers[region][place]
+            buffer = self.buffers[region]
+            original = buffer[place]
+            self._touched[page] = buffer, place, _ZEROS if original == _ZEROS else original
 
     def save(self) -> Pages:
         """The pages that may have changed. Those that did not are shared with the last save."""

@@ -1,5 +1,6 @@
 """Checkpoints of a run. The guest is deterministic, so any step can be reached from one of them."""
 
+import operator
 from bisect import bisect_right
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from armsweeper.machine import Snapshot
 from armsweeper.program.image import PAGE
 
 MEMORY_BUDGET = 200 * MEBIBYTE
+_AFTER_THINNING = 3 / 4  # of the budget, so that the next thinning is not due at once
 _DENSITY = 32  # a step is at most 1/32 of its distance from the present after a checkpoint
 _BATCH = 128  # checkpoints between two thinnings
 _PAGE_ENTRY = 64  # bytes that a checkpoint spends on a page that it shares
@@ -31,6 +33,7 @@ class History:
         self._checkpoints = [first]
         self._steps = [first.step]
         self._added = 0
+        self._size = self._bytes_held()  # at most
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -50,17 +53,17 @@ class History:
         index = bisect_right(self._steps, checkpoint.step)
         if index and self._steps[index - 1] == checkpoint.step:
             return
+        self._size += _bytes_added(checkpoint, self.at_or_before(checkpoint.step))
         self._checkpoints.insert(index, checkpoint)
         self._steps.insert(index, checkpoint.step)
         self._added += 1
-        if self._added >= min(
-            _BATCH, MEMORY_BUDGET // PAGE // (len(checkpoint.snapshot.pages) + 1)
-        ):
+        if self._added >= _BATCH or self._size > MEMORY_BUDGET:
             self._thin(checkpoint.step)
 
     def branch(self, checkpoint: Checkpoint) -> None:
         """Make this the last checkpoint."""
         index = bisect_right(self._steps, checkpoint.step - 1)
+        self._size += _bytes_added(checkpoint, self.at_or_before(checkpoint.step - 1))
         self._checkpoints[index:], self._steps[index:] = [checkpoint], [checkpoint.step]
 
     def _thin(self, present: int) -> None:
@@ -75,16 +78,25 @@ class History:
             self._checkpoints = kept + rest[-1:]
             self._steps = [checkpoint.step for checkpoint in self._checkpoints]
             density /= 2
-            if density < 0.1 or self._bytes_held() <= MEMORY_BUDGET:
+            self._size = self._bytes_held()
+            # A few are kept whatever their size, or each step back would run from the start.
+            if density < 0.1 or self._size <= MEMORY_BUDGET * _AFTER_THINNING:
                 break
         self._added = 0
 
     def _bytes_held(self) -> int:
         tables = [checkpoint.snapshot.pages for checkpoint in self._checkpoints]
         entries = sum(map(len, tables))
-        if entries * PAGE <= MEMORY_BUDGET:
+        if entries * PAGE <= MEMORY_BUDGET * _AFTER_THINNING:
             return entries * PAGE  # even if none were shared
         distinct: set[int] = set()
         for pages in tables:
             distinct.update(map(id, pages.values()))
         return len(distinct) * PAGE + entries * _PAGE_ENTRY
+
+
+def _bytes_added(checkpoint: Checkpoint, neighbour: Checkpoint) -> int:
+    """At most: it may share pages with other checkpoints too."""
+    pages, others = checkpoint.snapshot.pages, neighbour.snapshot.pages
+    unshared = sum(map(operator.is_not, pages.values(), map(others.get, pages)))
+    return unshared * PAGE + len(pages) * _PAGE_ENTRY
