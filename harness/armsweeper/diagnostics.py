@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 def printable(text: str) -> str:
     """Escape whatever in users' text could drive a terminal. Tabs stay."""
-    if text.isprintable():
+    if text.replace("\t", "").isprintable():
         return text
     return "".join(char if char.isprintable() or char == "\t" else _escape(char) for char in text)
 

@@ -27,6 +27,8 @@ from armsweeper.program.image import PAGE
 # The same library, for calls that return at once. It keeps the GIL and checks no arguments, because
 # doing those would take three times as long as the call.
 _quick = ctypes.PyDLL(uclib._name, handle=uclib._handle)
+_quick.uc_emu_start.argtypes = uclib.uc_emu_start.argtypes
+_read_register = _quick.uc_reg_read  # finding it in the library each time is slow
 
 _REGISTER_IDS = {number: getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(16)}
 _REGISTER_IDS |= {CPSR: arm_const.UC_ARM_REG_CPSR, FPSCR: arm_const.UC_ARM_REG_FPSCR}
@@ -42,11 +44,12 @@ _YIELD_AND_WFE = (0xE320F001, 0xE320F002)
 HookKind = Literal["block", "code", "write", "access", "invalid"]
 _DATA_ARGUMENTS = (c_void_p, c_int, c_uint64, c_int, c_int64)  # uc, access, address, size, value
 AT_DATA = CFUNCTYPE(None, *_DATA_ARGUMENTS)
+_READ_OR_WRITE = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
 _HOOKS = {
     "block": (unicorn.UC_HOOK_BLOCK, CFUNCTYPE(None, c_void_p, c_uint64, c_uint32)),
     "code": (unicorn.UC_HOOK_CODE, CFUNCTYPE(None, c_void_p, c_uint64)),
     "write": (unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
-    "access": (unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, AT_DATA),
+    "access": (_READ_OR_WRITE, CFUNCTYPE(None, *_DATA_ARGUMENTS[:4])),
     "invalid": (unicorn.UC_HOOK_MEM_INVALID, CFUNCTYPE(c_bool, *_DATA_ARGUMENTS)),
 }
 WRITE_ACCESS: int = unicorn.UC_MEM_WRITE
@@ -85,7 +88,8 @@ def _batch(numbers: Sequence[int]) -> tuple[Any, Any, Any]:
     values = (c_uint32 * count)()
     ids = (ctypes.c_int32 * count)(*(_REGISTER_IDS[number] for number in numbers))
     start = ctypes.addressof(values)
-    return values, ids, (c_void_p * count)(*range(start, start + 4 * count, 4))
+    pointers = (c_void_p * count)(*range(start, start + 4 * count, 4))
+    return values, ctypes.byref(ids), ctypes.byref(pointers)  # the quickest form to pass
 
 
 class Cpu:
@@ -99,6 +103,7 @@ class Cpu:
         self._uc.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
         self._handle = self._uc._uch
         self._callbacks: dict[int, object] = {}
+        self._block_hooks: set[int] = set()
         self.event = Event.COUNTED  # during a run: why a hook has asked it to stop
         self.counted_but_not_run = 0  # 1 if paused before an instruction that Unicorn has counted
         self._error: BaseException | None = None
@@ -157,7 +162,10 @@ class Cpu:
         pc, cpsr = self._position()
         self.event, self.counted_but_not_run = Event.COUNTED, 0
         start = pc | bool(cpsr & THUMB_BIT)  # the low bit selects Thumb
-        error = uclib.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
+        # With a block hook, keep the GIL rather than take it again for every call of a hook.
+        # That hook runs all the time, so other threads still get their turn.
+        library = _quick if self._block_hooks else uclib
+        error = library.uc_emu_start(self._handle, start, _NEVER, 0, count * self._counting)
         event = _ERRORS.get(error, Event.UNDEFINED) if error else self.event
         begun = self._counter.value  # counted as they begin, and one more at the limit
         if event is Event.UNDEFINED and self._yielded(pc, begun):
@@ -211,7 +219,7 @@ class Cpu:
 
     def register(self, number: int) -> int:
         """One of r0 to pc, cpsr, fpscr and s0 to s31, as `isa.registers` numbers them."""
-        _quick.uc_reg_read(self._handle, _REGISTER_IDS[number], self._value_pointer)
+        _read_register(self._handle, _REGISTER_IDS[number], self._value_pointer)
         return self._value.value
 
     def float_register(self, number: int) -> int:
@@ -262,6 +270,8 @@ class Cpu:
         """For `Probes`. It covers the addresses from `first` to `last`, or by default all."""
         hook_type, signature = _HOOKS[kind]
         hook = self._hook(hook_type, signature(callback), first, last)
+        if kind == "block":
+            self._block_hooks.add(hook)
         self._uc.ctl_flush_tb()  # old translations know nothing of it
         return hook
 
@@ -276,6 +286,7 @@ class Cpu:
         uclib.uc_hook_del(self._handle, hook)
         self._uc.ctl_flush_tb()
         del self._callbacks[hook]
+        self._block_hooks.discard(hook)
 
     def patch(self, address: int, code: bytes) -> None:
         """Change the program's instructions, until they are patched again."""

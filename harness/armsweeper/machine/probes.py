@@ -85,7 +85,7 @@ class Probes:
     def accesses(self, callback: Callable[[int, int, bool], object]) -> Probe:
         """`callback(address, size, is_write)` before each load and store."""
 
-        def hook(_uc: int, access: int, address: int, size: int, _value: int) -> None:
+        def hook(_uc: int, access: int, address: int, size: int, _value: int = 0) -> None:
             try:
                 callback(address, size, access == WRITE_ACCESS)
             except BaseException as error:

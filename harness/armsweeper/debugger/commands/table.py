@@ -74,8 +74,10 @@ def command(usage: str, *abbreviations: str, repeats: bool = False) -> Callable[
 
 
 def find_command(word: str) -> Command:
+    if word in COMMANDS:
+        return COMMANDS[word]
     for candidate in COMMANDS.values():
-        if word == candidate.name or word in candidate.abbreviations:
+        if word in candidate.abbreviations:
             return candidate
     return COMMANDS[choose(word, COMMANDS, "command")]
 

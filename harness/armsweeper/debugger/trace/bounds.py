@@ -6,7 +6,7 @@ instruction shows that it meant the array.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from armsweeper.debugger.trace.calls import CallStack
@@ -44,16 +44,24 @@ class Overrun(NamedTuple):
     function: str | None = None  # the C function that made the access, if one did
 
 
+@dataclass(slots=True)
+class _Site:
+    """An instruction that has made an access near a buffer."""
+
+    transfer: LoadStore | None
+    may_mean_array: bool
+    has_index: bool  # a plain offset may be the distance between two arrays, but not a scaled one
+    last_used: tuple[Buffer, int, int] | None = None  # the array, the step, and that of the call
+
+
 class Bounds:
     def __init__(self, machine: Machine, calls: CallStack) -> None:
         self._machine, self._cpu, self._calls = machine, machine.cpu, calls
         self._arguments: list[Buffer] = []
         self._arrays: list[Buffer] = []
         self._item_sizes: set[int] = set()
-        self._word_at = cache(lambda at: machine.memory.view(at, 4))  # quicker than reading it
-        self._transfer_at = cache(lambda at: load_or_store(machine.memory.word_or_zero(at)))
-        # For each instruction: the array that it last used, the step, and that of its call.
-        self._last_used: dict[int, tuple[Buffer, int, int]] = {}
+        self._size_words: dict[int | None, memoryview] = {}  # quicker than reading them
+        self._sites: dict[int, _Site] = {}  # by the address of the instruction
         self.low = self.high = 0  # only accesses between these need examining
         self._heap = machine.platform.library.heap if machine.platform.library else None
         regions = machine.platform.regions
@@ -65,11 +73,15 @@ class Bounds:
     def watch_arrays(self, arrays: Iterable[Buffer]) -> None:
         self._arrays = list(arrays)
         self._item_sizes = {array.item_size for array in self._arrays}
+        for array in self._arrays:
+            if array.size_at and len(word := self._machine.memory.view(array.size_at, 4)) == 4:
+                self._size_words[array.size_at] = word.cast("I")
         self._set_range()
 
     def begin(self, arguments: Iterable[Buffer]) -> None:
         self._arguments = list(arguments)
-        self._last_used.clear()
+        for site in self._sites.values():
+            site.last_used = None
         self._set_range()
 
     def forget_blocks(self) -> None:
@@ -106,7 +118,18 @@ class Bounds:
         return self._missed_array(address, is_write) if size in self._item_sizes else None
 
     def _transfer(self) -> LoadStore | None:
-        return self._transfer_at(self._cpu.register(PC))
+        return self._site().transfer
+
+    def _site(self) -> _Site:
+        pc = self._cpu.register(PC)
+        site = self._sites.get(pc)
+        if site is None:
+            transfer = load_or_store(self._machine.memory.word_or_zero(pc))
+            offset = transfer and transfer.offset
+            may_mean_array = transfer is not None and transfer.base not in (SP, PC)
+            has_index = isinstance(offset, ShiftedRegister) and bool(offset.places)
+            site = self._sites[pc] = _Site(transfer, may_mean_array, has_index)
+        return site
 
     def _missed_argument(self, address: int, size: int, is_write: bool) -> Buffer | None:
         if buffer := _holding(self._arguments, address):
@@ -147,26 +170,26 @@ class Bounds:
 
     def _missed_array(self, address: int, is_write: bool) -> Buffer | None:
         """Only for an access of one item: a wider one may be clearing or copying the whole."""
-        pc = self._cpu.register(PC)
-        transfer = self._transfer_at(pc)
-        if transfer is None or transfer.base in (SP, PC):
+        site = self._site()
+        transfer = site.transfer
+        if transfer is None or not site.may_mean_array:
             return None
         array = _holding(self._arrays, address)
         if array is None:
-            missed = self._aimed_at(transfer) or self._walked_off(pc, address)
+            missed = self._aimed_at(transfer) or self._walked_off(site, address)
             return missed and missed._replace(size=self._size_in_use(missed))
         if address - array.address >= (used := self._size_in_use(array)):
             is_clearing = is_write and self._cpu.register(transfer.registers[0]) & 0xFF == 0
             return None if is_clearing else array._replace(size=used)
-        self._last_used[pc] = array, self._cpu.steps_begun, self._calls.frame.step
-        # A plain offset may be the distance between two arrays, but a scaled one is an index.
-        if isinstance(transfer.offset, ShiftedRegister) and transfer.offset.places:
+        site.last_used = array, self._cpu.steps_begun, self._calls.frame.step
+        if site.has_index:
             aimed = self._aimed_at(transfer)
             return None if aimed is array else aimed
         return None
 
     def _size_in_use(self, array: Buffer) -> int:
-        size = int.from_bytes(self._word_at(array.size_at), "little") if array.size_at else 0
+        word = self._size_words.get(array.size_at)
+        size = word[0] if word else 0
         return size if 0 < size < array.size else array.size
 
     def _aimed_at(self, transfer: LoadStore) -> Buffer | None:
@@ -178,11 +201,11 @@ class Bounds:
         is_anchor = array and is_constant and base == array.address and transfer.size == 4
         return None if is_anchor else array
 
-    def _walked_off(self, pc: int, address: int) -> Buffer | None:
+    def _walked_off(self, site: _Site, address: int) -> Buffer | None:
         """The array that this instruction has just been using, earlier in the same call."""
-        if pc not in self._last_used:
+        if site.last_used is None:
             return None
-        array, step, call = self._last_used[pc]
+        array, step, call = site.last_used
         is_same_call = call == self._calls.frame.step and step < self._cpu.steps_begun
         return array if is_same_call and address in _around(array, _ARRAY_REACH) else None
 

@@ -82,16 +82,24 @@ class _BlockEnd:
     conditional: bool
 
 
+@dataclass(slots=True, frozen=True)
+class _Block:
+    size: int
+    end: _BlockEnd | None
+    is_code: bool
+    sets_floats: bool  # any of KEPT_FLOATS
+
+
 class CallStack:
     """Listeners run inside a probe, just after the instruction."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine, self._cpu = machine, machine.cpu
         self._read_registers = machine.cpu.register_reader(*range(PC))
-        self.read_floats: Callable[[], tuple[int, ...]] = tuple
-        if _sets_kept_floats(machine.image):
-            self.read_floats = machine.cpu.register_reader(*KEPT_FLOATS)
-        self._block_ends: dict[int, _BlockEnd | None] = {}  # by the address at which the block ends
+        self._uses_floats = _has_kept_floats(machine.image)
+        self._read_floats = machine.cpu.register_reader(*KEPT_FLOATS)
+        self._floats: tuple[int, ...] | None = None  # as last read, if they cannot have changed
+        self._blocks: dict[int, _Block] = {}  # by address
         self._pending: _BlockEnd | None = None
         self._due = 0  # the step at which the pending end will have run
         self.on_call: list[Callable[[Frame], object]] = []
@@ -118,7 +126,7 @@ class CallStack:
         registers = self._read_registers()
         return_address = HOST_RETURN if registers[LR] == HOST_RETURN else None
         pc, packed = self._cpu.register(PC), _PACKED.pack(*registers)
-        step, floats = self._cpu.steps, self.read_floats()
+        step, floats = self._cpu.steps, self._read_floats() if self._uses_floats else ()
         return Frame(None, pc, return_address, step, registers[SP], packed, floats=floats)
 
     def settle(self) -> None:
@@ -126,26 +134,38 @@ class CallStack:
         end, self._pending = self._pending, None
         if end is not None and self._cpu.steps == self._due:
             self._follow(end, self._cpu.register(PC))
+        self._floats = None  # anything may set them before the next run
+
+    def read_floats(self) -> tuple[int, ...]:
+        """In a listener: KEPT_FLOATS, if the program ever sets any of them."""
+        if self._floats is None:
+            self._floats = self._read_floats() if self._uses_floats else ()
+        return self._floats
 
     def _on_block(self, address: int, size: int) -> None:
         end, step = self._pending, self._cpu.steps_begun
         if end is not None and step == self._due:
             self._follow(end, address)
-        try:
-            end = self._pending = self._block_ends[address + size]
-        except KeyError:
-            end = self._pending = self._block_ends[address + size] = self._decode(
-                address + size - 4
-            )
+        block = self._blocks.get(address)
+        if block is None or block.size != size:
+            block = self._blocks[address] = self._read_block(address, size)
+        end = self._pending = block.end
         if end is not None:
             self._due = step + (size >> 2)
-        if self.on_data is not None and address not in self.code:
+        if block.sets_floats:
+            self._floats = None
+        if not block.is_code and self.on_data is not None:
             self.on_data(address)
-        if self.on_block is not None:
-            self.on_block(address, size, step)
+        if on_block := self.on_block:
+            on_block(address, size, step)
         if self.on_next_block is not None:
             action, self.on_next_block = self.on_next_block, None
             action()
+
+    def _read_block(self, address: int, size: int) -> _Block:
+        words = map(self._machine.memory.word_or_zero, range(address, address + size, 4))
+        sets_floats = self._uses_floats and any(map(_sets_kept_floats, words))
+        return _Block(size, self._decode(address + size - 4), address in self.code, sets_floats)
 
     def _decode(self, address: int) -> _BlockEnd | None:
         memory = self._machine.memory
@@ -166,7 +186,7 @@ class CallStack:
         jump, self._pending, step = self._pending, None, self._cpu.steps
         if jump is None or self._due != step:
             jump = _BlockEnd(call.address, call.address + 4, Flow.BRANCH, conditional=False)
-        self._due = step
+        self._due, self._floats = step, None
         if self.on_library_call is not None:
             caller, sp = self.frame, call.registers[SP]
             self.on_library_call(call, Frame(caller, call.address, jump.next, step, sp, b""))
@@ -246,9 +266,15 @@ class CallStack:
 
 
 @lru_cache(8)
-def _sets_kept_floats(image: Image) -> bool:
-    effects = (data_flow(word) for _, word in image.instructions() if is_floating_point(word))
-    return any(effect is None or effect.writes & bits(KEPT_FLOATS) for effect in effects)
+def _has_kept_floats(image: Image) -> bool:
+    return any(_sets_kept_floats(word) for _, word in image.instructions())
+
+
+def _sets_kept_floats(word: int) -> bool:
+    if not is_floating_point(word):
+        return False
+    effect = data_flow(word)
+    return effect is None or bool(effect.writes & bits(KEPT_FLOATS))
 
 
 def runnable_addresses(machine: Machine) -> set[int]:

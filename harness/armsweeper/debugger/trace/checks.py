@@ -205,7 +205,7 @@ class Checks:
         preserved = self._preserved.get(frame.entry)
         if preserved is None:
             preserved = self._preserved[frame.entry] = self._must_preserve(frame.entry)
-        if frame.floats and preserved:
+        if frame.floats and preserved and self._calls.read_floats() != frame.floats:
             self._compare_floats(frame, address)
         if not preserved or (not self._checks_headers and frame.has_kept(registers)):
             return  # the usual case, and a quicker test of it
@@ -226,8 +226,6 @@ class Checks:
 
     def _compare_floats(self, frame: Frame, address: int) -> None:
         floats = self._calls.read_floats()
-        if floats == frame.floats:
-            return
         routine = self._machine.image.routines.starting_at(frame.entry)
         declared = routine.may_change if routine else None
         for number, value, before in zip(KEPT_FLOATS, floats, frame.floats, strict=True):
@@ -251,7 +249,7 @@ class Checks:
 
     def _on_access(self, address: int, size: int, is_write: bool) -> None:
         stack = self._stack
-        if address & size - 1 & 3:
+        if size > 1 and address & size - 1 & 3:
             self._report_access("alignment", address, size)
         if stack.floor <= address < stack.top:
             if is_write:

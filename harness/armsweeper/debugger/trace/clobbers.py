@@ -5,6 +5,7 @@ of instructions is summed up once, so nearly every block costs only two operatio
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,6 +57,16 @@ class ClobberState(NamedTuple):
     lost: int
     losses: tuple[tuple[int, Loss | Frame], ...]
     last_call_number: tuple[int, int] | None
+
+
+@dataclass(slots=True)
+class _Summary:
+    """What a block of instructions needs and sets."""
+
+    size: int
+    reads: int  # before it sets them
+    touches: int  # reads or sets
+    keeps: int  # does not set
 
 
 class _Use(NamedTuple):
@@ -118,9 +129,9 @@ class Clobbers:
     ) -> None:
         self._machine, self._cpu, self._calls, self._report = machine, machine.cpu, calls, report
         self._word = machine.memory.word_or_zero
-        self._summaries: dict[int, tuple[int, int]] = {}  # what a block reads first, and sets
+        self._summaries: dict[int, _Summary] = {}  # by the address of the block
         self._use_at = cache(self._find_use)
-        self._destroyed_by = cache(self._destroyed_by_header)
+        self._destroyed_by: dict[int, int] = {}  # by the address of a routine
         self.restore(None)
 
     def save(self) -> ClobberState:
@@ -139,8 +150,11 @@ class Clobbers:
         self._losses[registers] = loss
 
     def on_return(self, frame: Frame) -> None:
+        destroyed = self._destroyed_by.get(frame.entry)
+        if destroyed is None:
+            destroyed = self._destroyed_by[frame.entry] = self._destroyed_by_header(frame.entry)
         # By the time that a return to `qsort` is seen, it has set up the next comparison.
-        if (destroyed := self._destroyed_by(frame.entry)) and frame.return_address != BACK_IN_QSORT:
+        if destroyed and frame.return_address != BACK_IN_QSORT:
             self.lose(destroyed, frame)
 
     def on_library_call(self, call: "LibraryCall", frame: Frame) -> None:
@@ -162,14 +176,15 @@ class Clobbers:
             self._deliver(step)
         self._block = None
         if lost := self._lost:
-            key = address << 16 | size
-            reads, writes = self._summaries.get(key) or self._sum_up(key, address, size)
-            if lost & reads:
+            summary = self._summaries.get(address)
+            if summary is None or summary.size != size:
+                summary = self._summaries[address] = self._sum_up(address, size)
+            if lost & summary.touches:
                 self._block = address, size, step, lost
-                self._walk(address, size, step, is_ahead=True)
-            elif lost & writes:
-                self._block = address, size, step, lost
-                self._lost = lost & ~writes
+                if lost & summary.reads:
+                    self._walk(address, size, step, is_ahead=True)
+                else:
+                    self._lost = lost & summary.keeps
 
     def settle(self, *, faulted: bool) -> None:
         """After each run, which may have ended before the end of its last block."""
@@ -200,13 +215,12 @@ class Clobbers:
             reads=bits(reads), writes=bits(platform.call_results(call.number))
         )
 
-    def _sum_up(self, key: int, address: int, size: int) -> tuple[int, int]:
+    def _sum_up(self, address: int, size: int) -> _Summary:
         reads = writes = 0
         for use in self._uses(address, size):
             reads |= (use.reads | use.condition) & ~writes
             writes |= use.writes
-        self._summaries[key] = reads, writes
-        return reads, writes
+        return _Summary(size, reads, reads | writes, ~writes)
 
     def _walk(self, address: int, size: int, step: int, *, is_ahead: bool) -> None:
         """Go through a block one instruction at a time, before it runs or after a part of it has.
@@ -274,17 +288,16 @@ class Clobbers:
 
     def _changes_flags(self, routine: Routine, seen: set[int]) -> bool:
         """Few headers list the flags, so the code decides. A routine with `msr` restores them."""
-        image, changes, callees = self._machine.image, False, set[int]()
         seen.add(routine.start)
-        for at in filter(image.is_instruction, range(routine.start, routine.end, 4)):
-            word = self._word(at)
-            if isinstance(decode_loosely(word), i.WriteStatus):
-                return False
-            changes |= bool((effect := data_flow(word)) and effect.writes & ALL_FLAGS)
-            if (target := branch_target(word, at)) is not None:
-                callees.add(target)
-        others = filter(None, map(image.routines.at, callees))
-        return changes or any(self._changes_flags(r, seen) for r in others if r.start not in seen)
+        addresses = range(routine.start, routine.end, 4)
+        words = {at: self._word(at) for at in addresses if at in self._calls.code}
+        if any(isinstance(decode_loosely(word), i.WriteStatus) for word in words.values()):
+            return False
+        if any(effect and effect.writes & ALL_FLAGS for effect in map(data_flow, words.values())):
+            return True
+        targets = (branch_target(word, at) for at, word in words.items())
+        others = (self._machine.image.routines.at(at) for at in targets if at is not None)
+        return any(self._changes_flags(r, seen) for r in others if r and r.start not in seen)
 
     def excuses_call_number(self, frame: Frame, address: int, value: int) -> bool:
         """Whether a routine that returns here has changed r7 only to make a system call.

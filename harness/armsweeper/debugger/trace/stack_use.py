@@ -61,15 +61,17 @@ class StackUse:
     def note_write(self, address: int, size: int) -> None:
         if self.floor <= address < self.top:
             written, end = self._written, self.top - address
-            if len(written) < end:
-                written += bytes(end - len(written))
             if size > end:
                 size = end
+            if len(written) < end - size:
+                written += bytes(end - size - len(written))
             written[end - size : end] = _ONES[size] if size <= 16 else b"\1" * size
 
     def was_written(self, address: int, size: int) -> bool:
         """True if any byte was: a program may copy a whole word when it needs only one byte."""
         end = self.top - address
+        if end <= len(self._written) and self._written[end - 1]:
+            return True  # the usual case, and a quicker test of it
         return 1 in self._written[end - size if size < end else 0 : end]
 
     def release(self, sp: int) -> None:
@@ -87,8 +89,9 @@ class StackUse:
 
 
 def is_compiled(image: Image, address: int) -> bool:
-    location = image.location_at(address)
-    return location is not None and location.file in _compiled_files(image)
+    files = _compiled_files(image)
+    location = image.location_at(address) if files else None
+    return location is not None and location.file in files
 
 
 @lru_cache(8)
