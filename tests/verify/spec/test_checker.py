@@ -305,3 +305,20 @@ def test_a_whole_program_may_exit_and_runs_only_once(ending):
     assert entries(main, source) == []
     assert only_entry(main, source.replace("#-1", "#3")).got == "r0=3"
     assert only_entry(main, source.replace("add", "sub")).finding.diagnostic.location.line == 4
+
+
+def test_no_repair_uses_what_a_c_function_happens_to_leave():
+    @routine(cases=1)
+    def greet():
+        print("hi", end="")
+        return 0
+
+    source = """greet: push {r4, lr}
+        ldr r0, =text
+        bl printf
+        mov r0, #3
+        pop {r4, pc}
+        text: .asciz "hi"
+    """
+    told = str(only_entry(greet, source).finding.diagnostic)
+    assert "`mov r0, #0`" in told

@@ -86,9 +86,23 @@ class _Retester:
                     return 0
             if share and any(self._loses_registers(case) for case, _ in self._others[::_SOME]):
                 return 0
+            is_lucky = share >= 1 and not self._is_checked and self._reads_leftover()
+        if is_lucky and not self._read_leftover_before:
+            return 0
         if share >= 1:
             self._count = count
         return share
+
+    def _reads_leftover(self) -> bool:
+        """A register that a call destroyed may hold the right value by chance."""
+        self._extra_work += _CHECKED_WORK
+        finding = self._trial.checked(self._case)
+        return finding is not None and finding.kind == "clobbered"
+
+    @cached_property
+    def _read_leftover_before(self) -> bool:
+        """Then it is a second mistake, and not one that the repair makes."""
+        return self._reads_leftover()
 
     def _passes(self, case: Case, fault: Fault | None, limit: int | None = None) -> bool:
         trial, runner = self._trial, self._runner
