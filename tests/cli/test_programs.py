@@ -45,6 +45,7 @@ def test_run_connects_streams_arguments_and_status(program):
         (".data; here: .word 1", 122, "`_start:` or `main:`"),
         (".data; .byte 1; main: nop", 122, "put `.text` above its label"),
         ("main: mov pc, sp", 125, "on the stack, where no code can run"),
+        ("main: ldr r0, =a; ldr r0, [r0, #-4]; .data; a: .word 1", 125, "4 bytes before a, the"),
         ("main: b main", 124, "p.s:1: error: stopped here after 1,000"),
         ("main: mov r0, #0\nldr r0, [r0]", 125, "p.s:2: error: read from 0x0"),
         ("main: mov r0, #42\nbx lr", 42, ""),

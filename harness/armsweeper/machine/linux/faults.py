@@ -10,6 +10,8 @@ from armsweeper.machine.linux.platform import STACK
 from armsweeper.machine.machine import Machine
 from armsweeper.program.image import PAGE, Image
 
+_NEAR = 64  # bytes
+
 
 def diagnose(machine: Machine) -> Diagnostic:
     pc = machine.cpu.register(PC)
@@ -82,4 +84,8 @@ def _bad_access(machine: Machine, address: int) -> str:
         return f"{message}: the register was changed by a C function; only r4-r11 outlast a call"
     if address < PAGE:
         return f"{message}: the register holds a small number, not an address (`ldr r0, =label`)"
+    first = next((section for section in machine.image.sections if section.writable), None)
+    if first and 0 < (gap := first.address - address) <= _NEAR:
+        place = f"{gap} bytes before {machine.image.symbolic(first.address)}, the first variable"
+        return f"{message}: it is {place}, so is an index negative?"
     return message
