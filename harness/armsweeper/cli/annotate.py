@@ -1,7 +1,8 @@
-"""Replace each safe square of a board by the number of mines next to it, counted in ARM assembly.
+"""Replace each safe square of a board by the number of mines next to it.
 
-`*` is a mine; `.` or a space is safe. The board may be plain, framed in + - and |,
-or contest fields that each start with ROWS COLS. It is answered in the same form.
+`*` is a mine; `.` or a space is safe. The board may have a frame of + - and |.
+A file may hold several boards, each after a line ROWS COLS. The answer has the
+same form as the input. The counting is done in ARM assembly.
 """
 
 import argparse
@@ -21,7 +22,10 @@ EXAMPLE = "armsweeper annotate '.*.' '...' '*..'\narmsweeper annotate board.txt"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "rows", nargs="*", metavar="ROW... | FILE", help="with none, or -, read standard input"
+        "rows",
+        nargs="*",
+        metavar="ROW... | FILE",
+        help="the board's rows, or a file. With neither, or with -, read standard input",
     )
     add_asm_option(parser)
 

@@ -1,10 +1,10 @@
-"""Assemble a program, by default the game, to a static Linux executable or a memory image."""
+"""Assemble a program, or the game, and write it to a file."""
 
 import argparse
 import os
 
 from armsweeper.assembler import Image, assemble_program
-from armsweeper.cli.options import add_asm_option, load_game, with_warnings
+from armsweeper.cli.options import add_asm_option, add_dialect_option, load_game, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import write_output
 from armsweeper.machine import platform_for
@@ -21,11 +21,25 @@ armsweeper build mine.s -o mine.bin --format bin"""
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", metavar="PROGRAM", help="source files to link (default: the game)")
+    add(
+        "files",
+        nargs="*",
+        metavar="PROGRAM",
+        help="the source files of one program (default: the game)",
+    )
     add("-o", "--output", required=True, metavar="FILE", help="where to write it")
-    add("--format", choices=("elf", "bin"), default="elf", help="default: elf")
-    add("--listing", metavar="FILE", help="also write addresses and encodings beside the source")
-    add("--dialect", choices=("gnu", "komodo"), help="default: detected")
+    add(
+        "--format",
+        choices=("elf", "bin"),
+        default="elf",
+        help="elf: a Linux executable (the default); bin: only the bytes of its memory",
+    )
+    add(
+        "--listing",
+        metavar="FILE",
+        help="also write the source, with each line's address and machine code",
+    )
+    add_dialect_option(parser)
     add_asm_option(parser)
 
 

@@ -1,6 +1,6 @@
-"""Print layouts of mines, as `play` would lay them.
+"""Print where the mines of a new board are, as `play` would lay them.
 
-Each board after the first takes the next seed. `--board` reads either form of the output.
+Each board after the first takes the next seed. `--board` can read a board back.
 """
 
 import argparse
@@ -30,8 +30,18 @@ SEEDS = 2**32
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--first", metavar="SQUARE", help="the first move, such as a1 (default: the centre)")
-    add("--count", type=number(1, SEEDS), default=1, metavar="N", help="how many (default: 1)")
-    add("--revealed", action="store_true", help="the lettered board, with its numbers")
+    add(
+        "--count",
+        type=number(1, SEEDS),
+        default=1,
+        metavar="N",
+        help="how many boards (default: 1)",
+    )
+    add(
+        "--revealed",
+        action="store_true",
+        help="print the board as a won game shows it, with its numbers",
+    )
     add_game_options(parser)
 
 

@@ -1,6 +1,7 @@
 """Step through the game, or a program of your own, forwards and backwards.
 
-It starts stopped at the first instruction. Commands have gdb's names, and `help` lists them.
+The program waits at its first instruction. Type `:help` to list the commands.
+They have the same names as in the debugger gdb.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from functools import partial
 from armsweeper.cli.debug_call import add_call_options, call_session
 from armsweeper.cli.options import (
     GAME_OPTIONS,
+    add_dialect_option,
     add_game_options,
     game_settings,
     load_game,
@@ -40,16 +42,27 @@ MAX_SCRIPT = MEBIBYTE
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] [PROGRAM...] [-- ARG...]"
     add = parser.add_argument
-    add("files", nargs="*", metavar="PROGRAM", help="source files to link (default: the game)")
-    add("--dialect", choices=("gnu", "komodo"), help="of PROGRAM (default: detected)")
-    add("--input", metavar="FILE", help="what the program reads: for the game, a move a line")
+    add(
+        "files",
+        nargs="*",
+        metavar="PROGRAM",
+        help="the source files of one program (default: the game)",
+    )
+    add_dialect_option(parser)
+    add(
+        "--input",
+        metavar="FILE",
+        help="what the program reads. For the game, one move on each line",
+    )
     add("--replay", metavar="FILE", help="a recorded game, or a failure that difftest saved")
     add_call_options(parser)
     script = partial(add, dest="scripts", action="append", default=[])
-    script("-ex", type=_one_command, metavar="COMMAND", help="run a command first")
-    script("-x", type=_read_script, metavar="FILE", help="run a file of commands first")
+    script("-ex", type=_one_command, metavar="COMMAND", help="run this debugger command first")
+    script("-x", type=_read_script, metavar="FILE", help="run a file of debugger commands first")
     add(
-        "--batch", action="store_true", help="no screen: run the commands and exit, 1 if one failed"
+        "--batch",
+        action="store_true",
+        help="show no screen: run the commands, and exit with status 1 if one failed",
     )
     add_game_options(parser)
 

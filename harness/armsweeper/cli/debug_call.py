@@ -15,7 +15,11 @@ from armsweeper.ui import sessions
 def add_call_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--call", metavar="CALL", help="start in a routine: 'sort([3, 1, 2], 3)'")
-    add("--spec", metavar="FILE", help="with --call NAME: the case of this spec that NAME fails")
+    add(
+        "--spec",
+        metavar="FILE",
+        help="with --call NAME: use the arguments for which NAME fails this spec",
+    )
 
 
 def call_session(options: argparse.Namespace) -> Session:

@@ -1,6 +1,7 @@
-"""Play the ARM game against the reference engine, and compare the two after every move.
+"""Test the game's assembly against the reference: the same rules, in Python.
 
-The first mismatch is shrunk, traced to an instruction, and saved for the debugger.
+Both play the same games. At the first difference, difftest looks for a smaller
+game that also fails, names the line to look at, and saves it for the debugger.
 """
 
 import argparse
@@ -41,21 +42,42 @@ MUTANT_LINE = "{file}:{line}: {fate} ({change}): {original}  ->  {mutant}"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, games = parser.add_argument, Plan._field_defaults["games"]
-    add("--games", type=number(0, 10**9), default=games, metavar="N", help=f"default: {games}")
-    add("--seed", type=seed_number, default=0, metavar="N", help="picks the games (default: 0)")
-    add("--level", choices=LEVELS, metavar="NAME", help="only random games, all of this level")
+    add(
+        "--games",
+        type=number(0, 10**9),
+        default=games,
+        metavar="N",
+        help=f"how many random games (default: {games})",
+    )
+    add(
+        "--seed",
+        type=seed_number,
+        default=0,
+        metavar="N",
+        help="another seed gives other random games (default: 0)",
+    )
+    add("--level", choices=LEVELS, metavar="NAME", help="play only random games, all of this level")
     add(
         "--routine",
         action="append",
         default=[],
         metavar="NAME",
-        help="test only this routine, against its contract (may be repeated)",
+        help="test only this routine (may be repeated)",
     )
     add("--watch", action="store_true", help="run again whenever a source file is saved")
     add("--long", action="store_true", help="try every layout and first move up to 4x4")
-    add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add(
+        "--jobs",
+        type=number(1, 256),
+        metavar="N",
+        help="run N processes at once (default: one for each core)",
+    )
     add_asm_option(parser)
-    add("--reference", metavar="FILE", help="an edited copy of the reference engine")
+    add(
+        "--reference",
+        metavar="FILE",
+        help="use an edited copy of reference.py, the rules in Python",
+    )
     add("--no-solver", action="store_true", help="leave out hints, odds and no-guess boards")
     add(
         "--min-side",
@@ -65,9 +87,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="leave out boards with fewer than N rows or columns",
     )
     add("--out", default="difftest-failures", metavar="DIR", help="where to save a failure")
-    add("--coverage", metavar="FILE", help="report coverage by routine, and write it as LCOV")
-    add("--mutate", action="store_true", help="count the one-instruction faults that are caught")
-    add("--json", action="store_true", help="print one JSON object instead")
+    add(
+        "--coverage",
+        metavar="FILE",
+        help="show which instructions the tests ran, and save that in LCOV format",
+    )
+    add(
+        "--mutate",
+        action="store_true",
+        help="test the tests: change one instruction at a time, and see if they notice",
+    )
+    add("--json", action="store_true", help="print the results as JSON, for a script")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,4 +1,8 @@
-"""Copy the assembly and the reference engine into a folder, to edit. Nothing is overwritten."""
+"""Copy the game into a folder, for you to edit. No file is overwritten.
+
+The copy has the assembly, and reference.py: the same rules in Python, which
+`armsweeper difftest` compares it with.
+"""
 
 import argparse
 import contextlib
@@ -15,7 +19,9 @@ EXAMPLE = "armsweeper init mygame"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="it is made if need be")
+    parser.add_argument(
+        "folder", metavar="DIR", help="the folder for the copy; it is made if it does not exist"
+    )
 
 
 def run(options: argparse.Namespace) -> int:

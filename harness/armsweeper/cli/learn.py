@@ -23,13 +23,21 @@ JSON_VERSION = 1
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="DIR", help="where your files are kept; it is made if need be")
-    add("--plain", action="store_true", help="line mode, even on a terminal")
+    add("folder", metavar="DIR", help="where your files are kept; it is made if it does not exist")
+    add(
+        "--plain",
+        action="store_true",
+        help="line mode: print lines of text, and do not use the full screen",
+    )
     add("--json", action="store_true", help="with --list or --check: print one JSON object")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--lesson", metavar="NAME", help="open this lesson, and not the first unfinished one")
     add("--list", action="store_true", help="print the lessons, and which are done")
-    add("--check", action="store_true", help="test once; the status is 0 if every lesson is done")
+    add(
+        "--check",
+        action="store_true",
+        help="test once and exit, with status 0 if every lesson is done",
+    )
     add("--solution", metavar="NAME", help="print the finished file of a lesson")
 
 

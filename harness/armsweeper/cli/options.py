@@ -32,20 +32,49 @@ seed_number = number(0, 0xFFFFFFFF)
 
 
 def add_asm_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--asm", metavar="DIR", help="use an edited copy of the game's assembly")
+    parser.add_argument(
+        "--asm", metavar="DIR", help="use your copy of the game, made by `armsweeper init`"
+    )
+
+
+def add_dialect_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dialect",
+        choices=("gnu", "komodo"),
+        help="the kind of assembly (default: found from the source)",
+    )
 
 
 def add_game_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("game options").add_argument
-    levels = ", ".join(f"{name} {r}x{c}/{m}" for name, (r, c, m) in LEVELS.items())
-    add("--level", choices=LEVELS, metavar="NAME", help=f"{levels} (default: classic)")
-    add("--rows", type=number(1, MAX_ROWS), metavar="R", help=f"up to {MAX_ROWS}")
-    add("--cols", type=number(1, MAX_COLS), metavar="C", help=f"up to {MAX_COLS}")
-    add("--mines", type=number(0, MAX_ROWS * MAX_COLS - 1), metavar="M", help="leave a safe square")
-    add("--seed", type=seed_number, metavar="N", help="32 bits, decimal or hex (default: random)")
-    add("--board", metavar="FILE", help="a fixed layout of mines")
-    add("--rules", choices=RULES, help="original: no safe start, floods or chords")
-    add("--no-guess", action="store_true", default=None, help="a board that deduction can finish")
+    levels = ", ".join(f"{name} ({r}x{c}, {m} mines)" for name, (r, c, m) in LEVELS.items())
+    add("--level", choices=LEVELS, metavar="NAME", help=f"{levels}. The default is classic")
+    add("--rows", type=number(1, MAX_ROWS), metavar="R", help=f"how many rows, up to {MAX_ROWS}")
+    add("--cols", type=number(1, MAX_COLS), metavar="C", help=f"how many columns, up to {MAX_COLS}")
+    add(
+        "--mines",
+        type=number(0, MAX_ROWS * MAX_COLS - 1),
+        metavar="M",
+        help="how many mines; at least one square must be safe",
+    )
+    add(
+        "--seed",
+        type=seed_number,
+        metavar="N",
+        help="a 32-bit number that chooses the board (default: random)",
+    )
+    add("--board", metavar="FILE", help="read where the mines are from a file")
+    add(
+        "--rules",
+        choices=RULES,
+        help="original: the first move can lose, and a move opens only one square",
+    )
+    add(
+        "--no-guess",
+        action="store_true",
+        default=None,
+        help="a board that you can finish without guessing",
+    )
     add_asm_option(parser)
 
 

@@ -1,4 +1,4 @@
-"""Play Minesweeper, full screen on a terminal. Every rule runs in ARM assembly."""
+"""Play Minesweeper. Every rule of the game runs in ARM assembly."""
 
 import argparse
 import sys
@@ -30,10 +30,14 @@ armsweeper play --continue"""
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--plain", action="store_true", help="line mode, even on a terminal")
+    add(
+        "--plain",
+        action="store_true",
+        help="line mode: print lines of text, and do not use the full screen",
+    )
     add("--theme", choices=("light", "dark"), help="the colours of the full screen")
-    add("--record", metavar="FILE", help="write each move to a new file")
-    add("--resume", metavar="FILE", help="continue a recorded game, in the same file")
+    add("--record", metavar="FILE", help="save each move in a new file")
+    add("--resume", metavar="FILE", help="go on with a game that --record saved")
     add("--continue", action="store_true", default=None, help="reopen the last unfinished game")
     add_game_options(parser)
 

@@ -1,8 +1,10 @@
-"""Run an assembly program on standard input and output.
+"""Run an assembly program. Words after `--` are its arguments.
 
-The exit status is the program's own, or else: 122 it could not be read or assembled,
-123 it waited for a key after the input ended, 124 the step limit, 125 a fault
-or a failed --check.
+The exit status is the program's own, or one of these:
+  122  it could not be read or assembled
+  123  it waited for a key after its input had ended
+  124  it reached --max-steps
+  125  it crashed, or --check found a mistake
 """
 
 import argparse
@@ -12,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from armsweeper.assembler import assemble_program
 from armsweeper.cli.console import KomodoConsole, StandardConsole
-from armsweeper.cli.options import number, with_warnings
+from armsweeper.cli.options import add_dialect_option, number, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.isa.registers import PC
 from armsweeper.machine import Machine, Stop, platform_for
@@ -31,13 +33,17 @@ UNREADABLE, STARVED, STEP_LIMIT, FAULT = 122, 123, 124, 125
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] PROGRAM... [-- ARG...]"
-    parser.add_argument("files", nargs="+", metavar="PROGRAM", help="source files to link")
-    parser.add_argument("--dialect", choices=("gnu", "komodo"), help="default: detected")
+    parser.add_argument(
+        "files", nargs="+", metavar="PROGRAM", help="the source files of one program"
+    )
+    add_dialect_option(parser)
     parser.add_argument(
         "--max-steps", type=number(0, 10**18), metavar="N", help="stop after N instructions"
     )
     parser.add_argument(
-        "--check", action="store_true", help="stop at a lost register, a bad return and the like"
+        "--check",
+        action="store_true",
+        help="stop at mistakes such as a register that is not restored, or a wrong return",
     )
 
 

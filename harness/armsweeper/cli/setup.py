@@ -20,7 +20,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--compile", action="store_true", help="compile Keystone even if a ready-made one works"
     )
     parser.add_argument(
-        "--jobs", type=number(1, 256), metavar="N", help="compilers (default: one for each core)"
+        "--jobs",
+        type=number(1, 256),
+        metavar="N",
+        help="run N compilers at once (default: one for each core)",
     )
 
 
