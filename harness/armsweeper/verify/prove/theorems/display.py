@@ -88,9 +88,9 @@ def _symbol(cell: Value) -> Value:
 @theorem(
     "print_board",
     [
+        (_any_board_on_show, Shape(2, 10)),  # the narrowest board with two lines of numbers
         (_any_board_on_show, CLASSIC),
         (any_empty_board, CLASSIC),
-        (_any_board_on_show, Shape(2, 10)),  # the narrowest board with two lines of numbers
     ],
 )
 def printed_board(
