@@ -10,7 +10,7 @@ from pictures import self_contained
 
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import square_name
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.ui.play.app import PlayApp
 
@@ -21,7 +21,7 @@ SECONDS, REVEALS = 48, 60
 def game_under_way() -> GameSession:
     """Follow the hints, and flag the mines that they point out."""
     session = GameSession(Engine(), Settings(*LEVELS["expert"], seed=3, no_guess=True))
-    session.clock = Clock(itertools.chain([0], itertools.repeat(SECONDS)).__next__)
+    session.clock = Stopwatch(itertools.chain([0], itertools.repeat(SECONDS)).__next__)
     session.send("h15")
     for _ in range(REVEALS):
         hint = session.send("hint")

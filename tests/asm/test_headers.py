@@ -7,7 +7,6 @@ from functools import cache
 from armsweeper.game.source import game_image
 from armsweeper.isa.registers import LR, SP
 from armsweeper.machine import Machine
-from armsweeper.program.routines import routines_of
 
 PLANES = (
     *("POSSIBLE", "CERTAIN", "READABLE", "ONES", "TWOS", "FOURS", "EIGHTS", "ACTIVE", "COMPARED"),
@@ -37,7 +36,7 @@ GAMES = {
 class HeaderChecker:
     def __init__(self, image):
         self.image = image
-        self.routines = routines_of(image)
+        self.routines = image.routines
         self.starts = {routine.start: routine.name for routine in self.routines}
         self.first_variable = image.labels["rows"]
         self.end_of_variables = max(section.end for section in image.sections)

@@ -5,7 +5,6 @@ import subprocess
 from elftools.elf.elffile import ELFFile
 
 from armsweeper.game.source import game_image, main_file
-from armsweeper.program.routines import routines_of
 from game_edits import without_comments
 from gnu_tools import gnu_build
 from judges import judge
@@ -20,7 +19,7 @@ def test_gnu_as_makes_every_routine_a_function_of_the_right_size(tmp_path):
             for symbol in ELFFile(file).get_section_by_name(".symtab").iter_symbols()
             if symbol["st_info"]["type"] == "STT_FUNC"
         }
-    assert functions == {r.name: (r.start, r.end - r.start) for r in routines_of(game_image())}
+    assert functions == {r.name: (r.start, r.end - r.start) for r in game_image().routines}
 
 
 def test_gdb_disassembles_a_whole_routine_past_its_inner_labels(tmp_path):

@@ -13,7 +13,7 @@ from armsweeper.game import best_times
 from armsweeper.game.best_times import VARIANTS, Best, Category, offer_time, read_times
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import MoveError, square_name
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import builtin_folder, game_image
 from commands import ARMSWEEPER
@@ -114,7 +114,7 @@ def test_only_a_drawn_board_of_the_real_game_counts(engine, tmp_path, arguments,
 
 def test_the_clock_runs_from_the_first_reveal_to_the_end(engine):
     now, session = 100.0, GameSession(engine, Settings().with_layout(("*.", "..")))
-    session.clock = Clock(lambda: now)
+    session.clock = Stopwatch(lambda: now)
     readings = []
     for move in ("flag b2", "b2", "a2", "b1", "a1"):
         session.send(move)

@@ -11,7 +11,7 @@ from armsweeper.game import saves
 from armsweeper.game.engine import Engine
 from armsweeper.game.records import read_record
 from armsweeper.game.saves import Autosave
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import game_image
 from commands import armsweeper
@@ -44,7 +44,7 @@ def reopened():
 def test_a_game_comes_back_with_its_clock_ranking_and_settings(engine, moves):
     settings = Settings(*LEVELS["beginner"], seed=5, no_guess=True)
     left = GameSession(engine, settings, ranked=True)
-    left.clock = Clock(lambda: 0, 41.25)
+    left.clock = Stopwatch(lambda: 0, 41.25)
     leave(left, *moves)
     session = reopened()
     assert (session.board, session.clock.seconds) == (left.board, 41.25)

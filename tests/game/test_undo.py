@@ -9,7 +9,7 @@ import pytest
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import MoveError, square_name
 from armsweeper.game.records import read_record
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from commands import ARMSWEEPER, armsweeper
@@ -45,7 +45,7 @@ def test_the_game_and_its_record_are_as_if_the_move_was_never_made(engine, tmp_p
 
 def test_undo_unranks_and_the_clock_runs_on_after_a_loss(engine):
     now, session = 0, GameSession(engine, Settings(seed=7), ranked=True)
-    session.clock = Clock(lambda: now)
+    session.clock = Stopwatch(lambda: now)
     with pytest.raises(MoveError, match="no move to undo"):
         session.undo()
     assert session.ranked

@@ -85,7 +85,8 @@ def _check_all(options: argparse.Namespace) -> int:
         print(report.as_csv(reports), end="")
     else:
         texts = ["\n".join(report.as_text(checked)) for checked in reports]
-        texts += [f"{passed} of {len(paths)} files passed."] * (len(paths) > 1)
+        if len(paths) > 1:
+            texts.append(f"{passed} of {len(paths)} files passed.")
         print("\n\n".join(texts))
     return 0 if passed == len(paths) else 1
 

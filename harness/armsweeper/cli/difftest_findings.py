@@ -10,9 +10,10 @@ from collections.abc import Callable
 from armsweeper.diagnostics import InputError, printable
 from armsweeper.program.image import Image
 from armsweeper.shell import shell_line
-from armsweeper.verify.difftest import report
+from armsweeper.verify.difftest import report, saving
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import Mismatch
+from armsweeper.verify.difftest.diagnosis import diagnose
 from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
 from armsweeper.verify.difftest.routines.tester import (
     CallFailure,
@@ -21,7 +22,6 @@ from armsweeper.verify.difftest.routines.tester import (
     require_routine,
 )
 from armsweeper.verify.difftest.scope import uses_solver
-from armsweeper.verify.difftest.verdict import judge
 from armsweeper.verify.report import counted
 
 Told = tuple[list[str], dict[str, object]]  # one finding, as lines of text and for JSON
@@ -47,8 +47,8 @@ def routine_line(name: str, result: RoutineResult, status: str) -> str:
 
 
 def tell_call(image: Image, failure: CallFailure, options: argparse.Namespace) -> Told:
-    record = _saved(lambda: report.save_call(image, failure, options.out))
-    command = record and report.replay_command(options.asm, record)
+    record = _saved(lambda: saving.save_call(image, failure, options.out))
+    command = record and saving.replay_command(options.asm, record)
     advice = _advice(options, in_solver=False)
     text = [*report.call_as_text(failure), *_next_steps(advice, record, command)]
     return text, report.call_as_json(image, failure) | {"record": record, "command": command}
@@ -56,12 +56,12 @@ def tell_call(image: Image, failure: CallFailure, options: argparse.Namespace) -
 
 def tell_mismatch(plan: Plan, mismatch: Mismatch, options: argparse.Namespace) -> Told:
     with blaming(plan.reference):
-        verdict = judge(plan.image, load_reference(plan.reference), mismatch, plan.scope)
-    record = _saved(lambda: report.save(plan.image, verdict, options.out))
-    command = report.next_command(verdict, options.asm, record)
-    advice = _advice(options, in_solver=uses_solver(verdict.mismatch.case))
-    text = [*report.as_text(verdict), *_next_steps(advice, record, command)]
-    return text, report.as_json(plan.image, verdict) | {"record": record, "command": command}
+        diagnosis = diagnose(plan.image, load_reference(plan.reference), mismatch, plan.scope)
+    record = _saved(lambda: saving.save(plan.image, diagnosis, options.out))
+    command = saving.next_command(diagnosis, options.asm, record)
+    advice = _advice(options, in_solver=uses_solver(diagnosis.mismatch.case))
+    text = [*report.as_text(diagnosis), *_next_steps(advice, record, command)]
+    return text, report.as_json(plan.image, diagnosis) | {"record": record, "command": command}
 
 
 def _saved(save: Callable[[], str | None]) -> str | None:

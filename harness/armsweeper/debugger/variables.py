@@ -68,7 +68,7 @@ def _declared(name: str, operands: str, labels: set[str]) -> View | None:
     return View("u", view.size) if any(int(n) >> 8 * view.size - 1 for n in numbers) else view
 
 
-class Variables:
+class VariableViews:
     def __init__(self, image: Image) -> None:
         self._image, self._labels = image, {name.lower() for name in image.labels}
         self._views: dict[int, View | None] = {}
@@ -129,5 +129,5 @@ def _are_alike(one: View, other: View) -> bool:
 
 
 @lru_cache(2)
-def variables_of(image: Image) -> Variables:
-    return Variables(image)
+def variables_of(image: Image) -> VariableViews:
+    return VariableViews(image)

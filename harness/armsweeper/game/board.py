@@ -58,10 +58,6 @@ def board_reader(machine: Machine) -> Callable[[], Board]:
     return read
 
 
-def read_board(machine: Machine) -> Board:
-    return board_reader(machine)()
-
-
 def symbol(cell: int) -> str:
     if not cell & (OPEN | SHOWN):
         return "F" if cell & FLAG else "*"

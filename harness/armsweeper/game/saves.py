@@ -18,7 +18,7 @@ from armsweeper.game import records
 from armsweeper.game.board import PLAYING
 from armsweeper.game.engine import Engine
 from armsweeper.game.records import Record
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 
@@ -138,7 +138,7 @@ class Autosave:
             return None
         is_unchanged = asm is None and tuple(session.moves) == record.moves
         session.ranked = progress.ranked and is_unchanged
-        session.is_retry, session.clock = progress.retry, Clock(seconds=progress.seconds)
+        session.is_retry, session.clock = progress.retry, Stopwatch(seconds=progress.seconds)
         self.asm, self.has_game = asm, True
         self._path, self._session = path, session
         return session

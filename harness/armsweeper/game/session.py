@@ -22,8 +22,8 @@ _NO_HINT = "Hint: no safe square found"
 _SAFEST = "Safest: "
 
 
-class Clock:
-    """A stopwatch: it can be stopped and started again."""
+class Stopwatch:
+    """It can be stopped and started again."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic, seconds: float = 0.0) -> None:
         self._now = now
@@ -56,7 +56,7 @@ class GameSession:
         self.board = engine.board
         self.over = engine.over
         self.moves: list[str] = []  # the accepted ones
-        self.clock = Clock()
+        self.clock = Stopwatch()
         self.recorder: Recorder | None = None
         self.is_best_time = False
         self.is_retry = False  # the mines are where an earlier game had them
@@ -197,7 +197,7 @@ class GameSession:
         self.settings, self.moves, self.picture = earlier.settings, earlier.moves, earlier.picture
         self.board, self.over, self.is_best_time = earlier.board, earlier.over, False
         if not _has_open_square(self.board):
-            self.clock = Clock()
+            self.clock = Stopwatch()
         self.run_clock()
 
     def _after(self, settings: Settings, moves: Sequence[str]) -> "GameSession":

@@ -62,10 +62,11 @@ def _table(image: Image, label: str, *, is_move: bool) -> Iterator[Word]:
     entries = dict(_entries(image, label))
     for text, values in entries.items():
         # Texts with the same routine and the same ending are spellings of one word.
-        spellings = [t for t, v in entries.items() if v == values and _ending(t) == _ending(text)]
+        alike = (other for other in entries if entries[other] == values)
+        spellings = [other for other in alike if _ending(other) == _ending(text)]
         standard = [word.plain for word in STANDARD if word.plain in spellings]
-        is_standard = text in standard
-        yield Word(text, text if is_standard else [*standard, *spellings][0], is_move)
+        plain = text if text in standard else (standard or spellings)[0]
+        yield Word(text, plain, is_move)
 
 
 def _ending(text: str) -> str:

@@ -9,6 +9,10 @@ FPSCR = 22
 FP_FLAGS = 23  # the top four bits of FPSCR, which `vcmp` sets
 S0 = 32  # s5 is S0 + 5. d5 is the two words from S0 + 10, and so on up to d31
 
+# The calling convention: what a routine may change, and what it must give back as it was.
+SCRATCH = (0, 1, 2, 3, IP)
+CALLEE_SAVED = (SP, *range(4, 12))
+
 FLAGS = (N, Z, C, V)
 FLAG_BITS = {N: 31, Z: 30, C: 29, V: 28, Q: 27}  # in cpsr
 USER_FLAGS = 0xF80F0000  # N, Z, C, V, Q and GE: all of cpsr that a user program can set

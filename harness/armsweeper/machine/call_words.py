@@ -24,6 +24,6 @@ def character(value: int) -> str | None:
     return repr(chr(value)) if 32 <= value < 127 or value == 10 else None
 
 
-def quoted(data: bytes) -> str:
+def quoted_bytes(data: bytes) -> str:
     text = data[:QUOTED_BYTES].decode("latin-1").encode("unicode_escape").decode()
-    return f'"{text}"' + "…" * (len(data) > QUOTED_BYTES)
+    return f'"{text}"…' if len(data) > QUOTED_BYTES else f'"{text}"'

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 DATA_START, DATA_END = 0x3F000000, 0x3F002000
 FUNCTIONS_START = 0xE104  # in reach of every `bl`, and not a round number that a program would use
-DESTROYED = (0, 1, 2, 3, 12)  # by every call, as are the flags
 
 # A parameter's name tells its type: see `machine/linux/libc/words.py`.
 _PROTOTYPES = """

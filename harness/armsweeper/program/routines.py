@@ -16,9 +16,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
-from armsweeper.isa import flow as isa_flow
 from armsweeper.isa.conditions import is_conditional
-from armsweeper.isa.flow import NOPS, Flow, flow
+from armsweeper.isa.flow import NOPS, Flow, branch_target, flow
 from armsweeper.isa.registers import FLAGS, S0, register_words
 from armsweeper.program.image import Image
 
@@ -74,10 +73,6 @@ class Routines:
         return next((routine for routine in self._routines if routine.name == name), None)
 
 
-def routines_of(image: Image) -> Routines:
-    return image.routines
-
-
 def _headers(image: Image) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Each header, after the address of the label that it names."""
     own_labels = {(symbol.file, symbol.name): symbol.address for symbol in image.declared}
@@ -89,10 +84,6 @@ def _headers(image: Image) -> Iterator[tuple[int, tuple[str, ...]]]:
                 yield own_labels.get((path, title[1]), image.labels[title[1]]), tuple(header)
 
 
-def branch_target(address: int, word: int) -> int:
-    return address + 8 + 4 * ((word & 0x7FFFFF) - (word & 0x800000)) & 0xFFFFFFFF
-
-
 class _StartFinder:
     def __init__(self, image: Image, described: Iterable[int]) -> None:
         self._words = dict(image.instructions())
@@ -100,7 +91,7 @@ class _StartFinder:
         self._labels = {s.address for s in self._symbols if not s.name.startswith(".L")}
         self._functions = [symbol for symbol in self._symbols if symbol.kind == "function"]
         self._undivided = {*described, *(f.address for f in self._functions if f.size)}
-        targets = ((at, isa_flow.branch_target(word, at)) for at, word in self._words.items())
+        targets = ((at, branch_target(word, at)) for at, word in self._words.items())
         self._branches = {at: target for at, target in targets if target is not None}
 
     def starts(self) -> list[int]:

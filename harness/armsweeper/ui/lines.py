@@ -35,7 +35,7 @@ def help_text(words: Words) -> str:
     return f"{HELP}This copy of the game also knows: {own}\n" if own else HELP
 
 
-class Keyboard(io.RawIOBase):
+class TimedInput(io.RawIOBase):
     """Standard input. With a `deadline`, it ends if nothing has come by then."""
 
     deadline: float | None = None
@@ -55,9 +55,9 @@ class Keyboard(io.RawIOBase):
         return len(data)
 
 
-def typed_lines(keyboard: Keyboard | None = None) -> Iterator[str]:
+def typed_lines(keyboard: TimedInput | None = None) -> Iterator[str]:
     """The lines of standard input, typed or from a file. A very long one is cut short."""
-    raw = io.BufferedReader(keyboard or Keyboard())
+    raw = io.BufferedReader(keyboard or TimedInput())
     if not (start := raw.peek(2)):
         return  # on a terminal, reading again would ask for a second Ctrl-D
     text = io.TextIOWrapper(raw, encoding_of(start), "backslashreplace")
@@ -75,7 +75,7 @@ def play(
     on_change: Callable[[], None] = lambda: None,
 ) -> None:
     """Ask for moves and print the answers, until the game or the input ends."""
-    keyboard = Keyboard()
+    keyboard = TimedInput()
     lines, answer = lines or typed_lines(keyboard), session.picture
     while True:
         on_change()
@@ -107,7 +107,7 @@ def _answer(session: GameSession, line: str) -> str:
     return session.send(session.parse(line))
 
 
-def _wants_to_undo(session: GameSession, keyboard: Keyboard, lines: Iterator[str]) -> bool:
+def _wants_to_undo(session: GameSession, keyboard: TimedInput, lines: Iterator[str]) -> bool:
     if session.our_word("undo") is None:  # the guest has its own, and has ended
         return False
     if sys.stdin.isatty():

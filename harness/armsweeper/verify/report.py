@@ -53,7 +53,7 @@ def refusal(path: str, routines: Iterable[str], kind: str, *diagnostics: Diagnos
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def as_text(report: Report) -> Iterator[str]:

@@ -12,7 +12,7 @@ from armsweeper.game.best_times import read_times
 from armsweeper.game.engine import Engine
 from armsweeper.game.moves import parse_square, square_name
 from armsweeper.game.records import read_record
-from armsweeper.game.session import Clock, GameSession
+from armsweeper.game.session import GameSession, Stopwatch
 from armsweeper.game.settings import LEVELS, Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui import colours
@@ -230,7 +230,7 @@ async def test_undo_and_retry_after_a_loss(engine):
 @synchronous
 async def test_a_pause_hides_the_board_and_stops_the_clock(engine):
     now, session = 0, GameSession(engine, Settings(seed=7), ranked=True)
-    session.clock = Clock(lambda: now)
+    session.clock = Stopwatch(lambda: now)
     async with (app := PlayApp(session)).run_test(size=(80, 24)) as pilot:
         await press(pilot, "enter")
         now, corner = 5, place(app, "a1")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from armsweeper.assembler.errors import did_you_mean, quoted
-from armsweeper.assembler.komodo.syntax import NAME, Line
+from armsweeper.assembler.komodo.syntax import NAME, SplitLine
 from armsweeper.assembler.komodo.vocabulary import DIRECTIVES, REGISTERS, is_operation, mnemonics
 from armsweeper.assembler.mnemonics import find_mnemonic
 
@@ -40,7 +40,7 @@ def leftover(text: str) -> str:
 
 
 @lru_cache(maxsize=64)  # every pass meets the line again
-def unknown_operation(line: Line) -> str:
+def unknown_operation(line: SplitLine) -> str:
     """For a line with text after its label, if any, that is no operation."""
     label, rest = line.label, line.operands
     if label and rest.startswith(":"):
@@ -89,7 +89,7 @@ def _instead_of(word: str) -> str | None:
     return _INSTEAD.get(word.lower())
 
 
-def reserved_label(line: Line) -> str | None:
+def reserved_label(line: SplitLine) -> str | None:
     """If the line seems to use an operation's name as its label."""
     following = re.match(NAME, line.operands)
     if line.label or (line.operands and not (following and is_operation(following[0]))):

@@ -9,7 +9,7 @@ from armsweeper.assembler.komodo.cursor import Cursor
 from armsweeper.assembler.komodo.directives import DIRECTIVES
 from armsweeper.assembler.komodo.instructions import read_instructions
 from armsweeper.assembler.komodo.layout import Decisions, Layout
-from armsweeper.assembler.komodo.syntax import QUOTED, Line, split_line
+from armsweeper.assembler.komodo.syntax import QUOTED, SplitLine, split_line
 from armsweeper.assembler.komodo.vocabulary import ITEM_SIZES, UNSUPPORTED, mnemonics
 from armsweeper.assembler.source import MAX_SOURCE_BYTES, SourceReader
 from armsweeper.diagnostics import Location
@@ -30,7 +30,7 @@ class Passes:
         self._start = Origin(Location(reader.path))
         self._characters_in_all = self._data_in_all = 0
         self._pasted: dict[Origin, LineError] = {}
-        self.files: dict[str, list[tuple[Origin, Line]]] = {}
+        self.files: dict[str, list[tuple[Origin, SplitLine]]] = {}
 
     def settle(self) -> Layout:
         decisions = Decisions()
@@ -61,7 +61,7 @@ class Passes:
         self._characters_in_all += self._characters
         self._data_in_all += self._data
 
-    def _lines(self, path: str) -> list[tuple[Origin, Line]]:
+    def _lines(self, path: str) -> list[tuple[Origin, SplitLine]]:
         if path not in self.files:
             lines = self.files[path] = []
             for number, text in enumerate(self._reader.sources[path], 1):
@@ -76,7 +76,7 @@ class Passes:
                     lines.append((origin, line))
         return self.files[path]
 
-    def _as_it_was_meant(self, text: str, origin: Origin) -> Line:
+    def _as_it_was_meant(self, text: str, origin: Origin) -> SplitLine:
         """Without what pasting did to the line, so that it gets one error and no others follow."""
         line = split_line(text)
         if text.isascii():
@@ -103,7 +103,7 @@ class Passes:
                 elif len(layout.undefined) == undefined:  # no undefined name explains it
                     layout.errors.append((origin, error))
 
-    def _count(self, line: Line) -> None:
+    def _count(self, line: SplitLine) -> None:
         """Data may fill the memory. It can outgrow the source only if a file is included again."""
         size = len(line.label) + len(line.operation) + len(line.operands) + 2
         if line.operation.lower() in ITEM_SIZES and self._data <= MAX_SOURCE_BYTES:
@@ -114,7 +114,7 @@ class Passes:
             limit = MAX_CHARACTERS // 1024
             raise FatalError(f"without its comments the program is over the limit of {limit} KiB")
 
-    def _read_line(self, line: Line, open_files: list[str]) -> None:
+    def _read_line(self, line: SplitLine, open_files: list[str]) -> None:
         layout, name = self._layout, line.operation.lower()
         cursor = Cursor(line.operands, layout)
         if not self._skipping and layout.origin in self._pasted:
@@ -139,7 +139,7 @@ class Passes:
                     raise pasted.line_number_error(line.label)
                 self._problems.report(layout.origin, LineError(advice.unknown_operation(line)))
 
-    def _has_line_number(self, line: Line) -> bool:
+    def _has_line_number(self, line: SplitLine) -> bool:
         """A number is a good label here, so one alone is no sign."""
         if not line.label.isdigit():
             return False

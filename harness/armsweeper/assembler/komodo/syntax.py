@@ -28,14 +28,14 @@ _ESCAPES = dict(zip(b"0abfnrtv", b"\0\a\b\f\n\r\t\v", strict=True))
 _RADIXES = {"0x": 16, "&": 16, "$": 16, "0b": 2, ":": 2, "@": 8, "": 10}
 
 
-class Line(NamedTuple):
+class SplitLine(NamedTuple):
     label: str
     operation: str  # as written; empty if none is known
     operands: str  # or, with no operation, whatever follows the label
     comment: str
 
 
-def split_line(text: str) -> Line:
+def split_line(text: str) -> SplitLine:
     """There is no rule of columns: a first word that is no operation is a label."""
     label = operation = ""
     word, rest = _first_word(text)
@@ -46,7 +46,7 @@ def split_line(text: str) -> Line:
         operation, text = word, rest
     code = _BEFORE_COMMENT.match(text)
     assert code is not None
-    return Line(label, operation, code[0].strip(), text[code.end() :])
+    return SplitLine(label, operation, code[0].strip(), text[code.end() :])
 
 
 def _first_word(text: str) -> tuple[str, str]:

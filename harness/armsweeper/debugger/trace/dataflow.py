@@ -11,9 +11,9 @@ from typing import NamedTuple
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.decoding import CACHED_WORDS
 from armsweeper.isa.flow import literal_address
-from armsweeper.isa.registers import FLAGS, PC, S0
+from armsweeper.isa.registers import FLAGS, PC, S0, SCRATCH
 from armsweeper.isa.semantics import meaning
-from armsweeper.program.c_library import DESTROYED, Function
+from armsweeper.program.c_library import Function
 
 
 def bits(numbers: Iterable[int]) -> int:
@@ -25,7 +25,7 @@ def numbers(mask: int) -> list[int]:
 
 
 ALL_FLAGS = bits(FLAGS)
-CHANGED_BY_C = ALL_FLAGS | bits([*DESTROYED, *range(S0, S0 + 16), *range(S0 + 32, S0 + 64)])
+CHANGED_BY_C = ALL_FLAGS | bits([*SCRATCH, *range(S0, S0 + 16), *range(S0 + 32, S0 + 64)])
 _GIVE_A_DOUBLE = ("atof", "strtod")
 
 

@@ -1,7 +1,7 @@
 """Komodo's SWIs in words, for the debugger."""
 
 from armsweeper.isa.registers import PC
-from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, character, quoted
+from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, character, quoted_bytes
 from armsweeper.machine.cpu import Cpu
 from armsweeper.machine.komodo import platform as komodo
 
@@ -20,7 +20,7 @@ def preview(cpu: Cpu, names: Names) -> CallPreview:
             return CallPreview("halt: end the program")
         case komodo.PRINT_STRING:
             data = memory.read(argument, min(memory.extent(argument), QUOTED_BYTES + 1))
-            text = quoted(data.partition(b"\0")[0])
+            text = quoted_bytes(data.partition(b"\0")[0])
             return CallPreview(f"print the string at {names.place(argument)}: {text}", {}, argument)
         case komodo.PRINT_NUMBER:
             return CallPreview(f"print r0 in decimal: {argument}", {})

@@ -2,7 +2,7 @@
 
 from armsweeper.isa.registers import PC
 from armsweeper.isa.words import MASK, signed
-from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted
+from armsweeper.machine.call_words import QUOTED_BYTES, CallPreview, Names, quoted_bytes
 from armsweeper.machine.cpu import Cpu
 from armsweeper.machine.linux.numbered_calls import armsim_message, call_number
 from armsweeper.machine.linux.platform import (
@@ -56,7 +56,7 @@ def preview(cpu: Cpu, names: Names) -> CallPreview:
     if first not in (1, 2) or cpu.memory.extent(second) < third:
         text = f"write: {_bytes(third)} at {names.place(second)} to {stream}"
         return CallPreview(f"{text}, which fails; r0 ← an error")
-    text = quoted(cpu.memory.read(second, min(third, QUOTED_BYTES + 1)))
+    text = quoted_bytes(cpu.memory.read(second, min(third, QUOTED_BYTES + 1)))
     return CallPreview(f"write: {text} to {stream}; {names.name(0)} ← {third}", {0: third}, second)
 
 

@@ -1,5 +1,6 @@
 """A whole run: which cases, in which order, up to the first that fails."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
@@ -69,7 +70,7 @@ def run_plan(plan: Plan, jobs: int, progress: Callable[[int, int], None]) -> Tal
     """Batches are taken in one order whoever runs them, so `jobs` cannot change the result."""
     load_reference(plan.reference)  # a broken one is reported once, from here
     before, after = _fixed_batches(plan)
-    total = len(before) + -(-plan.games // _GAMES_A_BATCH) + len(after)
+    total = len(before) + math.ceil(plan.games / _GAMES_A_BATCH) + len(after)
 
     def batches() -> Iterator[Batch]:
         yield from before
@@ -90,10 +91,8 @@ class _Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.traced_cases = plan, 0
         rules = load_reference(plan.reference)
-        self.quick, self.traced = (
-            QuickComparer(plan.image, rules),
-            TracedComparer(plan.image, rules),
-        )
+        self.quick = QuickComparer(plan.image, rules)
+        self.traced = TracedComparer(plan.image, rules)
         self.bare = self.quick.careful
 
     def __call__(self, batch: Batch) -> Tally:

@@ -43,11 +43,11 @@ class OutputWrite(NamedTuple):
     addresses: range
 
 
-def as_bytes(text: str) -> bytes:
+def guest_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def as_text(data: bytes) -> str:
+def guest_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -124,7 +124,8 @@ class Comparer:
         except MismatchError as found:
             return found.mismatch._replace(case=case._replace(lines=tuple(self._sent)))
         finally:
-            self.moves += len(self._sent) * (not case.piped)
+            if not case.piped:  # those are counted as the reference plays them
+                self.moves += len(self._sent)
         return None
 
     def _start(self, case: GameCase) -> reference.Game:
@@ -143,7 +144,7 @@ class Comparer:
     def _play(self, game: reference.Game, line: str) -> None:
         settings = self.host.case.settings
         self._sent.append(line)
-        self.host.feed(as_bytes(line) + b"\n")
+        self.host.feed(guest_bytes(line) + b"\n")
         searching = (settings.no_guess and not game.mines_laid) or line.startswith("odds")
         printed = self._advance(step_limit(settings) * (SEARCH_FACTOR if searching else 1))
         board = self._read_board()
@@ -152,7 +153,7 @@ class Comparer:
     def _piped(self, game: reference.Game, case: GameCase, limit: int) -> None:
         self._sent = list(case.lines)
         if text := "\n".join(case.lines):
-            self.host.feed(as_bytes(text))
+            self.host.feed(guest_bytes(text))
         self.host.feed(b"")
         self.host.feed(b"")  # a last line with no newline uses up the first
         expected = ""
@@ -188,7 +189,7 @@ class Comparer:
         theirs = band_text(self.rules.annotate(rows), 0, len(rows))
         if ours != theirs:
             wrong = tuple(_wrong_bytes(start, ours, theirs, lambda index: "the text"))
-            texts = as_text(ours[stride:-stride]), as_text(theirs[stride:-stride])
+            texts = guest_text(ours[stride:-stride]), guest_text(theirs[stride:-stride])
             raise MismatchError("state", "the annotated boards differ", wrong=wrong, texts=texts)
 
     def _note_write(self, size: int) -> None:
@@ -219,7 +220,7 @@ class Comparer:
                 assert buffer
                 wrong = (WrongBits(buffer.address + buffer.size, 0xFF, "the byte after it"),)
                 raise MismatchError("stray write", "the output overran its buffer", wrong=wrong)
-        return as_text(self.host.take_output())
+        return guest_text(self.host.take_output())
 
     def _has_overrun(self, address: int, size: int) -> bool:
         """Whether a write runs past the end of the buffer in which it starts."""
@@ -263,10 +264,8 @@ class Comparer:
             )
 
     def _check_zero(self, addresses: range, where: str) -> None:
-        data, zeros = (
-            self.machine.memory.read(addresses.start, len(addresses)),
-            bytes(len(addresses)),
-        )
+        data = self.machine.memory.read(addresses.start, len(addresses))
+        zeros = bytes(len(addresses))
         if data != zeros:
             wrong = tuple(_wrong_bytes(addresses.start, data, zeros, lambda i: "that byte"))
             raise MismatchError("stray write", f"a byte {where} was written", wrong=wrong)

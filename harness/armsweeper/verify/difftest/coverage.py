@@ -39,7 +39,8 @@ class Measured:
     def __init__(self, plan: Plan, progress: Callable[[int, int], None]) -> None:
         self.image: Image = plan.image
         rules = load_reference(plan.reference)
-        bare, cases = Comparer(plan.image, rules), list(filter(plan.scope.admits, scripted_cases()))
+        bare = Comparer(plan.image, rules)
+        cases = list(filter(plan.scope.admits, scripted_cases()))
         scripted = len(cases)
         for number in range(min(plan.games, SAMPLED_GAMES)):
             game = bare.random_game(plan.seed, number, plan.level, plan.scope)
@@ -55,11 +56,8 @@ class Measured:
             reached = frozenset(self.counts - before)
             self.reaches.append(Reach(case, traced.machine.steps, reached, done > scripted))
             progress(done, len(cases))
-        self.conditionals, self.held, self.failed = (
-            coverage.conditionals,
-            coverage.held,
-            coverage.failed,
-        )
+        self.conditionals = coverage.conditionals
+        self.held, self.failed = coverage.held, coverage.failed
         self.code = [span for span in plan.image.spans if span.is_code]
 
     def totals(self, start: int = 0, end: int = 1 << 32) -> Totals:
@@ -73,7 +71,7 @@ class Measured:
         width = max(len(name) for name, _ in rows) + 2
         yield f"{'routine':{width}}{'instructions':>14}{'both ways':>14}"
         for name, (total, reached, conditionals, both) in [*rows, ("all", self.totals())]:
-            gap = "  <" * (reached < total or both < conditionals)
+            gap = "  <" if reached < total or both < conditionals else ""
             yield f"{name:{width}}{f'{reached}/{total}':>14}{f'{both}/{conditionals}':>14}{gap}"
         for span in self.code:
             if gap := self._gap(span.address):

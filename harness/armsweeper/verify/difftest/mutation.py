@@ -67,7 +67,8 @@ class _MutantTester:
         with blaming(self.plan.reference):
             alive = [mutant for mutant in group if self._survives_bare(mutant, reaches)]
             # A mutant that plays correctly may still break a routine's header.
-            sample = reaches[:1] + reaches[len(reaches) // 4 :][:1]
+            quarter = len(reaches) // 4
+            sample = reaches[:1] + reaches[quarter : quarter + 1]
             return [
                 mutant
                 for mutant in alive

@@ -18,8 +18,8 @@ from armsweeper.verify.difftest.comparer import (
     Comparer,
     Lines,
     MismatchError,
-    as_bytes,
     board_of,
+    guest_bytes,
     step_limit,
 )
 
@@ -62,7 +62,7 @@ class QuickComparer(Comparer):
 
     def _catch_up(self, game: reference.Game, answers: list[str]) -> None:
         if answers:
-            self.host.feed(as_bytes("\n".join(self._sent[-len(answers) :]) + "\n"))
+            self.host.feed(guest_bytes("\n".join(self._sent[-len(answers) :]) + "\n"))
             limit = step_limit(self.host.case.settings) + _USUAL_MOVE * len(answers)
             self._check(game, self._advance(limit), "".join(answers), self._read_board())
             answers.clear()
@@ -80,9 +80,9 @@ class QuickComparer(Comparer):
         zeros = [(machine.memory.view(part.start, len(part)), bytes(len(part))) for part in spare]
         for move in moves:
             machine.restore(start)
-            machine.served, host.chunks[:] = 0, [as_bytes(move + "\n")]
+            machine.served, host.chunks[:] = 0, [guest_bytes(move + "\n")]
             stop, game = machine.run(limit), _copy_of(unplayed)
-            if host.output != as_bytes(game.play(move)) or host.errors:
+            if host.output != guest_bytes(game.play(move)) or host.errors:
                 return False
             ours, theirs = self._read_board(), board_of(game)
             if (

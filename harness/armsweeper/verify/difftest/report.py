@@ -1,84 +1,24 @@
-"""Showing a failure, and saving it for the debugger."""
+"""Showing a failure, as text and as JSON."""
 
-import os
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from armsweeper.assembler import Image
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import printable
-from armsweeper.files import file_error, write_atomically
 from armsweeper.game.board import VARIABLES, Board
-from armsweeper.game.records import Record, fingerprint, record_text
-from armsweeper.game.settings import Settings
-from armsweeper.shell import not_an_option, shell_line
+from armsweeper.shell import shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.case import GameCase, arguments_of
 from armsweeper.verify.difftest.comparer import STATES
+from armsweeper.verify.difftest.diagnosis import Diagnosis
 from armsweeper.verify.difftest.routines.tester import CallFailure
-from armsweeper.verify.difftest.verdict import Verdict
+from armsweeper.verify.report import counted
 
 _DRAWN = (*VARIABLES, "squares", "cells")
+_LONGEST_TEXT = 300  # characters
 _LINE = re.compile(".*\n|.+")
-
-
-def save(image: Image, verdict: Verdict, folder: str) -> str | None:
-    """The record's path. Its name comes from its text, so it replaces only an equal record."""
-    case = verdict.mismatch.case
-    if case.annotate:
-        return None
-    settings = (
-        case.settings
-        if case.settings.layout
-        else case.settings._replace(seed=case.settings.seed or 0)
-    )
-    record = Record(
-        settings,
-        case.lines,
-        note=f"{verdict.mismatch.message}; {verdict.finding.diagnostic.message}",
-        stop=None if verdict.step is None else (verdict.step, fingerprint(image)),
-        arguments=case.arguments,
-    )
-    return _saved(record, folder)
-
-
-def save_call(image: Image, failure: CallFailure, folder: str) -> str:
-    step = failure.blame.step
-    record = Record(
-        Settings(seed=0),  # a record must have some; the call sets its own
-        note=failure.finding.diagnostic.message,
-        stop=None if step is None else (step, fingerprint(image)),
-        call=str(failure.call),
-    )
-    return _saved(record, folder)
-
-
-def _saved(record: Record, folder: str) -> str:
-    data = record_text(record).encode()
-    path = os.path.join(folder, f"failure-{zlib.crc32(data):08x}.txt")
-    try:
-        os.makedirs(folder, exist_ok=True)
-        write_atomically(path, data)
-    except (OSError, ValueError) as error:
-        raise file_error(path, "save the failure", error) from None
-    return path
-
-
-def next_command(verdict: Verdict, asm: str | None, record: str | None) -> str | None:
-    if verdict.mismatch.case.annotate:
-        layout = verdict.mismatch.case.settings.layout or ()
-        return shell_line("armsweeper", "annotate", *_asm_option(asm), *layout)
-    return record and replay_command(asm, record)
-
-
-def replay_command(asm: str | None, record: str) -> str:
-    return shell_line("armsweeper", "debug", *_asm_option(asm), "--replay", not_an_option(record))
-
-
-def _asm_option(asm: str | None) -> list[str]:
-    return [] if asm is None else ["--asm", not_an_option(asm)]
 
 
 def _place_as_json(image: Image, finding: Finding) -> dict[str, object]:
@@ -110,13 +50,13 @@ def call_as_json(image: Image, failure: CallFailure) -> dict[str, object]:
     }
 
 
-def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
-    case = verdict.mismatch.case
+def as_json(image: Image, diagnosis: Diagnosis) -> dict[str, object]:
+    case = diagnosis.mismatch.case
     return {
-        "kind": verdict.mismatch.kind,
-        "message": verdict.mismatch.message,
-        **_place_as_json(image, verdict.finding),
-        "call": verdict.failure and str(verdict.failure.call),
+        "kind": diagnosis.mismatch.kind,
+        "message": diagnosis.mismatch.message,
+        **_place_as_json(image, diagnosis.finding),
+        "call": diagnosis.failure and str(diagnosis.failure.call),
         "rows": case.settings.rows,
         "cols": case.settings.cols,
         "mines": case.settings.mines,
@@ -125,8 +65,8 @@ def as_json(image: Image, verdict: Verdict) -> dict[str, object]:
     }
 
 
-def as_text(verdict: Verdict) -> Iterator[str]:
-    mismatch = verdict.mismatch
+def as_text(diagnosis: Diagnosis) -> Iterator[str]:
+    mismatch = diagnosis.mismatch
     yield f"MISMATCH ({mismatch.kind}): {mismatch.message}"
     yield ""
     yield from _case(mismatch.case)
@@ -139,12 +79,12 @@ def as_text(verdict: Verdict) -> Iterator[str]:
         both_are_boards = all(text.count("\n") > 1 for text in mismatch.texts)
         if mismatch.kind == "output" or not both_are_boards:
             yield from _texts(*mismatch.texts)
-    if verdict.failure:
+    if diagnosis.failure:
         yield ""
-        yield f"The first call to break its contract leads to {verdict.failure.call.label}."
-        yield from _call(verdict.failure)
+        yield f"The first call to break its contract leads to {diagnosis.failure.call.label}."
+        yield from _call(diagnosis.failure)
     yield ""
-    yield str(verdict.finding.diagnostic)
+    yield str(diagnosis.finding.diagnostic)
 
 
 def call_as_text(failure: CallFailure) -> Iterator[str]:
@@ -161,8 +101,10 @@ def _call(failure: CallFailure) -> Iterator[str]:
     has_board = "squares" in call.variables
     others = {k: v for k, v in call.variables.items() if not (has_board and k in _DRAWN)}
     text = printable(str(call._replace(variables=others)))
-    size = f", on a board of {board.rows} by {board.cols}" * has_board
-    yield f"The smallest call found: {text[:300]}{'...' * (len(text) > 300)}{size}"
+    if len(text) > _LONGEST_TEXT:
+        text = text[:_LONGEST_TEXT] + "..."
+    size = f", on a board of {board.rows} by {board.cols}" if has_board else ""
+    yield f"The smallest call found: {text}{size}"
     if has_board and any(board.cells):
         yield ""
         yield from side_by_side("before", board.view(), "uncovered", board.truth(), marks=False)
@@ -171,22 +113,29 @@ def _call(failure: CallFailure) -> Iterator[str]:
 
 
 def _case(case: GameCase) -> Iterator[str]:
-    settings = case.settings
     if case.refused:
         yield f"The arguments: {shell_line(*arguments_of(case))}"
         return
-    mines = f"{settings.mines} mine{'s' * (settings.mines != 1)}"
-    facts = [f"{settings.rows} by {settings.cols} with {mines}"]
-    facts += [f"{settings.rules} rules"] * (not case.annotate)
-    facts += [f"layout {'/'.join(settings.layout)}" if settings.layout else f"seed {settings.seed}"]
-    facts += ["no-guess"] * settings.no_guess
-    facts += [f"started as `{shell_line(*arguments_of(case))}`"] * (case.arguments is not None)
-    facts += ["all input at once"] * case.piped
-    facts += [f"each write takes {case.write_size} bytes"] * (case.write_size is not None)
-    yield f"The smallest case found: {', '.join(facts)}"
+    yield f"The smallest case found: {', '.join(_facts_of(case))}"
     if not case.annotate:
         moves = ", ".join(f"`{printable(line)}`" for line in case.lines)
         yield f"Moves: {moves or 'none; it is wrong from the start'}"
+
+
+def _facts_of(case: GameCase) -> Iterator[str]:
+    settings = case.settings
+    yield f"{settings.rows} by {settings.cols} with {counted(settings.mines, 'mine')}"
+    if not case.annotate:
+        yield f"{settings.rules} rules"
+    yield f"layout {'/'.join(settings.layout)}" if settings.layout else f"seed {settings.seed}"
+    if settings.no_guess:
+        yield "no-guess"
+    if case.arguments is not None:
+        yield f"started as `{shell_line(*arguments_of(case))}`"
+    if case.piped:
+        yield "all input at once"
+    if case.write_size is not None:
+        yield f"each write takes {case.write_size} bytes"
 
 
 def _boards(ours: Board, theirs: Board, *, show_same: bool) -> Iterator[str]:
@@ -219,5 +168,7 @@ def _texts(ours: str, theirs: str) -> Iterator[str]:
 def _quoted(line: str, other: str, whole: str = "") -> str:
     if line == "\n":
         return "a board" if whole.startswith(line) and whole.count(line) > 2 else "a blank line"
-    words = printable(line.removesuffix("\n")[:300])
-    return f'"{words}"' + " with no newline" * (line + "\n" == other) if line else "nothing more"
+    if not line:
+        return "nothing more"
+    words = printable(line.removesuffix("\n")[:_LONGEST_TEXT])
+    return f'"{words}" with no newline' if line + "\n" == other else f'"{words}"'

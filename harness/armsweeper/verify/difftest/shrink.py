@@ -84,7 +84,11 @@ def _without(rows: range, cols: range) -> Place:
     def place(row: int, col: int) -> tuple[int, int] | None:
         if row in rows or col in cols:
             return None
-        return row - len(rows) * (row >= rows.stop), col - len(cols) * (col >= cols.stop)
+        if row >= rows.stop:
+            row -= len(rows)
+        if col >= cols.stop:
+            col -= len(cols)
+        return row, col
 
     return place
 

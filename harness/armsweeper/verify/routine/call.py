@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.debugger.trace.tracer import Tracer
-from armsweeper.isa.registers import CPSR, FLAGS, SP, USER_FLAGS
+from armsweeper.isa.registers import CALLEE_SAVED, CPSR, FLAGS, SP, USER_FLAGS
 from armsweeper.machine import Machine, Snapshot, Stop
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.verify.blame.failing_run import Run
@@ -45,6 +45,12 @@ class Outcome(NamedTuple):
     work: int
     steps: int
 
+    @property
+    def lost_registers(self) -> list[int]:
+        """Those that it had to keep, and did not. A call that never returned has lost none."""
+        kept = CALLEE_SAVED if self.returned else ()
+        return [number for number in kept if self.registers[number] != self.before[number]]
+
 
 def enter(machine: Machine, label: str, case: Case) -> None:
     """Set up the memory and the registers, and stop at the routine's first instruction."""
@@ -58,7 +64,8 @@ def enter(machine: Machine, label: str, case: Case) -> None:
     if case.flags is not None:
         cpu.set_register(CPSR, cpu.register(CPSR) & ~USER_FLAGS | case.flags)
     machine.streams.chunks[:] = [case.keys] if case.keys else []
-    machine.streams.chunks += [b""] * _ENDS_OF_INPUT * case.input_ends
+    if case.input_ends:
+        machine.streams.chunks += [b""] * _ENDS_OF_INPUT
     machine.streams.rewind(StreamPosition())
     machine.streams.entropy = b""  # so that random bytes too are the same on every run
     machine.enter(label, *case.arguments)

@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterator
 
-from armsweeper.debugger.trace.checks import CALLEE_SAVED
 from armsweeper.isa.registers import REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK, signed
 from armsweeper.machine import Machine
@@ -36,7 +35,7 @@ def faults(machine: Machine, example: Example, case: Case, outcome: Outcome) -> 
 
 def lost_register(outcome: Outcome) -> Fault | None:
     before, after = outcome.before, outcome.registers
-    lost = [number for number in CALLEE_SAVED if before[number] != after[number]]
+    lost = outcome.lost_registers
     if not lost:
         return None
     if SP in lost:
@@ -156,4 +155,6 @@ def _line_at(output: bytes, start: int, offset: int) -> str:
     first = max(start, offset - 30)
     end = min(output.find(b"\n", offset) + 1 or len(output), offset + 30)
     text = output[first:end].decode(errors="backslashreplace")
-    return "..." * (first > start) + literal(text) if text else "nothing"
+    if not text:
+        return "nothing"
+    return f"...{literal(text)}" if first > start else literal(text)

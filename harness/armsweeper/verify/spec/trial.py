@@ -183,12 +183,11 @@ class SpecTrial(Trial):
 
     def _lost_register(self) -> Failure | None:
         def loss(case: Case) -> Fault | None:
-            outcome = self.call(case)
-            return judging.lost_register(outcome) if outcome.returned else None
+            return judging.lost_register(self.call(case))
 
         for case in self._cases:
             outcome = self._outcomes.get(case.description)
-            if outcome and outcome.returned and judging.lost_register(outcome):
+            if outcome and outcome.lost_registers:
                 case = self._smallest(case, lambda smaller: loss(smaller) is not None)
                 fault = loss(case)
                 assert fault

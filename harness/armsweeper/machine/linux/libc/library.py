@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from armsweeper.diagnostics import Diagnostic
-from armsweeper.isa.registers import CPSR, FLAG_BITS, LR, PC, C, Z
+from armsweeper.isa.registers import CPSR, FLAG_BITS, LR, PC, SCRATCH, C, Z
 from armsweeper.machine.call_words import Names
 from armsweeper.machine.linux.clock import Clock
 from armsweeper.machine.linux.libc import heap, sorting, stdio, stdlib, strings, variables, words
@@ -18,7 +18,7 @@ from armsweeper.machine.linux.libc.call import (
     Result,
 )
 from armsweeper.machine.platform import HOST_RETURN, Stop
-from armsweeper.program.c_library import ADDRESSES, BACK_IN_QSORT, DESTROYED, FUNCTIONS
+from armsweeper.program.c_library import ADDRESSES, BACK_IN_QSORT, FUNCTIONS
 from armsweeper.program.image import Image
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _USER_MODE = 0x10
 # What glibc's own printf and scanf leave. Some programs depend on that by accident.
 _CPSR_AFTER = _USER_MODE | 1 << FLAG_BITS[Z] | 1 << FLAG_BITS[C]
 _LEFT_BY_FORMATS = (LEFTOVER, LEFTOVER + 1, 0, 0, LEFTOVER + 12, _CPSR_AFTER)
-_LEFT_BY_OTHERS = (*(LEFTOVER + number for number in DESTROYED), _CPSR_AFTER)
+_LEFT_BY_OTHERS = (*(LEFTOVER + number for number in SCRATCH), _CPSR_AFTER)
 
 
 class Library:
@@ -55,7 +55,7 @@ class Library:
     def attach(self, machine: "Machine") -> None:
         self._machine, self.cpu, self.memory = machine, machine.cpu, machine.memory
         self.streams = machine.streams
-        self._set_scratch = machine.cpu.register_writer(*DESTROYED, CPSR)
+        self._set_scratch = machine.cpu.register_writer(*SCRATCH, CPSR)
         variables.initialise(self.memory)
         if variables.TABLE_POINTERS.keys() & self.image.imports.keys():
             variables.initialise_tables(self.memory)

@@ -206,7 +206,9 @@ def _not_a_conversion(field: Field) -> bytes:
     conversion, width, precision, _ = field
     if conversion.letter == "%":
         return b"%"
-    flags = set(conversion.flags + "-" * (width < 0))
+    flags = set(conversion.flags)
+    if width < 0:
+        flags.add("-")
     flags -= {" "} if "+" in flags else set()
     flags -= {"0"} if "-" in conversion.flags else set()
     shown = "".join(flag for flag in "#'+ -0I" if flag in flags)

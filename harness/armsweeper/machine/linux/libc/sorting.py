@@ -6,7 +6,7 @@ then is one `Sort`, which never changes, so a snapshot can share it.
 
 from typing import NamedTuple, TypeAlias
 
-from armsweeper.isa.registers import LR, PC, SP
+from armsweeper.isa.registers import CALLEE_SAVED, LR, PC, SP
 from armsweeper.isa.words import signed
 from armsweeper.machine.linux.libc.call import (
     Argument,
@@ -97,7 +97,7 @@ def _next_merge(call: LibraryCall, sort: Sort) -> Result:
         left, right = parts[-1].start, parts[-1].middle
         return _ask(call, Sort(sort.registers, sort.outer, tuple(parts), left, right))
     call.library.sort, cpu = sort.outer, call.library.cpu
-    for number in (*range(4, 12), SP, LR):
+    for number in (*CALLEE_SAVED, LR):
         cpu.set_register(number, sort.registers[number])
     cpu.set_register(PC, sort.registers[LR])
     return None

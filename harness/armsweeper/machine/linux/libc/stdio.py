@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from armsweeper.files import MEBIBYTE
 from armsweeper.isa.words import MASK, signed
-from armsweeper.machine.call_words import quoted
+from armsweeper.machine.call_words import quoted_bytes
 from armsweeper.machine.linux import system_calls
 from armsweeper.machine.linux.libc import printing, scanning
 from armsweeper.machine.linux.libc.call import (
@@ -199,7 +199,8 @@ def perror(call: LibraryCall) -> Result:
     subject = call.string(call.argument(0)) if call.registers[0] else b""
     code = call.memory.word(ERRNO)
     text = _ERROR_TEXTS.get(code, b"Unknown error %d" % signed(code))
-    put(call, 2, subject + b": " * bool(subject) + text + b"\n")
+    prefix = subject + b": " if subject else b""
+    put(call, 2, prefix + text + b"\n")
     return None
 
 
@@ -283,7 +284,7 @@ def clearerr(call: LibraryCall) -> Result:
 
 @provides("fopen")
 def fopen(call: LibraryCall) -> Result:
-    name = quoted(call.string(call.argument(0))) if call.registers[0] else "NULL"
+    name = quoted_bytes(call.string(call.argument(0))) if call.registers[0] else "NULL"
     message = (
         f"`fopen` gives NULL for {name}: a program cannot reach your files. "
         "Read standard input and write standard output instead"

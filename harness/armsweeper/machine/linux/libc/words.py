@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from itertools import islice
 
 from armsweeper.isa.words import signed
-from armsweeper.machine.call_words import QUOTED_BYTES, Names, character, quoted
+from armsweeper.machine.call_words import QUOTED_BYTES, Names, character, quoted_bytes
 from armsweeper.machine.linux.libc import printing, scanning
 from armsweeper.machine.linux.libc.call import CallError, LibraryCall, Variadic, is_leftover
 from armsweeper.machine.linux.libc.variables import STREAM_NAMES, STREAMS
 from armsweeper.program.image import PAGE
 
 _MOST_SHOWN = 12  # arguments
+_PARAMETER_OF_LETTER = {"s": "string", "c": "character", "p": "buffer", "n": "buffer"}
 
 
 def as_c(call: LibraryCall, names: Names) -> str:
     """It changes nothing, and says nothing of whether the call will work."""
     shown = list(islice(_arguments(call, names), _MOST_SHOWN + 1))
-    shown[_MOST_SHOWN:] = ["…"] * (len(shown) > _MOST_SHOWN)
+    if len(shown) > _MOST_SHOWN:
+        shown[-1] = "…"
     return f"{call.function.name.removeprefix('__isoc99_')}({', '.join(shown)})"
 
 
@@ -27,7 +29,7 @@ def _arguments(call: LibraryCall, names: Names) -> Iterator[str]:
         value = next(registers)
         if parameter == "long":
             value |= next(registers) << 32
-            yield str(value if "_u" in function.name else value - (value >> 63 << 64))
+            yield str(value if "_u" in function.name else signed(value, 64))
         elif parameter == "double":
             yield repr(printing.as_double(value | next(registers) << 32))
         elif parameter == "float":
@@ -37,7 +39,8 @@ def _arguments(call: LibraryCall, names: Names) -> Iterator[str]:
     if function.variadic:
         try:
             template = call.string(call.argument(function.parameters.index("format")))
-            yield from (_scanned if "scanf" in function.name else _printed)(call, names, template)
+            describe = _scanned if "scanf" in function.name else _printed
+            yield from describe(call, names, template)
         except CallError:
             yield "…"
 
@@ -56,7 +59,7 @@ def _shown(call: LibraryCall, names: Names, parameter: str, value: int) -> str:
             return STREAM_NAMES[STREAMS[value]]
         case "string" | "format":
             if (text := call.memory.string(value, QUOTED_BYTES + 1)) is not None:
-                return quoted(text)
+                return quoted_bytes(text)
     return names.place(value) if value >= PAGE else str(value or "NULL")
 
 
@@ -72,10 +75,8 @@ def _printed(call: LibraryCall, names: Names, template: bytes) -> Iterator[str]:
             continue
         if conversion.letter in printing.FLOAT_LETTERS:
             yield repr(printing.as_double(value))
-        elif kind := {"s": "string", "c": "character", "p": "buffer", "n": "buffer"}.get(
-            conversion.letter
-        ):
-            yield _shown(call, names, kind, value)
+        elif conversion.letter in _PARAMETER_OF_LETTER:
+            yield _shown(call, names, _PARAMETER_OF_LETTER[conversion.letter], value)
         else:
             number = printing.integer_value(value, conversion)
             yield f"{number:#x}" if conversion.letter in "xX" else str(number)

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from armsweeper.debugger.trace.checks import CALLEE_SAVED
-from armsweeper.isa.registers import LR, SP
+from armsweeper.isa.registers import CALLEE_SAVED, LR, SP
 from armsweeper.verify.blame.failing_run import FailingRun
 from armsweeper.verify.difftest.routines.contract import Contract, Promise
 from armsweeper.verify.difftest.routines.guest import Guest, UnmetError

@@ -9,7 +9,12 @@ from armsweeper.game.board import COUNT, FLAG, MINE, OPEN, SHOWN, VARIABLES
 from armsweeper.game.moves import square_name
 from armsweeper.isa.words import MASK, signed
 from armsweeper.verify.blame.failing_run import WrongBits, WrongMemory, WrongRegister
-from armsweeper.verify.difftest.comparer import STATES, WITHOUT_MINES_COUNTS, as_bytes, as_text
+from armsweeper.verify.difftest.comparer import (
+    STATES,
+    WITHOUT_MINES_COUNTS,
+    guest_bytes,
+    guest_text,
+)
 from armsweeper.verify.difftest.routines.drawing import Drawer, Drawn
 from armsweeper.verify.difftest.routines.guest import Guest, UnmetError, require
 from armsweeper.verify.routine.invocation import literal
@@ -89,7 +94,7 @@ class Promise:
             yield from self._wrong_words(due)
             yield from self._wrong_results(due)
         if due.printed is not None:
-            yield from self._wrong_text(self._printed + as_bytes(due.printed), due)
+            yield from self._wrong_text(self._printed + guest_bytes(due.printed), due)
 
     def _wrong_cells(self, due: Due) -> Iterator[Fault]:
         guest, cells = self._guest, due.cells or b""
@@ -198,4 +203,4 @@ def _state(word: int) -> str:
 
 def _line(text: bytes, start: int, at: int) -> str:
     end = min(text.find(b"\n", at) + 1 or len(text), at + 40)
-    return literal(as_text(text[start:end])) if text[start:end] else "nothing"
+    return literal(guest_text(text[start:end])) if text[start:end] else "nothing"

@@ -7,7 +7,7 @@ from armsweeper.game.board import COUNT, FLAG, MINE, OPEN, board_reader
 from armsweeper.game.reference import Square
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS
 from armsweeper.machine import Machine
-from armsweeper.verify.difftest.comparer import as_text, board_of
+from armsweeper.verify.difftest.comparer import board_of, guest_text
 
 _LONGEST_TEXT = 32_768
 
@@ -50,7 +50,7 @@ class Guest:
         """Up to the first `end`, and without it."""
         text, found, _ = self.memory.view(address, _LONGEST_TEXT).tobytes().partition(end)
         require(found)
-        return as_text(text)
+        return guest_text(text)
 
     @property
     def has_output_buffer(self) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from armsweeper.game.board import MINE
 from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, Settings
-from armsweeper.verify.difftest.comparer import as_bytes
+from armsweeper.verify.difftest.comparer import guest_bytes
 from armsweeper.verify.difftest.routines.contract import Contracts, Due, Terms, contract
 from armsweeper.verify.difftest.routines.drawing import Drawer, Drawn
 from armsweeper.verify.difftest.routines.guest import Guest, require
@@ -37,7 +37,7 @@ def _a_number(draw: Drawer) -> Drawn:
 @contract(OPTIONS, _a_number)
 def set_number(guest: Guest, text: int, variable: int) -> Due:
     guest.require_room(variable, 4)
-    written = as_bytes(guest.text(text))
+    written = guest_bytes(guest.text(text))
     prefix, base = (2, 16) if written[:2].lower() == b"0x" else (0, 10)
     count, number = leading_number(written[prefix:], base)
     return Due((text + prefix + count,), words={variable: number}) if count else _REFUSED
@@ -74,7 +74,7 @@ def set_level(guest: Guest, text: int) -> Terms:
 @contract(OPTIONS, lambda draw: Drawn((draw.text(".*/"), [0])))
 def set_text(guest: Guest, text: int, variable: int) -> Terms:
     guest.require_room(variable, 4)
-    return Due((text + len(as_bytes(guest.text(text))),), words={variable: text})
+    return Due((text + len(guest_bytes(guest.text(text))),), words={variable: text})
 
 
 def _a_layout(draw: Drawer) -> Drawn:

@@ -137,14 +137,16 @@ class RoutineTester:
                 trial.suspects = [*inner, *trial.suspects]
         elif not thorough:
             return None
-        for case, fault, blame, _ in trial.failures()[:1]:
-            if callee := self.first_failure(trial.blamed_routines, asked, thorough=True):
-                return callee
-            if blame.step is None:
-                blame = blame._replace(step=last_step_at(trial.run_of(case), blame.address))
-            routine = self.image.routines.at(blame.address)
-            message = f"{name}: {fault.message}"
-            finding = blame.finding(self.image, fault.kind, message, routine and routine.name)
-            board = trial.promise_for(case).board
-            return CallFailure(example_of(case).call, board, fault, blame, finding)
-        return None
+        failures = trial.failures()
+        if not failures:
+            return None
+        case, fault, blame, _ = failures[0]
+        if callee := self.first_failure(trial.blamed_routines, asked, thorough=True):
+            return callee
+        if blame.step is None:
+            blame = blame._replace(step=last_step_at(trial.run_of(case), blame.address))
+        routine = self.image.routines.at(blame.address)
+        message = f"{name}: {fault.message}"
+        finding = blame.finding(self.image, fault.kind, message, routine and routine.name)
+        board = trial.promise_for(case).board
+        return CallFailure(example_of(case).call, board, fault, blame, finding)

@@ -11,7 +11,12 @@ from armsweeper.game.reference import Game
 from armsweeper.game.settings import MAX_COLS
 from armsweeper.isa.words import MASK, signed
 from armsweeper.verify.blame.failing_run import WrongRegister
-from armsweeper.verify.difftest.comparer import WITHOUT_MINES_COUNTS, as_bytes, as_text, board_of
+from armsweeper.verify.difftest.comparer import (
+    WITHOUT_MINES_COUNTS,
+    board_of,
+    guest_bytes,
+    guest_text,
+)
 from armsweeper.verify.difftest.routines import rule_contracts
 from armsweeper.verify.difftest.routines.contract import Contracts, Due, Terms, contract
 from armsweeper.verify.difftest.routines.drawing import Drawer, Drawn, variables_of
@@ -218,7 +223,7 @@ def _a_puzzle(draw: Drawer) -> Drawn:
 def give_hint(guest: Guest) -> Terms:
     require(guest.has_output_buffer)
     good_hint, start = cache(guest.game().hint), len(guest.printed())
-    return lambda guest: Due(printed=good_hint(as_text(guest.printed()[start:])))
+    return lambda guest: Due(printed=good_hint(guest_text(guest.printed()[start:])))
 
 
 def _input_after(guest: Guest, taken: int) -> bytes:
@@ -272,15 +277,17 @@ def read_line(guest: Guest) -> Terms:
 
     def due(guest: Guest) -> Due:
         typed, newline, _ = _input_after(guest, start).partition(b"\n")
-        words = guest.rules.BLANKS.sub(" ", as_text(typed.lower())).strip(" ")
+        words = guest.rules.BLANKS.sub(" ", guest_text(typed.lower())).strip(" ")
         if len(typed) > _LONGEST_LINE or not typed.isascii():
             return Due(printed=None)
-        wanted = as_bytes(words if words or newline else "quit") + b"\n"
+        wanted = guest_bytes(words if words or newline else "quit") + b"\n"
         given = guest.memory.view(guest.register(0), _LONGEST_LINE + 2).tobytes()
         if given.startswith(wanted):
             return Due(printed=None, fault=_took(guest, start, len(typed + newline)))
         got = b"".join(given.partition(b"\n")[:2]).rstrip(b"\0")
-        message = f"it returns the line {literal(as_text(got))}, not {literal(as_text(wanted))}"
+        message = (
+            f"it returns the line {literal(guest_text(got))}, not {literal(guest_text(wanted))}"
+        )
         return Due(fault=Fault("result", message, wrong=WrongRegister(0) if not got else None))
 
     return due

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from armsweeper.diagnostics import InputError
 from armsweeper.game.settings import Settings
+from armsweeper.isa.registers import SCRATCH
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import FailingRun, NotKept, Run
@@ -29,7 +30,6 @@ from armsweeper.verify.spec.trial import SpecTrial, example_of
 SIZES = [*(1 + number // 5 for number in range(195)), 64, 81, 120, 300, 780]
 _SMALLER_DRAWS = 300
 _PUT_CHAR_WORK = 10_000
-_SCRATCH = (0, 1, 2, 3, 12)
 
 
 def _complexity(call: Invocation) -> tuple[int, ...]:
@@ -97,7 +97,8 @@ class ContractSpec(Spec):
     def _calls(self, purpose: str, sizes: Sequence[int]) -> Iterable[Invocation]:
         draw, calls = Drawer(f"{self.name} {purpose}"), {}
         draw.begin(self.callee.machine.image, self._guest.rules, self._scope, self._output_room)
-        for draw.size in sizes:
+        for size in sizes:
+            draw.size = size
             arguments, variables, stdin = self.contract.draw(draw)
             named = dict(zip(self.contract.parameters, arguments, strict=True))
             changed = {label: v for label, v in variables.items() if not self._is_usual(label, v)}
@@ -119,9 +120,10 @@ class ContractSpec(Spec):
         """Whether the program starts with this value, so that the call need not say it."""
         image, data = self.callee.machine.image, as_bytes(value)
         section = image.section_at(image.labels[label]) if label in image.labels else None
-        start = (
-            section.data[image.labels[label] - section.address :][: len(data)] if section else b""
-        )
+        start = b""
+        if section:
+            offset = image.labels[label] - section.address
+            start = section.data[offset : offset + len(data)]
         return data == start.ljust(len(data), b"\0")
 
 
@@ -135,7 +137,7 @@ class ContractTrial(SpecTrial):
         self.blamed_routines: list[str] = []  # before blame was kept within the suspects
         routine = self.image.routines.starting_at(self.entry)
         may_change = routine.may_change if routine else None
-        self._promised_registers = [] if may_change is None else sorted({*_SCRATCH} - may_change)
+        self._promised_registers = [] if may_change is None else sorted({*SCRATCH} - may_change)
 
     def call(self, case: Case) -> Outcome:
         """A routine that should end the program has done its work when it exits."""

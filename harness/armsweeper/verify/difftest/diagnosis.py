@@ -33,7 +33,7 @@ from armsweeper.verify.blame.ownership import (
 )
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.difftest.case import GameCase, Mismatch
-from armsweeper.verify.difftest.comparer import Comparer, as_bytes
+from armsweeper.verify.difftest.comparer import Comparer, guest_bytes
 from armsweeper.verify.difftest.routines.audit import Suspect, audit
 from armsweeper.verify.difftest.routines.contract import WRONG_OUTPUT
 from armsweeper.verify.difftest.routines.guest import Guest
@@ -51,7 +51,7 @@ _CASE_WORK = 50_000  # starting and comparing a game takes as long as this many 
 _EXACT_CHECKS = ("registers", HEADER)  # they name the instruction that did the damage
 
 
-class Verdict(NamedTuple):
+class Diagnosis(NamedTuple):
     mismatch: Mismatch  # shrunk
     finding: Finding
     failure: CallFailure | None = None  # the routine to blame, tested on its own
@@ -67,9 +67,9 @@ class Verdict(NamedTuple):
         return self.finding.symptom.step if self.place.step is None else self.place.step
 
 
-def judge(
+def diagnose(
     image: Image, rules: ModuleType, first: Mismatch, scope: Omissions = EVERYTHING
-) -> Verdict:
+) -> Diagnosis:
     bare, traced = Comparer(image, rules), TracedComparer(image, rules)
     if first.traced:
         mismatch = smallest(first, traced, scope, _TRACED_SHRINK_STEPS)
@@ -79,14 +79,14 @@ def judge(
         traced.ceiling = bare.ceiling = _TRACED_LOOP_STEPS
     others = [first.case, *filter(scope.admits, scripted_cases())]
     inquiry = _Inquiry(bare, traced, mismatch, others, RoutineTester(image, rules, scope))
-    if not mismatch.traced and (verdict := inquiry.by_contract()):
-        return verdict
+    if not mismatch.traced and (diagnosis := inquiry.by_contract()):
+        return diagnosis
     traced.compare(mismatch.case)
     if broken := traced.tracer.finding():  # it comes before the mismatch, and so is its cause
         message = broken.symptom.message if mismatch.traced else mismatch.message
-        verdict = inquiry.by_check(broken) or Verdict(mismatch, broken)
-        return verdict._replace(mismatch=mismatch._replace(message=message))
-    return Verdict(mismatch, inquiry.finding())
+        diagnosis = inquiry.by_check(broken) or Diagnosis(mismatch, broken)
+        return diagnosis._replace(mismatch=mismatch._replace(message=message))
+    return Diagnosis(mismatch, inquiry.finding())
 
 
 def _uncounted(board: Board) -> tuple[int, int]:
@@ -114,7 +114,7 @@ class _Inquiry:
         self.suspects: Sequence[int] | None = None  # where to try repairs
         self.culprit: Sequence[int] = ()  # the instructions of the calls that broke their contracts
 
-    def by_contract(self) -> Verdict | None:
+    def by_contract(self) -> Diagnosis | None:
         """The first call that broke its contract names a routine, which is then tested alone."""
         case, contracts = self.mismatch.case, self.tester.contracts
         if case.write_size == 0:  # no contract allows for a full disk
@@ -134,7 +134,7 @@ class _Inquiry:
             self.suspects = instructions_of(self.image, unchecked, contracts)
         return None
 
-    def by_check(self, broken: Finding) -> Verdict | None:
+    def by_check(self, broken: Finding) -> Diagnosis | None:
         """A check says in which call things went wrong. A test of that routine may say why."""
         violation = self.tracer.violation
         if violation is None or broken.kind in _EXACT_CHECKS:
@@ -145,16 +145,16 @@ class _Inquiry:
             return self._in_the_game(failure, range(violation.step + 1))
         if self.suspects and self._name(violation.address) in self.tester.contracts:
             self.culprit = self.suspects  # that routine is right, but was given something wrong
-            return Verdict(self.mismatch, self._at(self._blame(FailedCheck(broken))))
+            return Diagnosis(self.mismatch, self._at(self._blame(FailedCheck(broken))))
         return None
 
-    def _in_the_game(self, failure: CallFailure, steps: range | None) -> Verdict:
+    def _in_the_game(self, failure: CallFailure, steps: range | None) -> Diagnosis:
         """The debugger opens the game, so the blamed step must be one of the game's."""
         step = last_step_at(self.run, failure.blame.address, steps)
         blame = failure.blame._replace(step=steps.start if step is None and steps else step)
         kind, message = self.mismatch.kind, failure.finding.diagnostic.message
         finding = blame.finding(self.image, kind, message, failure.finding.routine)
-        return Verdict(self.mismatch, finding, failure)
+        return Diagnosis(self.mismatch, finding, failure)
 
     def _matters(self, call: Suspect) -> bool:
         """Text that reached the comparison and passed it was right, whatever a contract says."""
@@ -228,7 +228,8 @@ class _Inquiry:
             finding = self._at(blame)
         else:
             names = ", ".join(each.name for each in wrong.places)
-            names += " and more" * (wrong.places != suspects)
+            if wrong.places != suspects:
+                names += " and more"
             when = "in this move" if self.mismatch.case.lines else "at all"
             message = f"nothing wrote {names} {when}: look for a store that is missing or skipped"
             symptom = Evidence(self.mismatch.message, None, wrong.since)
@@ -253,7 +254,7 @@ class _Inquiry:
     def _wrong_output(self) -> Finding:
         if repaired := self._blame(None):
             return self._at(repaired)
-        printed, expected = map(as_bytes, self.mismatch.texts or ("", ""))
+        printed, expected = map(guest_bytes, self.mismatch.texts or ("", ""))
         differing = (i for i in range(len(printed)) if printed[i : i + 1] != expected[i : i + 1])
         offset = next(differing, len(printed) - 1)
         for step, addresses in self.traced.written:
