@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from armsweeper.cli.dispatch import parse
+from marks import slow
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,8 +28,9 @@ def blocks(page, language):
     )
 
 
-def pages_with(language):
-    chosen = [page for page in PAGES if blocks(page, language)]
+def pages_with(language, slow_pages=()):
+    pages = [page for page in PAGES if blocks(page, language)]
+    chosen = [slow(page) if page.name in slow_pages else page for page in pages]
     return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 
@@ -41,7 +43,7 @@ def console_commands(page):
 
 
 @pytest.mark.posix
-@pages_with("console")
+@pages_with("console", slow_pages=("difftest.md", "specs.md"))
 def test_commands_print_what_the_page_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

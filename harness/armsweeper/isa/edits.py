@@ -1,11 +1,12 @@
 """From a changed instruction back to a word, for mutation testing and for trying repairs."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import ALWAYS, condition_of
-from armsweeper.isa.decoding import decode, find_pattern
+from armsweeper.isa.decoding import CACHED_WORDS, decode, find_pattern
 from armsweeper.isa.words import MASK, rotated_form
 
 _SMALL_FIELD = 5  # bits
@@ -36,6 +37,7 @@ def neighbours(word: int) -> Iterator[int]:
             yield from (other for other in others if other != word and decode(other))
 
 
+@lru_cache(CACHED_WORDS, typed=True)  # a search for a repair tries the same lines in every gap
 def encode(instruction: i.Decoded, condition: int = ALWAYS) -> int | None:
     """Knows data processing, core loads and stores, movw, movt, mul, mla, branches and svc.
 

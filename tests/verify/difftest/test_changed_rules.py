@@ -17,7 +17,7 @@ def replace(path, old, new):
 
 
 @pytest.fixture
-def difftest(tmp_path, capsys):
+def difftest(tmp_path, capsys, without_repairs):
     main(["init", str(tmp_path)])
     replace_code(tmp_path / "board.s", "cmp r1, height", WRAP + "cmp r1, height")
     replace(
@@ -34,6 +34,7 @@ def difftest(tmp_path, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_an_edited_reference_that_was_not_passed_is_mentioned(difftest):
     status, output = difftest("")
     assert status == 1

@@ -8,6 +8,7 @@ import pytest
 from armsweeper.cli import main
 from armsweeper.game.records import read_record
 from commands import armsweeper, words_of
+from marks import quick_and_slow, slow
 
 WIN_FIRST = """\
         ldr     r1, =squares_left
@@ -74,6 +75,7 @@ BUGS = {
         ("state", "annotate_text", "#'1'", 2),
     ),
 }
+QUICK_BUGS = ("win before mine", "clobbered r4", "untrue header", "fault", "wrong symbol")
 
 
 def difftest(capsys, *options):
@@ -81,8 +83,9 @@ def difftest(capsys, *options):
     return status, capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("edit", "expected"), BUGS.values(), ids=BUGS)
-def test_a_planted_bug_is_found_shrunk_and_placed(edit, expected, edited_game, tmp_path, capsys):
+@pytest.mark.parametrize("name", quick_and_slow(BUGS, QUICK_BUGS))
+def test_a_planted_bug_is_found_shrunk_and_placed(name, edited_game, tmp_path, capsys):
+    edit, expected = BUGS[name]
     status, output = difftest(capsys, "--asm", edited_game(*edit), "--out", tmp_path, "--json")
     result = json.loads(output)
     [finding] = result["findings"]
@@ -96,6 +99,7 @@ def test_a_planted_bug_is_found_shrunk_and_placed(edit, expected, edited_game, t
         assert read_record(finding["record"]).moves == tuple(finding["moves"])
 
 
+@pytest.mark.slow
 def test_the_report_shows_both_boards_and_opens_at_the_guilty_line(edited_game, tmp_path, capsys):
     folder = edited_game(*BUGS["flood through flags"][0])
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path / "a b")
@@ -105,25 +109,29 @@ def test_the_report_shows_both_boards_and_opens_at_the_guilty_line(edited_game, 
     assert re.search(r"strb\s+cell, \[r1, r0]", armsweeper(*command[1:], "--batch").stdout)
 
 
+@pytest.mark.usefixtures("without_repairs")
 def test_a_missing_store_is_said_to_be_missing(edited_game, tmp_path, capsys):
     folder = edited_game("moves.s", "str r2, [r1]", "")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
+    assert re.search(r"ARM +reference", output)
     assert "flags: 0 in ARM, 1 in the reference" in output
     assert "toggle_flag: it leaves 0 in `flags`, not 1" in output
 
 
+@pytest.mark.slow
 def test_a_flood_that_stops_short_is_not_blamed_on_the_counter(edited_game, tmp_path, capsys):
     folder = edited_game("moves.s", "bmi flood_next_zero", "bmi flood_done")
     _, output = difftest(capsys, "--asm", folder, "--out", tmp_path)
     assert re.search(r"error: flood: it leaves [AB][12] without CELL_OPEN", output)
 
 
+@pytest.mark.usefixtures("without_repairs")
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
         (("main.s", "You win!\\n", "You win!"), 'ARM prints:  "You win!" with no newline'),
-        (("moves.s", "under_a_flag: .asciz", "under_a_flag: .ascii"), 'both print:  "A1 is fl'),
-        (("moves.s", "ldrne r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
+        slow(("moves.s", "under_a_flag: .asciz", "under_a_flag: .ascii"), 'both print:  "A1 is fl'),
+        slow(("moves.s", "ldrne r0, =under_a_flag", "movne r0, #0"), "ARM prints:  a board"),
     ],
 )
 def test_wrong_text_is_shown_so_that_the_difference_shows(
@@ -132,6 +140,7 @@ def test_wrong_text_is_shown_so_that_the_difference_shows(
     assert words in difftest(capsys, "--asm", edited_game(*edit), "--out", tmp_path)[1]
 
 
+@pytest.mark.usefixtures("without_repairs")
 def test_findings_are_the_same_for_any_number_of_jobs(edited_game, tmp_path):
     folder = edited_game("display.s", "cmp r0, #10", "cmp r0, #17")
     options = "--asm", folder, "--out", tmp_path, "--json", "--level", "intermediate"
@@ -141,6 +150,7 @@ def test_findings_are_the_same_for_any_number_of_jobs(edited_game, tmp_path):
     assert results[0]["mismatches"] == 1
 
 
+@pytest.mark.usefixtures("without_repairs")
 def test_a_rule_changed_in_both_engines_passes(tmp_path, capsys):
     main(["init", str(tmp_path)])
     display, reference = tmp_path / "display.s", tmp_path / "reference.py"

@@ -16,6 +16,7 @@ from armsweeper.verify.difftest.routines.tester import CONTRACTS, RoutineTester
 from armsweeper.verify.routine.invocation import parse_invocation
 from commands import armsweeper, words_of
 from game_edits import bodies_in, replace_body
+from marks import slow
 
 SIGNED = "board.s", "cmplo r2, width\nmlalo r1, r1, width, r2\nstrlo", (
     "cmplt r2, width\nmlalt r1, r1, width, r2\nstrlt"
@@ -69,7 +70,7 @@ def test_a_routine_fails_alone_and_opens_at_its_line(edited_game, difftest):
     assert re.search(r"add\s+r2, r2, #2", shown)
 
 
-@pytest.mark.parametrize("options", [(), ("--routine", "count_mines")])
+@pytest.mark.parametrize("options", [slow(()), ("--routine", "count_mines")])
 def test_a_wrong_list_is_blamed_on_the_routine_that_made_it(options, edited_game, difftest):
     status, facts = difftest(edited_game(*SIGNED), "--json", *options)
     [finding] = facts["findings"]
@@ -123,6 +124,7 @@ def test_a_command_of_ones_own_is_blamed_for_what_it_passes_on(edited_game, tmp_
     assert (finding["routine"], finding["source"]) == ("dig", "add r0, r0, #1")
 
 
+@pytest.mark.usefixtures("without_repairs")
 def test_a_changed_rule_changes_the_contract(tmp_path, difftest):
     main(["init", str(tmp_path)])
     for name, old, new in (("display.s", "#'F'", "#'P'"), ("reference.py", 'n "F"', 'n "P"')):

@@ -12,6 +12,7 @@ from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import GameCase
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Measured
+from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.traced import TracedComparer
 from commands import armsweeper
@@ -49,7 +50,8 @@ def test_every_instruction_is_reached_both_ways(tmp_path):
 def test_coverage_names_what_it_misses(edited_game):
     old = "units_digit:\n"
     folder = edited_game("display.s", old, f"{old}cmp r1, #99\nbne 1f\nmov r1, #0\n1:\n")
-    table = "\n".join(Measured(Plan(game_image(str(folder)), games=0), lambda *_: None).table())
+    plan = Plan(game_image(str(folder)), games=0, scope=Omissions(solver=False))
+    table = "\n".join(Measured(plan, lambda *_: None).table())
     assert "its condition is never false: bne 1f" in table
     assert "never reached: mov r1, #0" in table
 
@@ -66,6 +68,7 @@ def test_every_routine_has_a_header(engine):
     assert [routine.name for routine in engine.machine.image.routines if not routine.header] == []
 
 
+@pytest.mark.slow
 def test_random_games_get_somewhere(engine):
     comparer, seen = Comparer(engine.machine.image, reference), Counter()
     for number in range(150):
