@@ -29,13 +29,13 @@ def told(name, text):
 
 @pytest.mark.slow
 @every_lesson
-def test_it_fails_as_it_starts_and_passes_with_two_solutions(lesson):
+def test_it_fails_as_it_starts_and_passes_with_a_second_solution(lesson):
+    """Our own solutions are tested through the command, in test_learn.py."""
     assert "Line" not in told(lesson.name, lesson.start)
     second = second_solution(lesson.name)
     assert second != lesson.solution
-    for text in (lesson.solution, second):
-        verdict = verdict_on(lesson.name, text)
-        assert verdict.passed, verdict.lines
+    verdict = verdict_on(lesson.name, second)
+    assert verdict.passed, verdict.lines
 
 
 @pytest.mark.slow
@@ -92,6 +92,20 @@ def test_a_game_runs_every_lessons_routine():
     assert [each.name for each in ASSEMBLY if image.labels[each.name] not in reached] == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "edit", "message"),
+    [
+        ("row_letter", ("bx lr", "mov r4, r0; bx lr"), "for now, use only r0, r1, r2, r3 and r12"),
+        ("row_letter", ("add r0, r0, #65; bx lr", ""), "no instruction under the label"),
+        ("toggle_mark", ("ldr r1, =marks", "mov r1, #0"), "it stopped here\n    ldrb r2, [r1, r0]"),
+        ("toggle_mark", ("ldr r1, =marks", "b toggle_mark"), "it is still running"),
+    ],
+)
+def test_other_mistakes(name, edit, message):
+    assert message in told(name, edited(name, *edit))
+
+
 def test_advice_keeps_to_what_has_been_taught():
     advice = told("tens_digit", edited("tens_digit", "bx lr; no_tens:", "no_tens:"))
     assert "with `bx lr` after this line" in advice and "moveq" not in advice
@@ -102,6 +116,8 @@ def test_advice_keeps_to_what_has_been_taught():
     [
         ("divide", ("b again", "b nowhere"), r"Line \d+: `nowhere` is not defined\n"),
         ("divide", (".global divide", ""), "keep the lines `.global divide` and `divide:`"),
+        ("row_letter", ("r0, #65", "row, #65"), "only the Python has `row`: here it arrives in r0"),
+        ("mark_rule", ("self.opened", "input()"), r"Line 10: EOFError"),
         ("mark_rule", ("self.opened", "self.open"), r"Line 10: AttributeError"),
         ("mark_rule", ("def mark(", "def mark["), r"Line 9: SyntaxError"),
     ],

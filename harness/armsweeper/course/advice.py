@@ -19,6 +19,8 @@ def cause_of(failure: Failure, lesson: Lesson, image: Image, path: str) -> list[
     if failure.fault.kind == "exit" and "but should end" in failure.fault.message:
         return ["Only Linux can end the program. Ask it with `svc #0`, before any `bx lr`."]
     blame = failure.blame
+    if failure.fault.kind == "registers" and not lesson.has_taught("push"):
+        return _at(image, path, blame.address, "for now, use only r0, r1, r2, r3 and r12")
     if blame.is_cause:
         return _cause(blame, lesson, image, path)
     lines = _at(image, path, blame.address, "it shows here, but the cause may be on another line")

@@ -17,7 +17,6 @@ from armsweeper.verify.difftest.routines.tester import CONTRACTS
 from armsweeper.verify.difftest.routines.trial import ContractSpec, ContractTrial, GameCallee
 from armsweeper.verify.difftest.scope import EVERYTHING
 from armsweeper.verify.routine.call import Callee, Case
-from armsweeper.verify.routine.invocation import why_not_callable
 from armsweeper.verify.routine.runner import Runner
 from armsweeper.verify.routine.trial import Fault
 from armsweeper.verify.spec.trial import SpecTrial, example_of
@@ -33,8 +32,6 @@ def check(lesson: Lesson, source: Source, *, with_cause: bool = True) -> Verdict
         if lesson is MARK_RULE:
             return marks.check_rule(source)
         image = game_with_one(lesson, source)
-        if missing := why_not_callable(image, lesson.name):
-            raise InputError(missing)
         if lesson is TOGGLE_MARK:
             return marks.check_assembly(image, path)
     except InputError as error:

@@ -14,7 +14,7 @@ from armsweeper.isa.conditions import CONDITION_NUMBERS
 
 LESSONS_FOLDER = Path(__file__).parent / "lessons"
 _ANY_CONDITION = "movlt"  # the lesson that has this word teaches conditions on all instructions
-_EMPTY_BODY = "        @ Write your instructions here.\n\n        bx      lr\n"
+_EMPTY_BODY = "        @ Write your instructions under this comment.\n\n        bx      lr\n"
 
 
 class Lesson(NamedTuple):

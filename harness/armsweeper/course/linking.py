@@ -49,12 +49,17 @@ def game_with_one(lesson: Lesson, source: Source) -> Image:
     except InputError as error:
         own = [each for each in error.diagnostics if each.location and each.location.file == path]
         if own:
-            raise InputError(*map(_without_file_list, own[:_MOST_ERRORS])) from None
+            raise InputError(
+                *(_in_plain_words(each, lesson) for each in own[:_MOST_ERRORS])
+            ) from None
         # The game could not find something that this file should give it.
         name = re.search(r"`(\w+)`", error.diagnostics[0].message)
         raise _label_needed(name[1] if name else lesson.name, path) from None
     if not any(each.name == lesson.name and each.is_global for each in image.declared):
         raise _label_needed(lesson.name, path)
+    if not image.is_instruction(image.labels[lesson.name]):
+        message = f"there is no instruction under the label `{lesson.name}`"
+        raise InputError(Diagnostic(message, Location(path)))
     return image
 
 
@@ -73,10 +78,14 @@ def _label_needed(name: str, path: str) -> InputError:
     return InputError(Diagnostic(message, Location(path)))
 
 
-def _without_file_list(error: Diagnostic) -> Diagnostic:
-    """The linker names every file in which it looked, and tells how to add another."""
-    name, undefined, _files = error.message.partition(" is not defined in ")
-    return error._replace(message=f"{name} is not defined") if undefined else error
+def _in_plain_words(error: Diagnostic, lesson: Lesson) -> Diagnostic:
+    name, undefined, rest = error.message.partition(" is not defined")
+    if undefined and name.strip("`") in lesson.parameters:
+        register = lesson.parameters.index(name.strip("`"))
+        return error._replace(message=f"only the Python has {name}: here it arrives in r{register}")
+    if rest.startswith(" in "):  # the linker names every file in which it looked
+        return error._replace(message=name + undefined)
+    return error
 
 
 @cache

@@ -1,8 +1,6 @@
 """The last two lessons add a command. Each side is tested by playing against our other side."""
 
-import io
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from functools import cache
 from itertools import zip_longest
 from types import ModuleType
@@ -15,12 +13,14 @@ from armsweeper.files import decode_lines
 from armsweeper.game import reference
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
 from armsweeper.game.words import words_of
+from armsweeper.isa.registers import PC
 from armsweeper.program.image import Image
 from armsweeper.verify.difftest.case import GameCase, Mismatch, on_layout
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.references import load_reference
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.difftest.traced import TracedComparer
+from armsweeper.verify.spec.examples import own_streams
 from armsweeper.verify.spec.mistakes import time_limit, told_at_its_line
 
 _WORD = "mark "
@@ -64,7 +64,7 @@ def _our_game() -> Image:
 def check_rule(source: Source) -> Verdict:
     """Raises InputError, at its line, for an error in the student's Python."""
     image = _our_game()
-    with told_at_its_line(source[0]), time_limit(), redirect_stdout(io.StringIO()):
+    with told_at_its_line(source[0]), time_limit(), own_streams(""):
         rules = rules_with(source)
         if _WORD not in rules.MOVES:
             return Verdict(False, [f'Not yet: MOVES has no "{_WORD}", with a space at its end.'])
@@ -79,10 +79,11 @@ def check_assembly(image: Image, path: str) -> Verdict:
         return Verdict(False, [line])
     comparer, traced = Comparer(image, our_rules()), TracedComparer(image, our_rules())
     for rule, mismatch in _mismatches(comparer):
-        checked = (
-            _failed_check(traced, mismatch.case, path) if mismatch.kind != "endless loop" else []
-        )
-        lines = _explained(rule, mismatch, "yours", "right") + checked
+        lines = _explained(rule, mismatch, "yours", "right")
+        if mismatch.kind != "endless loop":  # the tracer would take long over it
+            lines += _failed_check(traced, mismatch.case, path)
+        if mismatch.kind in ("fault", "endless loop"):
+            lines += _where_it_stopped(comparer, path)
         return Verdict(False, lines, image, mismatch.case)
     for case in _GAMES.values():
         if lines := _failed_check(traced, case, path):
@@ -117,6 +118,14 @@ def _failed_check(traced: TracedComparer, case: GameCase, path: str) -> list[str
     traced.compare(case)
     finding = traced.tracer.finding()
     return told(finding.diagnostic, path) if finding else []
+
+
+def _where_it_stopped(comparer: Comparer, path: str) -> list[str]:
+    machine = comparer.machine
+    stop = machine.image.diagnostic(machine.cpu.register(PC), "it stopped here")
+    if stop.location and stop.location.file == path:
+        return told(stop, path)
+    return ["Check also that each entry of `moves` has all its three lines."]
 
 
 def _explained(rule: str, mismatch: Mismatch, arm: str, python: str) -> list[str]:

@@ -39,7 +39,7 @@ moves:
 @   reads:    cells, marks
 @   writes:   marks
 toggle_mark:
-@ 3. Write your instructions here.
+@ 3. Write your instructions under this comment.
         mov     r0, #MOVE_DONE
         bx      lr
 
@@ -50,6 +50,6 @@ toggle_mark:
 @   clobbers: r1-r3, r12
 @   reads:    marks
 square_symbol:
-@ 4. Write your instructions here.
+@ 4. Write your instructions under this comment.
         mov     r0, r1
         bx      lr

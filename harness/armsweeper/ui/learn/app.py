@@ -120,13 +120,19 @@ class LearnApp(BaseApp):
         return text
 
     def _marked_up(self, line: str) -> Text:
-        """Only `code` and *emphasis*, so that no text of the student's is taken for markup."""
+        """The pages have only `code` and *emphasis*."""
         text = Text()
         for number, part in enumerate(re.split(r"(`[^`]+`|\*\w[\w ]*\*)", line)):
             if number % 2 == 0:
                 text.append(part)
             else:
                 text.append(part[1:-1], f"bold {self._code}" if part[0] == "`" else "bold")
+        return text
+
+    def _with_code_coloured(self, line: str) -> Text:
+        """A verdict quotes the student's text, so nothing is taken out of it."""
+        text = Text(line)
+        text.highlight_regex("`[^`]+`", self._code)
         return text
 
     def _test(self, *, with_cause: bool = False) -> None:
@@ -152,7 +158,7 @@ class LearnApp(BaseApp):
             return
         lesson, report, self._done = self._testing.result()
         self._testing = None
-        first, *rest = (Text(each) if each[:1] == " " else self._marked_up(each) for each in report)
+        first, *rest = map(self._with_code_coloured, report)
         first.stylize("bold")
         self._report.update(Text("\n").join([first, *rest]))
         self._verdict.set_class(lesson in self._done, "passed")

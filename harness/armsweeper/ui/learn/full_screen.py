@@ -13,6 +13,11 @@ _SECONDS_TO_READ = 8
 
 
 class _OwnGameApp(PlayApp):
+    CSS = """
+    ToastRack { dock: top; align: center top; margin: 0; }
+    Toast { width: 100%; max-width: 100%; margin: 0; padding: 0 1; }
+    """
+
     def __init__(self, session: GameSession, scheme: Scheme, whose: str) -> None:
         super().__init__(session, scheme)
         self._whose = whose

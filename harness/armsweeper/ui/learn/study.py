@@ -60,7 +60,7 @@ class Study:
             return [*verdict.lines, "That was every lesson. The game is yours: `p` plays it."]
         if lesson == LESSONS[-1]:
             return [*verdict.lines, "Some lessons are not done yet: `l` lists them."]
-        return [*verdict.lines, "`n` opens the next lesson. `p` plays the game with your code."]
+        return [*verdict.lines, "Press `n` for the next lesson, or `p` to play with your code."]
 
     def debugger(self) -> Session:
         """At the case that failed, or at one that passed. Raises InputError if there is none."""

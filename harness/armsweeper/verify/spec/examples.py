@@ -68,7 +68,7 @@ def work_out(
         raise SpecError(f"`stdin` must be a str, and not a {type(inputs.stdin).__name__}")
     values = {name: _copied(value) for name, value in given.items()}
     try:
-        with _own_streams(inputs.stdin) as output, time_limit():
+        with own_streams(inputs.stdin) as output, time_limit():
             result = function(**values)
         arguments, variables = _split(values)
         _check_changes(call.arguments, arguments)
@@ -164,7 +164,7 @@ class _Printed(io.RawIOBase):
 
 
 @contextmanager
-def _own_streams(stdin: str) -> Iterator[bytearray]:
+def own_streams(stdin: str) -> Iterator[bytearray]:
     """`print` and `input` are the function's way to say what the routine prints and reads."""
     usual, printed = (sys.stdin, sys.stdout), _Printed()
     sys.stdin = io.TextIOWrapper(io.BytesIO(encoded(stdin)), "utf-8", newline="\n")
