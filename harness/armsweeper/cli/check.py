@@ -1,8 +1,9 @@
-"""Test routines against a spec in Python, or Minesweeper coursework against the reference.
+"""Test the routines of a program, and show the line to look at if one fails.
 
-With --spec, each routine of the spec is called on many cases, in each PROGRAM.
-Without it, each PROGRAM is coursework written for Komodo: its routines are called,
-and a whole game is played. The exit status is 1 if any file has a finding.
+With --spec, each routine is called many times, and compared with a Python
+function. Without it, each PROGRAM is Minesweeper coursework for Komodo: its
+routines are called, and a whole game is played. The exit status is 1 if a
+mistake is found in any file.
 """
 
 import argparse
@@ -31,14 +32,19 @@ _USUAL = "`armsweeper check --spec lab.py answers.s`"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("programs", nargs="+", metavar="PROGRAM", help="a source file")
+    add("programs", nargs="+", metavar="PROGRAM", help="a source file; each is tested alone")
     add("--spec", metavar="FILE", help="a Python file that says what each routine must do")
-    add("--no-repairs", action="store_true", help="with --spec: do not suggest how to mend a line")
+    add("--no-repairs", action="store_true", help="with --spec: do not suggest how to fix a line")
     add("--watch", action="store_true", help="check again whenever a file is saved")
-    add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add(
+        "--jobs",
+        type=number(1, 256),
+        metavar="N",
+        help="run N processes at once (default: one for each core)",
+    )
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--json", action="store_true", help="print one JSON object instead")
-    add("--csv", action="store_true", help="print a mark sheet instead")
+    add("--json", action="store_true", help="print the results as JSON, for a script")
+    add("--csv", action="store_true", help="print a table of marks, for a spreadsheet")
 
 
 def run(options: argparse.Namespace) -> int:

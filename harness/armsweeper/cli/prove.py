@@ -1,7 +1,9 @@
 """Prove the rules of the game on its machine code: for every 8x8 board, not for a sample.
 
-Each theorem is proved, refuted or unknown. A refutation is shrunk, traced to an instruction, and
-saved for the debugger. The status is 0 if all are proved, 1 if any is refuted, and otherwise 3.
+A theorem says what one routine does. It is proved, refuted (shown to be false)
+or unknown. If it is refuted, you get the line to look at, and a small failing
+case for the debugger. The exit status is 0 if all are proved, 1 if any is
+refuted, and otherwise 3.
 """
 
 import argparse
@@ -47,7 +49,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="prove only the theorems about this routine (may be repeated)",
     )
     add("--list", action="store_true", help="print the theorems, and prove nothing")
-    add("--jobs", type=number(1, 256), metavar="N", help="processes (default: one for each core)")
+    add(
+        "--jobs",
+        type=number(1, 256),
+        metavar="N",
+        help="run N processes at once (default: one for each core)",
+    )
     add(
         "--seconds",
         type=number(1, 10**6),
@@ -55,10 +62,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"give up on a proof after this much processor time (default: {_SECONDS})",
     )
-    add("--reference", metavar="FILE", help="an edited copy of the reference engine")
-    add("--out", default="difftest-failures", metavar="DIR", help="where to save a refutation")
-    add("--mutate", action="store_true", help="list the one-instruction changes that stay proved")
-    add("--json", action="store_true", help="print one JSON object instead")
+    add(
+        "--reference",
+        metavar="FILE",
+        help="use an edited copy of reference.py, the rules in Python",
+    )
+    add(
+        "--out",
+        default="difftest-failures",
+        metavar="DIR",
+        help="where to save a case that shows a theorem is false",
+    )
+    add(
+        "--mutate",
+        action="store_true",
+        help="test the theorems: list the changes to one instruction that they do not notice",
+    )
+    add("--json", action="store_true", help="print the results as JSON, for a script")
 
 
 def run(options: argparse.Namespace) -> int:
