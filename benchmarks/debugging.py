@@ -38,6 +38,22 @@ turn:   and r2, r1, #0xfc
         .bss
 table:  .space 256
 """
+REWRITTEN_MIB = 160
+REWRITER = f"""
+_start: mov r5, #8
+again:  ldr r0, =big
+        ldr r1, =end
+fill:   str r5, [r0]
+        add r0, r0, #4096
+        cmp r0, r1
+        blo fill
+        subs r5, r5, #1
+        bne again
+done:   bkpt
+        .bss
+big:    .space {REWRITTEN_MIB} << 20
+end:
+"""
 
 
 def gdb_seconds(setup: list[str], timed: str) -> float:
@@ -128,8 +144,30 @@ def asking_why():
         yield Row(what, "s", seconds, "limit", 2, ("<=", 1))
 
 
+def rewritten_memory():
+    """The limit is the one that the manual states."""
+    lines = ["tbreak done", "continue", "reverse-stepi", "reverse-stepi 300000", "who *big"]
+    script = [word for line in lines for word in ("-ex", line)]
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "rewriter.s")
+        source.write_text(REWRITER)
+        megabytes = peak_megabytes([*ARMSWEEPER, "debug", str(source), "--batch", *script])
+    limit = 12 * REWRITTEN_MIB * 2**20 / 1e6
+    what = f"Memory, going back in a program that rewrites {REWRITTEN_MIB} MiB"
+    yield Row(what, "MB", megabytes, "limit", limit, ("<=", 1))
+
+
+def setting_breakpoints():
+    ours = Interpreter(Session(assemble_text("_start:\n" + "add r0, r0, #1\n" * 10_000)))
+    lines = range(100, 10_001, 100)
+    seconds = best_time(lambda: [ours.execute(f"break {line}") for line in lines], 1)
+    what = "`break LINE` in 10,000 lines, the mean of the first 100"
+    yield Row(what, "ms", 1000 * seconds / len(lines), "limit", 1, ("<=", 1))
+
+
 def rows():
-    for topic in (recording, stepping, conditions, asking_why, long_history):
+    quick = recording, stepping, conditions, setting_breakpoints, asking_why
+    for topic in (*quick, long_history, rewritten_memory):
         yield from topic()
 
 

@@ -161,6 +161,30 @@ def test_a_long_history_keeps_few_checkpoints():
     assert session.address("$r0") == 12345 * 99
 
 
+def test_checkpoints_stay_within_their_budget(monkeypatch):
+    pages, budget = 32, 2 << 20
+    monkeypatch.setattr(history, "MEMORY_BUDGET", budget)
+    monkeypatch.setattr(tracer, "INTERVAL", 1)
+    stores = f".rept {pages}\nstr r0, [r1]\nadd r1, #4096\n.endr"
+    source = f"_start: ldr r1, =big\nadd r0, #1\n{stores}\nb _start\n.bss\nbig: .space 1 << 20\n"
+    session = Session(assemble_text(source))
+    for _ in range(80):
+        session.tracer.run(500)
+        kept = {session.tracer.history.at_or_before(s).step for s in range(0, session.steps, 500)}
+        tables = [session.tracer.history.at_or_before(step).snapshot.pages for step in kept]
+        assert len({id(page) for table in tables for page in table.values()}) * 4096 <= budget
+    Interpreter(session).execute(f"goto {100 * (2 * pages + 3)}")
+    assert session.address("*big") == 100
+
+
+def test_a_check_sees_d8_as_the_user_has_set_it():
+    source = "_start: bl f\nbl f\nbkpt\nf: nop\nbx lr\nvmov d8, r0, r0\n"
+    run = Interpreter(Session(assemble_text(source))).execute
+    run("stepi 4")
+    run("set $d8 = 1.5")
+    assert "d8" in run("continue")
+
+
 @pytest.mark.parametrize(
     "line", ["reverse-continue", "who *$sp", "why r0", "profile", "continue", "next 99999"]
 )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
@@ -15,6 +16,8 @@ SymbolKind = Literal["function", "object", "label"]
 Severity = Literal["error", "warning", "note"]
 Sources = dict[str, list[str]]  # the lines of each file, the main one first
 PAGE = 0x1000
+
+_ADDRESS, _START = attrgetter("address"), attrgetter("start")  # quicker than lambdas
 
 
 class Syntax(NamedTuple):
@@ -224,14 +227,14 @@ class Image:
         return f"instructions in {section.name} cannot run: put `.text` above them"
 
     def _code_at(self, address: int) -> range | None:
-        index = bisect_right(self.code, address, key=lambda code: code.start) - 1
+        index = bisect_right(self.code, address, key=_START) - 1
         return self.code[index] if index >= 0 and address in self.code[index] else None
 
     def section_at(self, address: int) -> Section | None:
         return next((s for s in self.sections if s.address <= address < s.end), None)
 
     def span_at(self, address: int) -> Span | None:
-        index = bisect_right(self.spans, address, key=lambda span: span.address) - 1
+        index = bisect_right(self.spans, address, key=_ADDRESS) - 1
         if index >= 0 and address < self.spans[index].end:
             return self.spans[index]
         return None
