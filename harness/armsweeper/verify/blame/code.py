@@ -1,5 +1,6 @@
 """A program's instructions, and where its calls and branches go."""
 
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from armsweeper.isa.conditions import is_conditional
@@ -34,6 +35,20 @@ class Code:
         return address in self and (
             self.is_comparison(address) or is_conditional(self.words[address])
         )
+
+    def reachable(self, starts: Iterable[int], ends: Container[int] = ()) -> set[int]:
+        """By running on and by branches. A call is stepped over, and nothing follows `ends`."""
+        reached, waiting = set[int](), list(starts)
+        while waiting:
+            if (at := waiting.pop()) not in self or at in reached:
+                continue
+            reached.add(at)
+            word = self.words[at]
+            if is_conditional(word) or (flow(word) in (Flow.NEXT, Flow.CALL) and at not in ends):
+                waiting.append(at + 4)
+            if at in self.branches:
+                waiting.append(self.branches[at])
+        return reached
 
     def last_comparison(self, addresses: list[int]) -> int | None:
         return next(filter(self.is_comparison, reversed(addresses)), None)

@@ -15,6 +15,8 @@ from armsweeper.verify.blame.patching import Repair
 
 MAX_RECORDED = 100_000  # instructions
 MAX_TRACED = 5_000_000
+MAX_SEARCH = 250_000_000  # for all the changes that one search tries
+ONE_OF_SEVERAL = 0.9999  # the score of a change that mends a fault wholly, but leaves other faults
 
 Run: TypeAlias = Callable[[int], Stop]  # like `Machine.run`
 Watcher = TypeVar("Watcher")
@@ -73,6 +75,7 @@ class Retest(NamedTuple):
     cases: Callable[[], int] = lambda: 1  # the cases that a change passed, after a score of 1
     suggests: bool = True  # whether the user may be told the change itself
     earlier: list[Repair] | None = None  # what mended other faults here; a search adds to it
+    budget: int = MAX_SEARCH
 
 
 class FailingRun(NamedTuple):

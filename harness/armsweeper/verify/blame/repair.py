@@ -21,14 +21,20 @@ from armsweeper.verify.blame.body import Body, Liveness, bodies_of, reads, write
 from armsweeper.verify.blame.changes import changes_at
 from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.blame.culprit import Blame, Note
-from armsweeper.verify.blame.failing_run import FailingRun, NotKept, Retest, Wrong, WrongOutput
+from armsweeper.verify.blame.failing_run import (
+    ONE_OF_SEVERAL,
+    FailingRun,
+    NotKept,
+    Retest,
+    Wrong,
+    WrongOutput,
+)
 from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.blame.patching import Patcher, Repair, word_of
 from armsweeper.verify.blame.renaming import renamings
 from armsweeper.verify.blame.spelling import MISTAKES, suggestion
 from armsweeper.verify.blame.texts import text_repairs
 
-_MAX_WORK = 250_000_000  # instructions, for the whole search
 _RIVALS_WORK = 60_000_000  # for looking on, once a repair has passed
 _PATCH_WORK = 4000  # changing a word, and translating the code again, takes as long as this many
 _MOST_SUSPECTS = 400  # instructions
@@ -82,7 +88,7 @@ class Search:
         """Those that mend the most, the likeliest first."""
         found: list[Found] = []
         limit, tried = float("inf"), set()
-        end = self.retest.work() + _MAX_WORK
+        end = self.retest.work() + self.retest.budget
         for repair in self._candidates():
             if repair.rarity > limit or self.retest.work() > end:
                 break
@@ -91,10 +97,10 @@ class Search:
             tried.add(mutant.words)
             end -= _PATCH_WORK * (1 + len(mutant.words))
             share = self.retest.score(mutant)
-            if share >= 1 or (share > 0 and repair.rarity <= _COMMON):
+            if share >= ONE_OF_SEVERAL or (share > 0 and repair.rarity <= _COMMON):
                 rank = repair.rarity + _ODDITY * self._oddities(repair, mutant)
                 found.append(Found(repair, rank, share))
-                if share >= 1:
+                if share >= ONE_OF_SEVERAL:
                     limit = min(limit, rank + _ALSO_LIKELY)
                     end = min(end, self.retest.work() + _RIVALS_WORK)
         most = max((each.share for each in found), default=0)
@@ -175,10 +181,11 @@ class Search:
             how = self._how(rival.repair)
             notes.append(Note(rival.repair.address, f"they also pass {how}"))
         advice = self.outcome(best)
-        if best.share >= 1:
+        is_cause = best.share >= ONE_OF_SEVERAL
+        if is_cause:
             advice = f"{MISTAKES[best.repair.kind]}: {advice}"
         step = self._last_steps.get(address)
-        return Blame(address, advice, is_cause=best.share >= 1, step=step, notes=tuple(notes))
+        return Blame(address, advice, is_cause=is_cause, step=step, notes=tuple(notes))
 
     def _how(self, repair: Repair) -> str:
         if self.retest.suggests:
@@ -187,6 +194,8 @@ class Search:
 
     def outcome(self, found: Found) -> str:
         count = self.retest.cases()
+        if found.share == ONE_OF_SEVERAL:
+            return f"{self._how(found.repair)}, this fault goes away"
         if found.share < 1:
             return f"{self._how(found.repair)}, fewer cases fail, but something else is wrong too"
         passing = f"all {count:,} cases pass" if count > 1 else "the test passes"

@@ -1,5 +1,6 @@
 """The one way in: which search suits what is wrong, and in which order they are tried."""
 
+from armsweeper.isa.registers import SP
 from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import (
     FailedCheck,
@@ -12,7 +13,7 @@ from armsweeper.verify.blame.failing_run import (
     WrongRegister,
 )
 from armsweeper.verify.blame.repair import Search
-from armsweeper.verify.blame.slips import find_slip
+from armsweeper.verify.blame.slips import find_slip, pop_without_write_back
 from armsweeper.verify.blame.symptom import chain_behind, printer_of
 from armsweeper.verify.blame.unfinished import why_unfinished
 from armsweeper.verify.blame.values import last_change, last_store, why_not_kept
@@ -48,7 +49,7 @@ def find_blame(run: FailingRun, wrong: Wrong | None = None) -> Blame | None:
 
 def _failed_check(run: FailingRun, wrong: Wrong | None) -> Blame | None:
     if isinstance(wrong, NotKept):
-        return why_not_kept(run, wrong.register)
+        return _observed(run, wrong)
     finding = wrong.finding if isinstance(wrong, FailedCheck) else run.checked()
     if finding is None:
         return None
@@ -83,7 +84,8 @@ def _observed(run: FailingRun, wrong: Wrong | None) -> Blame | None:
         case FailedCheck():
             return Blame.of(wrong.finding)
         case NotKept():
-            return why_not_kept(run, wrong.register)
+            pop = pop_without_write_back(run) if wrong.register == SP else None
+            return pop or why_not_kept(run, wrong.register)
         case WrongRegister():
             return last_change(run, wrong)
         case WrongMemory():

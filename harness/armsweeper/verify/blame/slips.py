@@ -13,6 +13,7 @@ from armsweeper.verify.blame.patching import Constant, line_at
 
 _WINDOW = 20_000  # instructions
 _FIRST_USE = 50  # instructions, in which an address must be used
+_NO_WRITE_BACK = "this has no `!` after sp, so sp does not move"
 _BYTE_DIRECTIVES = (".byte", ".ascii", ".asciz", ".string", "defb", "dcb")
 
 
@@ -63,9 +64,17 @@ def _no_write_back(run: FailingRun, trail: Trail) -> Iterator[Blame]:
         if transfer.base == SP and not transfer.writes_back:
             is_push = not (transfer.loads or transfer.up) and transfer.offset is None
             if is_push or (transfer.loads and PC in transfer.registers):
-                advice = "this has no `!` after sp, so sp does not move"
-                yield Blame(pc, advice, is_cause=True, step=step)
+                yield Blame(pc, _NO_WRITE_BACK, is_cause=True, step=step)
                 return
+
+
+def pop_without_write_back(run: FailingRun) -> Blame | None:
+    """For a routine that leaves sp too low. Elsewhere, such a load may be meant as a look."""
+    for step, pc, _ in run.instructions():
+        pop = load_or_store(run.code.words.get(pc, 0))
+        if pop and pop.loads and pop.base == SP and pop.offset is None and not pop.writes_back:
+            return Blame(pc, _NO_WRITE_BACK, is_cause=True, step=step)
+    return None
 
 
 def _addresses(run: FailingRun, trail: Trail) -> Iterator[Blame]:

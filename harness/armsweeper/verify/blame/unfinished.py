@@ -4,11 +4,15 @@ from collections import Counter
 from itertools import pairwise
 
 from armsweeper.debugger.trace.recording import Executed
+from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.flow import Flow, flow
 from armsweeper.isa.registers import PC
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.code import Code
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import FailingRun
+
+_RUNAWAY_DEPTH = 100  # open calls from one line
 
 
 def why_unfinished(run: FailingRun, stop: Stop) -> Blame | None:
@@ -38,6 +42,10 @@ def endless_loop(code: Code, executed: list[Executed]) -> Blame | None:
             returns.pop()
         elif 2 * index >= len(executed) and code.branches.get(this.pc) == following.pc <= this.pc:
             turns.append((len(returns), this))
+    for after_call, depth in Counter(returns).most_common(1):
+        if depth >= _RUNAWAY_DEPTH:
+            advice = "this call is made again and again, and never comes back: check what ends it"
+            return Blame(after_call - 4, f"{advice}. A loop needs a plain branch, not a call")
     if not turns:
         return None
     least = min(depth for depth, _ in turns)
@@ -45,4 +53,18 @@ def endless_loop(code: Code, executed: list[Executed]) -> Blame | None:
     counts = Counter(turn.pc for turn in outermost)
     # An outer loop turns less often than a loop inside it, and is longer.
     turn = min(outermost, key=lambda t: (counts[t.pc], code.branches[t.pc] - t.pc))
-    return Blame(turn.pc, "this loop never ends: check what should end it", step=turn.step)
+    return _closed_way_out(code, executed, turn) or Blame(
+        turn.pc, "this loop never ends: check what should end it", step=turn.step
+    )
+
+
+def _closed_way_out(code: Code, executed: list[Executed], turn: Executed) -> Blame | None:
+    """A loop that did end is not at fault if a later branch always goes back into it."""
+    ahead = code.reachable([turn.pc])
+    if any(flow(code.words[at]) in (Flow.RETURN, Flow.JUMP) for at in ahead):
+        return None
+    for step, pc, _ in executed:
+        goes_back = pc in ahead and code.branches.get(pc, pc) <= turn.pc < pc
+        if goes_back and not is_conditional(code.words[pc]):
+            return Blame(pc, "this always goes back, so no way leads to a return", step=step)
+    return None

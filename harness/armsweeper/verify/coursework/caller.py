@@ -3,6 +3,7 @@
 So it has the stack, the seed and the cleared board that its author meant it to have.
 """
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from armsweeper.verify.routine.runner import Runner, Words
 SPARE_BOARD, SPARE_MASK, SPARE_TEXT, SPARE_STACK = 0xD0000, 0xD1000, 0xD2000, 0xE0000
 OPENING_LINES = (b"\n", b"y\n", b"1\n", b"s p\n")  # one of these keys gets past a title screen
 _WORK_FOR_WARNINGS = 1_000_000
+_FIRST_SEARCH = 80_000_000  # instructions, for a repair
 
 
 class Arrival(NamedTuple):
@@ -60,6 +62,12 @@ class Caller:
         self.board = SPARE_BOARD if self.own_board is None else self.own_board
         self.mask = SPARE_MASK if self.own_mask is None else self.own_mask
         self.seed = self._find_seed()
+        self._searches = 0
+
+    def next_budget(self) -> int:
+        """Each search for a repair gets less, so that a file with many faults is still quick."""
+        self._searches += 1
+        return 2 * _FIRST_SEARCH // (1 + self._searches)
 
     def _follow_main(self) -> dict[str, Arrival]:
         arrivals: dict[str, Arrival] = {}
@@ -121,7 +129,13 @@ class Caller:
         self.runner.restore(self.arrival(routine).snapshot)
         return self.runner.words(address, count)
 
-    def callee(self, routine: str) -> Callee:
+    def callee(self, routine: str, changes: Sequence[tuple[int, int]] = ()) -> Callee:
+        """`changes` are words to put in the code first, each with its address."""
         arrival = self.arrival(routine)
-        sp = None if arrival.has_stack else SPARE_STACK
-        return Callee(self.runner, self.program.labels[routine], arrival.snapshot, sp)
+        start, sp = arrival.snapshot, None if arrival.has_stack else SPARE_STACK
+        if changes:
+            self.runner.restore(start)
+            for address, word in changes:
+                self.machine.memory.set_word(address, word)
+            start = self.machine.snapshot()
+        return Callee(self.runner, self.program.labels[routine], start, sp)

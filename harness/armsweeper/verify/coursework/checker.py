@@ -1,6 +1,6 @@
 """Checking one file, from its name to its report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from armsweeper.assembler import Image, assemble
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
@@ -14,23 +14,26 @@ from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
     GAME,
     GENERATE,
+    INPUT,
     PRINT_MASKED,
     ROUTINES,
     square_names,
 )
+from armsweeper.verify.coursework.detours import all_failures
 from armsweeper.verify.coursework.generating import GenerateTrial, RanduTrial
+from armsweeper.verify.coursework.main_program import why_main_never_halts
 from armsweeper.verify.coursework.printing import ClearTrial, MaskedPrintTrial, PrintTrial
 from armsweeper.verify.coursework.program import Submission
 from armsweeper.verify.coursework.reading import InputTrial
 from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.coursework.whole_game import GameFailure, GameTrial
 from armsweeper.verify.report import Report, ReportEntry, Status, plain_entry, refusal
-from armsweeper.verify.routine.checking import failures
 from armsweeper.verify.routine.trial import NEVER_RETURNS
 
 MAX_ERRORS = 5  # of assembly, for one file
 _TRIALS = (RanduTrial, GenerateTrial, PrintTrial, MaskedPrintTrial, InputTrial, ClearTrial)
 _UNPLAYABLE = {NEVER_RETURNS, "wrong-index", "square-refused"}
+_AFTER_NO_RETURN = {"game-stuck", "halts-at-once", "ends-early", "wrong-ending", "bad-start"}
 _MOVES_LISTED = 6
 
 
@@ -75,7 +78,7 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
     trials = {kind.routine: kind(caller) for kind in _TRIALS if kind.routine in program.entries}
     if signs := other_contract.signs(caller, trials):
         message = (
-            f"it follows a different contract, a later year's ({', '.join(signs)}), "
+            f"it follows a different contract, another year's ({', '.join(signs)}), "
             "so it is not checked"
         )
         return _refusal(image.path, "other-contract", Diagnostic(message, whole_file))
@@ -97,9 +100,8 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
         game = GameTrial(caller, seeds, prints_stars=PRINT_MASKED in cases and is_right)
         entries += _game_entries(caller, game, [entry.finding for entry in entries])
         cases[GAME] = game.games
-    elif {GENERATE, PRINT_MASKED} <= cases.keys() and (texts := purpose.endings(image)):
-        message = "this text is a game's, but `main` plays none, so only the routines are checked"
-        warnings.append(image.diagnostic(texts[0], message, "warning"))
+    else:
+        warnings += _main_warnings(caller, cases.keys(), entries)
     failed = {entry.finding.routine for entry in entries}
     statuses: dict[str, Status] = {
         name: "failed" if name in failed else "passed" if name in cases else "absent"
@@ -108,13 +110,26 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
     return Report(image.path, statuses, cases, entries, warnings)
 
 
+def _main_warnings(
+    caller: Caller, checked: Set[str], entries: list[ReportEntry]
+) -> Iterator[Diagnostic]:
+    """For a file that plays no game."""
+    image = caller.program.image
+    if {GENERATE, PRINT_MASKED} <= checked and (texts := purpose.endings(image)):
+        message = "this text is a game's, but `main` plays none, so only the routines are checked"
+        yield image.diagnostic(texts[0], message, "warning")
+    is_explained = any(caller.is_reached(entry.finding.routine or "") for entry in entries)
+    if not is_explained and (blame := why_main_never_halts(caller)):
+        yield image.diagnostic(blame.address, f"the program never halts: {blame.advice}", "warning")
+
+
 def _refusal(path: str, kind: str, *diagnostics: Diagnostic) -> Report:
     return refusal(path, (*ROUTINES, GAME), kind, *diagnostics)
 
 
 def _routine_entries(trial: CourseworkTrial) -> Iterator[ReportEntry]:
-    for failure in failures(trial):
-        command = commands.for_routine(trial, failure._replace(case=trial.simplified(failure.case)))
+    for shown_in, failure in all_failures(trial):
+        command = commands.for_routine(shown_in, failure)
         finding = failure.finding(trial.image, trial.routine)
         yield ReportEntry(finding, failure.case.description, failure.fault.difference, command)
 
@@ -124,13 +139,20 @@ def _game_entries(caller: Caller, game: GameTrial, earlier: list[Finding]) -> li
     found = list(game.failures())
     has_moved = any(failure.moves for failure in found)
     blocking = _UNPLAYABLE if has_moved else {NEVER_RETURNS}
-    causes = [finding for finding in earlier if finding.kind in blocking]
+    causes = [f for f in earlier if f.kind in blocking and game.has_entered(f.routine or "")]
     if any(failure.fault.kind == "mine-count" for failure in found):
         causes += [finding for finding in earlier if finding.routine == GENERATE]
-    if found and causes:
+    if not causes:
+        return [_game_entry(caller, failure) for failure in found]
+    own = []
+    if all(cause.kind == NEVER_RETURNS and cause.routine != INPUT for cause in causes):
+        own = [f for f in found if f.moves and f.fault.kind not in _AFTER_NO_RETURN]
+    entries = [_game_entry(caller, failure) for failure in own]
+    if len(own) < len(found):
         message = f"it cannot be played until {causes[0].routine} is mended"
-        return [plain_entry("not-played", Diagnostic(message, causes[0].diagnostic.location), GAME)]
-    return [_game_entry(caller, failure) for failure in found]
+        place = causes[0].diagnostic.location
+        entries.append(plain_entry("not-played", Diagnostic(message, place), GAME))
+    return entries
 
 
 def _game_entry(caller: Caller, failure: GameFailure) -> ReportEntry:

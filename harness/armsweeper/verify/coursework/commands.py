@@ -4,19 +4,43 @@ from collections.abc import Iterable, Iterator
 
 from armsweeper.isa.registers import REGISTER_NAMES
 from armsweeper.machine import Stop
+from armsweeper.machine.komodo.cpu import RAM
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.coursework.caller import SPARE_STACK, Caller
-from armsweeper.verify.coursework.contract import SIDE
+from armsweeper.verify.coursework.contract import BOARD_BYTES, SIDE
 from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.coursework.whole_game import GameFailure
 from armsweeper.verify.routine.call import Case
 from armsweeper.verify.routine.trial import Failure
 
+_MOST_COMMANDS = 12
 _ENDLESS_STEPS = 10_000  # shown of a run that has no end
 
 
 def for_routine(trial: CourseworkTrial, failure: Failure) -> str:
-    return _debug_command(trial.caller, [*_calls(trial, failure.case), *failure.inspection])
+    case = trial.simplified(failure.case)
+    calls = list(_calls(trial, case))
+    if len(calls) > _MOST_COMMANDS and (single := _as_one_call(trial, case)):
+        calls = min(calls, list(_calls(trial, single)), key=len)
+    return _debug_command(trial.caller, [*calls, *failure.inspection])
+
+
+def _as_one_call(trial: CourseworkTrial, case: Case) -> Case | None:
+    """A second call needs its board set back word by word. Set what the first left instead."""
+    if case.after is None:
+        return None
+    runner, board = trial.runner, range(trial.caller.board, trial.caller.board + BOARD_BYTES)
+    labels = [at for at in trial.image.labels.values() if at <= RAM.end - 4 and at not in board]
+    trial.callee.prepare(case.after)
+    before = {at: runner.words(at, 1) for at in labels}
+    runner.run()
+    left = {at: runner.words(at, 1) for at in labels if runner.words(at, 1) != before[at]}
+    fault = trial.fault_in(case)
+    for memory in ({}, *({at: words} for at, words in left.items()), left):
+        single = case._replace(after=None, memory={**memory, **case.memory})
+        if trial.fault_in(single) == fault:
+            return single
+    return None
 
 
 def for_game(caller: Caller, failure: GameFailure) -> str:
@@ -79,4 +103,6 @@ def _arrival(trial: CourseworkTrial) -> Iterator[str]:
             yield "discard"
     if not arrival.has_stack:
         yield f"set $sp = {SPARE_STACK:#x}"
+    for address, word in trial.detour.words if trial.detour else ():
+        yield f"set {{int}}{address:#x} = {word:#x}"
     trial.runner.restore(arrival.snapshot)

@@ -1,6 +1,7 @@
 """What the coursework asks for. The rules themselves are the reference engine's."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from armsweeper.game import reference
 from armsweeper.verify.routine.runner import Words
@@ -31,10 +32,23 @@ def square_names(indices: Iterable[int]) -> str:
     return " ".join(map(square_name, indices))
 
 
+@cache
+def neighbours(index: int) -> list[int]:
+    """Asked of the reference only once, since a search for a repair judges thousands of boards."""
+    game = reference.Game(SIDE, SIDE, 1)
+    game.set_mines({divmod(index, SIDE)})
+    counted = (
+        square for square in game.squares if square not in game.mines and game.counts[square]
+    )
+    return [SIDE * row + column for row, column in counted]
+
+
 def board_with(mines: Iterable[int]) -> Words:
-    game = reference.Game(SIDE, SIDE, MINES)
-    game.set_mines({divmod(index, SIDE) for index in mines})
-    return tuple(MINE if square in game.mines else game.counts[square] for square in game.squares)
+    mines, counts = set(mines), [0] * SQUARES
+    for mine in mines:
+        for square in neighbours(mine):
+            counts[square] += 1
+    return tuple(MINE if square in mines else count for square, count in enumerate(counts))
 
 
 def mines_of(board: Words) -> list[int]:

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from armsweeper.debugger.trace.recording import Store, stores_to
+from armsweeper.isa.registers import SP
 from armsweeper.isa.words import signed
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import WrongRegister
+from armsweeper.verify.blame.rare_lines import rare_lines
 from armsweeper.verify.coursework import contract
 from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
@@ -25,9 +27,10 @@ from armsweeper.verify.coursework.contract import (
     rows_of,
     square_name,
 )
-from armsweeper.verify.coursework.miscounts import judge_board
-from armsweeper.verify.coursework.trial import CourseworkTrial
+from armsweeper.verify.coursework.miscounts import EDGES, judge_board
+from armsweeper.verify.coursework.trial import CourseworkTrial, Detour
 from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.conventions import HIDDEN_ARGUMENT, first_read, relies_on
 from armsweeper.verify.routine.runner import MAX_WORK, Words
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Fault, spread
 
@@ -68,19 +71,27 @@ class RanduTrial(CourseworkTrial):
             return Fault(
                 "seed-not-kept", "it keeps its number in no word of memory, such as `seed`"
             )
-        if outcome.registers[0] != case.answer:
-            message = f"it returns {outcome.registers[0]}, not {case.answer}"
-            return Fault("wrong-number", message, wrong=WrongRegister(0))
-        (kept,) = self.runner.words(self.caller.seed, 1)
-        if kept & SEED_BITS != case.answer:
-            return Fault("seed-not-kept", f"it leaves {kept} in the seed, not {case.answer}")
-        return None
+        result, (kept,) = outcome.registers[0], self.runner.words(self.caller.seed, 1)
+        if result == case.answer:
+            message = f"it leaves {kept} in the seed, not {case.answer}"
+            return None if kept & SEED_BITS == result else Fault("seed-not-kept", message)
+        name = self.program.name_of(self.caller.seed)
+        wrong = Fault("wrong-number", f"it returns {result}, not {case.answer}")
+        wrong = wrong._replace(wrong=WrongRegister(0))
+        if (kept,) != case.memory[self.caller.seed] or kept == result:
+            return wrong
+        other = case._replace(memory={self.caller.seed: (~kept & SEED_BITS,)})
+        if self.call(other).registers[0] == result:
+            return Fault("seed-not-kept", f"it neither reads nor writes `{name}`")
+        return wrong._replace(others=(Fault("seed-not-kept", f"it never changes `{name}`"),))
 
     def locate(self, case: Case, fault: Fault) -> Blame:
         if fault.kind != "seed-not-kept":
             return super().locate(case, fault)
-        store = self.caller.seed and self.last_store(case, self.caller.seed)
-        return Blame(store) if store else Blame(self.entry, "nothing is stored in the seed")
+        if store := self.caller.seed and self.last_store(case, self.caller.seed):
+            repaired = self.find_blame(case, fault)
+            return repaired if repaired and repaired.is_cause else Blame(store)
+        return Blame(self.entry, "load the seed first, and store the new number there at the end")
 
     def inspection(self, fault: Fault) -> list[str]:
         seed = self.caller.seed
@@ -90,9 +101,10 @@ class RanduTrial(CourseworkTrial):
 class GenerateTrial(CourseworkTrial):
     routine = contract.GENERATE
     side_effects = frozenset({"wrong-count", "outside-board"})
+    independent = frozenset(EDGES.values())
 
-    def __init__(self, caller: Caller) -> None:
-        super().__init__(caller)
+    def __init__(self, caller: Caller, detour: Detour | None = None) -> None:
+        super().__init__(caller, detour)
         self._board = caller.board
         # It need not clear a board that is already blank when `main` passes it.
         self._given = BLANK_BOARD
@@ -153,14 +165,15 @@ class GenerateTrial(CourseworkTrial):
             blank = case._replace(memory={**case.memory, self._board: BLANK_BOARD})
             if self.fault_in(blank) is None:
                 message = f"it leaves in place what the board held before, so {fault.message}"
-                return fault._replace(kind="not-cleared", message=message)
+                return Fault("not-cleared", message, fault.difference, fault.position, fault.size)
         # A `mask` far from the board may be only a constant, with a stack after it.
         is_beside = abs(self.caller.mask - self._board) <= BOARD_BYTES + _MARGIN
-        if fault is None and is_beside and mask not in (self._mask, (HIDDEN,) * SQUARES):
+        if is_beside and mask not in (self._mask, (HIDDEN,) * SQUARES):
             changed = [at for at in range(SQUARES) if mask[at] != self._mask[at]]
             if len(changed) <= 2 * (SIDE + 1):
                 message = f"it writes outside the board, into the mask at {square_name(changed[0])}"
-                return Fault("outside-board", message, position=changed[0], size=len(changed))
+                stray = Fault("outside-board", message, position=changed[0], size=len(changed))
+                return fault._replace(others=(*fault.others, stray)) if fault else stray
         return fault
 
     def judge_together(self) -> tuple[Case, Fault] | None:
@@ -173,6 +186,11 @@ class GenerateTrial(CourseworkTrial):
         square, count = mined.most_common(1)[0]
         if count < len(layouts):
             return None
+        for register, value in enumerate(self.call(cases[0]).before[:SP]):
+            moved = cases[0]._replace(registers={register: value ^ 1})
+            if register and value and square not in self._mines(moved):
+                message = f"{relies_on(register)}: that decides the mine at {square_name(square)}"
+                return cases[0], Fault(HIDDEN_ARGUMENT, message, position=square, size=register)
         message = f"{square_name(square)} is a mine on every board, whatever the seed"
         return cases[0], Fault("fixed-mine", message, position=square)
 
@@ -240,10 +258,20 @@ class GenerateTrial(CourseworkTrial):
             yield from ((case, fault, laying) for laying in self._laid_again(case))
 
     def is_symptom(self, fault: Fault) -> bool:
-        """A mine that has become 67 is no longer seen, and so is laid again."""
-        if fault.kind != "mine-count" or not self.has_failed("count-on-mine"):
+        """A mine that has become 67 is no longer seen, and so is laid again.
+
+        A mine that is laid twice, or is lost, leaves wrong counts around it.
+        """
+        if fault.kind == "mine-count":
+            is_unseen = all(laying.overwritten > MINE for *_, laying in self._duplicates())
+            return self.has_failed("count-on-mine") and is_unseen
+        if fault.kind == "outside-board":
+            return bool(fault.others and self.repairs)
+        if all(f.kind != "mine-count" for f in fault.others):
             return False
-        return all(laying.overwritten > MINE for *_, laying in self._duplicates())
+        case = next(case for case, found in self.failed if found.difference is fault.difference)
+        mines = self._mines(case)
+        return not mines or len(self._layings(case)) != len(mines)
 
     def refine(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
         if fault.kind == "mine-count" and self._laid_again(case):
@@ -268,15 +296,15 @@ class GenerateTrial(CourseworkTrial):
         if not super().is_mended(case, fault):
             return False
         now = rows_of(contract.board_with(mines_of(self._board_now())))
-        return (
-            fault.kind == "mine-count"
-            or fault.difference is None
-            or now == fault.difference.expected
-        )
+        if self._sought == ("mine-count", "") or fault.kind == "mine-count":
+            return True
+        return fault.difference is None or now == fault.difference.expected
 
     def locate(self, case: Case, fault: Fault) -> Blame:
         if fault.kind == NEVER_RETURNS:
             return self._spoiled_generator(case) or super().locate(case, fault)
+        if fault.kind == HIDDEN_ARGUMENT:
+            return first_read(self, case, fault.size)
         if fault.kind == "not-cleared":
             return Blame(self.entry, "start by storing 0 in all 64 words")
         if fault.kind in ("duplicate-mine", "fixed-mine"):
@@ -289,18 +317,64 @@ class GenerateTrial(CourseworkTrial):
             return Blame(stores[-1], note) if stores else Blame(self.entry)
         if fault.position is None:
             return self.find_blame(case, fault) or self._lost_mine(case)
-        array = self.caller.mask if fault.kind == "outside-board" else self._board
-        store = self.last_store(case, array + 4 * fault.position)
-        if fault.kind == "count-on-mine" and store:
-            return Blame(store, "this adds to a square without first looking for a mine there")
         repaired = self.find_blame(case, fault)
-        # Any other change may spare the mask only because it moves the mines off the edge.
-        is_test = repaired and self.code.is_test(repaired.address)
-        if repaired and (is_test or fault.kind != "outside-board"):
+        if fault.kind == "outside-board":
+            # Any other change may spare the mask only because it moves the mines off the edge.
+            if repaired and self.code.is_test(repaired.address):
+                return repaired
+            store = self.last_store(case, self.caller.mask + 4 * fault.position)
+            return Blame(store or self.entry, "this stores past the end of the board")
+        if repaired and repaired.is_cause:
             return repaired
+        if fault.kind == "count-on-mine" and (store := self._likeliest_writer(case, fault)):
+            return Blame(store, "this adds to a square without first looking for a mine there")
+        return self._special_case(case, fault) or repaired or self._miscounter(case, fault)
+
+    def _alike(self, fault: Fault) -> list[tuple[Case, Fault]]:
+        each = ((case, one) for case, found in self.failed for one in found.separately())
+        return list(spread([pair for pair in each if pair[1].sort == fault.sort], _ENOUGH_LAYOUTS))
+
+    def _changes(self, case: Case) -> list[tuple[int, int]]:
+        """The square and the instruction, for each store that alters the board."""
+        held, changes = list(case.memory[self._board]), []
+        for store in self._stores(case):
+            square = (store.address - self._board) // 4
+            if store.value != held[square] and store.value not in (0, MINE):
+                changes.append((square, store.pc))
+            held[square] = store.value
+        return changes
+
+    def _likeliest_writer(self, case: Case, fault: Fault) -> int | None:
+        """Of the stores that altered the square, the one that most often alters a wrong one."""
+        wrong, right = Counter[int](), Counter[int]()
+        for other, found in [(case, fault), *self._alike(fault)]:
+            for square, store in self._changes(other):
+                (wrong if square in found.places else right)[store] += 1
+        writers = [store for square, store in self._changes(case) if square == fault.position]
+        return max(writers, key=lambda at: wrong[at] / (wrong[at] + right[at]), default=None)
+
+    def _special_case(self, case: Case, fault: Fault) -> Blame | None:
+        """Many solutions have code of its own for each edge and corner."""
+        spared = [c for c, f in self.failed if all(e.kind != fault.kind for e in (f, *f.others))]
+        failing = [case, *(other for other, _ in self._alike(fault))]
+        passing = spread(self.passed if len(self.passed) >= _ENOUGH_LAYOUTS else spared, _EXAMINED)
+        rare = rare_lines([*map(self.run_of, failing)], [*map(self.run_of, passing)])
+        changes = self._changes(case)
+        here = {store for square, store in changes if square == fault.position}
+        stores = {store for _, store in changes}
+        for wanted in (here, stores, self.code.calls):
+            if line := next((at for at in rare if at in wanted), None):
+                return Blame(line, "this runs only on the boards that come out wrong")
+        return None
+
+    def _miscounter(self, case: Case, fault: Fault) -> Blame:
         if fault.kind == "missed-neighbour":
             return self._last_count(case)
-        return Blame(store or self.entry, f"this wrote {square_name(fault.position)} last")
+        assert fault.position is not None
+        writer = self._likeliest_writer(case, fault) or self.entry
+        return Blame(
+            writer, f"this changed {square_name(fault.position)}: check the tests before it"
+        )
 
     def _lost_mine(self, case: Case) -> Blame:
         mines, stores = self._mines(case), self._layings(case)

@@ -1,5 +1,7 @@
 """Judging a board against its own mines, and telling what sort of miscount it has."""
 
+from collections import defaultdict
+
 from armsweeper.verify.coursework import contract
 from armsweeper.verify.coursework.contract import (
     MINE,
@@ -13,6 +15,9 @@ from armsweeper.verify.coursework.contract import (
 from armsweeper.verify.routine.runner import Words
 from armsweeper.verify.routine.trial import Difference, Fault
 
+EDGES = {0: "left", SIDE - 1: "right"}
+_KINDS = ("count-on-mine", "wrapped-count", "missed-neighbour", "wrong-count")
+
 
 def judge_board(board: Words) -> Fault | None:
     mines = mines_of(board)
@@ -21,16 +26,20 @@ def judge_board(board: Words) -> Fault | None:
     if len(mines) == MINES and not wrong:
         return None
     boards = Difference(rows_of(board), rows_of(expected))
+    faults = []
     if len(mines) != MINES:
         message = f"it lays {len(mines)} mine{'s' * (len(mines) != 1)}, not {MINES}"
-        return Fault("mine-count", message, boards, size=abs(len(mines) - MINES))
-    kind, square = min((_kind_of_miscount(board, expected, at) for at in wrong), key=_rank)
-    message = f"{square_name(square)} holds {board[square]}, " + _reason(kind, expected, square)
-    return Fault(kind, message, boards, square, len(wrong))
-
-
-def _rank(miscount: tuple[str, int]) -> int:
-    return ("count-on-mine", "wrapped-count", "missed-neighbour", "wrong-count").index(miscount[0])
+        faults.append(Fault("mine-count", message, boards, size=abs(len(mines) - MINES)))
+    sorts = defaultdict(list)
+    for square in wrong:
+        sorts[_sort_of_miscount(board, expected, square)].append(square)
+    for kind, aspect in sorted(sorts, key=lambda sort: _KINDS.index(sort[0])):
+        squares = sorts[kind, aspect]
+        first = squares[0]
+        message = f"{square_name(first)} holds {board[first]}, " + _reason(kind, expected, first)
+        fault = Fault(kind, message, boards, first, len(wrong))
+        faults.append(fault._replace(aspect=aspect, places=frozenset(squares)))
+    return faults[0]._replace(others=tuple(faults[1:]))
 
 
 def _across_the_edge(board: Words, square: int) -> list[int]:
@@ -40,14 +49,14 @@ def _across_the_edge(board: Words, square: int) -> list[int]:
     return [at for at in near if at in mines_of(board)]
 
 
-def _kind_of_miscount(board: Words, expected: Words, square: int) -> tuple[str, int]:
+def _sort_of_miscount(board: Words, expected: Words, square: int) -> tuple[str, str]:
     if expected[square] == MINE:
-        return "count-on-mine", square
+        return "count-on-mine", ""
     if 0 <= board[square] < expected[square]:
-        return "missed-neighbour", square
+        return "missed-neighbour", ""
     if 0 < board[square] - expected[square] <= len(_across_the_edge(board, square)):
-        return "wrapped-count", square
-    return "wrong-count", square
+        return "wrapped-count", EDGES[square % SIDE]
+    return "wrong-count", ""
 
 
 def _reason(kind: str, expected: Words, square: int) -> str:
@@ -56,7 +65,7 @@ def _reason(kind: str, expected: Words, square: int) -> str:
     if kind == "wrapped-count":
         mine = square_name(_across_the_edge(expected, square)[0])
         return f"not {expected[square]}: the mine at {mine} is counted across the edge"
-    beside = [at for at in mines_of(expected) if contract.board_with([at])[square]]
+    beside = [at for at in mines_of(expected) if square in contract.neighbours(at)]
     if kind == "missed-neighbour" and len(beside) == 1:
         return f"not 1: the mine at {square_name(beside[0])} is not counted"
     names = contract.square_names(beside)

@@ -1,5 +1,9 @@
-"""A later year's coursework has the same labels, but -1 for a mine, `#` and `row,col`."""
+"""Other years' coursework has the same labels.
 
+One has -1 for a mine, `#` and `row,col`. Another, Matching Pairs, has a board of 4 by 4.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from armsweeper.isa.instructions import DataProcessing, Immediate
@@ -11,6 +15,7 @@ from armsweeper.verify.coursework.contract import (
     HIDDEN,
     MINE,
     MINES,
+    SHOWN,
     SQUARES,
 )
 from armsweeper.verify.coursework.printing import PrintTrial
@@ -19,11 +24,14 @@ from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.routine.call import Case
 
 _OTHER_MINE = -1
+_PAIRS_SIDE = 4
 
 
 def signs(caller: Caller, trials: Mapping[str, CourseworkTrial]) -> list[str]:
     """One sign may be only a mistake, so a file whose mines are 66 needs two."""
     board = _own_board(caller)
+    if _holds_pairs(caller, board) or any(map(_is_four_by_four, trials.values())):
+        return ["the board is 4 by 4"]
     found = [sign for trial in trials.values() for sign in _signs_in(trial)]
     if MINE not in board and 0 < board.count(_OTHER_MINE) <= 2 * MINES:
         found.insert(0, "a mine is -1")
@@ -39,8 +47,35 @@ def _own_board(caller: Caller) -> tuple[int, ...]:
     return caller.runner.words(caller.board, SQUARES)
 
 
+def _holds_pairs(caller: Caller, dealt: tuple[int, ...]) -> bool:
+    """Sixteen words, or bytes, in which each of eight values stands twice."""
+    size, memory = _PAIRS_SIDE**2, caller.machine.memory
+    places = [caller.board, *caller.program.data_labels("board")]
+    boards = [caller.runner.words(at, size) for at in places if memory.extent(at) >= 4 * size]
+    boards += [tuple(memory.view(at, size)) for at in places]
+    return any(
+        list(Counter(each).values()) == [2] * (size // 2) for each in (dealt[:size], *boards)
+    )
+
+
+def _is_four_by_four(trial: CourseworkTrial) -> bool:
+    """No single mistake makes both the rows and the columns four."""
+    if isinstance(trial, PrintTrial) and trial.layout is None and trial.prints_in_time:
+        shapes = (
+            [len(row.columns) for row in trial.rows((m,) * SQUARES)] for m in (SHOWN, HIDDEN, 1)
+        )
+        return [_PAIRS_SIDE] * _PAIRS_SIDE in shapes
+    if isinstance(trial, InputTrial):
+        b1, d4 = (trial.call(trial.case(line)) for line in ("B1\n", "D4\n"))
+        if d4.returned and b1.returned and d4.registers[0] == _PAIRS_SIDE**2 - 1:
+            return b1.registers[0] in (1, _PAIRS_SIDE)
+        if d4.returned:
+            return not any(trial.call(trial.case(line)).returned for line in ("E1\n", "A5\n"))
+    return False
+
+
 def _signs_in(trial: CourseworkTrial) -> Iterator[str]:
-    if isinstance(trial, PrintTrial):
+    if isinstance(trial, PrintTrial) and trial.prints_in_time:
         if trial.glyph(MINE) == str(MINE) and (trial.glyph(_OTHER_MINE) or "").isalpha():
             yield "a mine is -1"
         masks = ((word,) * SQUARES for word in (HIDDEN, 0, 1) if trial.masked)

@@ -55,6 +55,7 @@ class Player:
         self._cpu = caller.machine.cpu
         self._returns = {call + 4 for call in self._program.calls_to(INPUT)}
         self._entered: set[int] = set()
+        self.ever_entered: set[int] = set()
         self._is_reading = False  # inside the routine
         self._prompt: int | None = None  # the SWI that reads a square, where no routine does
         self._output = b""
@@ -67,8 +68,7 @@ class Player:
         """Notice calls of the routines, and a branch to itself, which is a way to halt."""
         program, watching = self._program, self._caller.machine.probes.instructions
         with ExitStack() as hooks:
-            entries = [program.entries[r] for r in (INPUT, GENERATE) if r in program.entries]
-            for address in (*entries, *self._returns):
+            for address in {*program.entries.values(), *self._returns}:
                 hooks.enter_context(watching(self._visit, address))
             for address in (
                 at for at, word in program.code.words.items() if word == BRANCH_TO_ITSELF
@@ -78,6 +78,7 @@ class Player:
 
     def _visit(self, address: int) -> None:
         self._entered.add(address)
+        self.ever_entered.add(address)
         if address == self._program.entries.get(INPUT) or address in self._returns:
             self._is_reading = address not in self._returns
 

@@ -2,8 +2,10 @@
 
 import random
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import WrongRegister
@@ -33,13 +35,14 @@ from armsweeper.verify.coursework.printouts import (
 from armsweeper.verify.coursework.trial import CourseworkTrial
 from armsweeper.verify.routine.call import Case, Outcome
 from armsweeper.verify.routine.runner import Words
-from armsweeper.verify.routine.trial import Difference, Fault
+from armsweeper.verify.routine.trial import NEVER_RETURNS, Difference, Fault
 
 RANDOM_BOARDS = 40
 MIN_NEWLINES, MIN_BACKSPACES = 20, 100
 _ALL_SHOWN: Words = (SHOWN,) * SQUARES
 _ONES, _TWOS = (1,) * SQUARES, (2,) * SQUARES
 _MIDDLE = 27
+_CHANGES = "it changes the board or the mask, which it should only read"
 _AFTER_SPARE_BOARD = SPARE_BOARD + contract.BOARD_BYTES
 
 
@@ -60,16 +63,20 @@ class PrintTrial(CourseworkTrial):
     def printout(self, board: Words, mask: Words = _ALL_SHOWN) -> Lines:
         return lines_of(self.call(self.case(board, mask)).output)
 
-    def _rows(self, mask: Words) -> list[PrintedRow]:
+    def rows(self, mask: Words) -> list[PrintedRow]:
         return differing_rows(self.printout(_ONES, mask), self.printout(_TWOS, mask))
+
+    @cached_property
+    def prints_in_time(self) -> bool:
+        return self.call(self.case(_ONES)).returned
 
     @cached_property
     def layout(self) -> PrintedBoard | None:
         """A routine that has the mask the wrong way round is still read, to be told so."""
-        if not self.call(self.case(_ONES)).returned:
+        if not self.prints_in_time:
             return None
         for mask in (_ALL_SHOWN, (HIDDEN,) * SQUARES)[: 1 + self.masked]:
-            if is_whole_board(rows := self._rows(mask)):
+            if is_whole_board(rows := self.rows(mask)):
                 return PrintedBoard(self.printout(_ONES, mask), rows)
         return None
 
@@ -115,35 +122,71 @@ class PrintTrial(CourseworkTrial):
         board, mask = self._contents(case)
         changed = any(self.runner.words(at, SQUARES) != case.memory[at] for at in case.arguments)
         if self.layout is None:
-            return Fault("wrong-shape", _shape(self._rows(_ALL_SHOWN), outcome.output))
+            return Fault("wrong-shape", _shape(self.rows(_ALL_SHOWN), outcome.output))
         lines = lines_of(outcome.output)
         wanted = ["*" if m else contract.symbol(word) for word, m in zip(board, mask, strict=True)]
         size = sum(map(bool, board + mask))
         if self.layout.shows(lines, [self._glyphs[symbol] for symbol in wanted]):
-            message = "it changes the board or the mask, which it should only read"
-            return Fault("changes-board", message, size=size) if changed else None
+            return Fault("changes-board", _CHANGES, size=size) if changed else None
         symbols = {glyph: symbol for symbol, glyph in self._glyphs.items()} | {"": "."}
         printed = [symbols.get(character, character) for character in self.layout.characters(lines)]
-        square = next((at for at in range(SQUARES) if printed[at] != wanted[at]), None)
-        if square is None:
-            return Fault(
-                "wrong-shape", f"it does not print {SIDE} rows of {SIDE} squares", size=size
+        faults = [Fault("changes-board", _CHANGES, size=size)] * changed
+        wrong = defaultdict(list)
+        for at in range(SQUARES):
+            if printed[at] != wanted[at]:
+                wrong["count" if wanted[at].isdigit() else wanted[at]].append(at)
+        if not wrong:
+            message = f"it does not print {SIDE} rows of {SIDE} squares"
+            return Fault("wrong-shape", message, size=size, others=tuple(faults))
+        boards = Difference(in_rows(printed), in_rows(wanted))
+        for aspect, squares in reversed(wrong.items()):
+            square = squares[0]
+            message = (
+                f"it prints {_in_words(printed[square])} at {square_name(square)}, "
+                f"where {_in_words(wanted[square])} belongs"
             )
-        message = (
-            f"it prints {_in_words(printed[square])} at {square_name(square)}, "
-            f"where {_in_words(wanted[square])} belongs"
-        )
-        return Fault(
-            "wrong-cell", message, Difference(in_rows(printed), in_rows(wanted)), square, size
-        )
+            fault = Fault("wrong-cell", message, boards, square, size)
+            faults.insert(0, fault._replace(aspect=aspect, places=frozenset(squares)))
+        return faults[0]._replace(others=tuple(faults[1:]))
 
     def judge_together(self) -> tuple[Case, Fault] | None:
         """A ninth row is the same on every board, and so looks like decoration."""
-        if self.layout is None or self.failed:
+        if self.layout is None or self.has_failed("wrong-shape", NEVER_RETURNS):
             return None
-        case = self._followed_by(2)._replace(description="any board")
-        message = f"it prints more than {SIDE} rows: it goes on past the end of the board"
-        return (case, Fault("wrong-shape", message)) if self._overruns() else None
+        if self.passed and not self.repairs and self._overruns():
+            case = self._followed_by(2)._replace(description="any board")
+            message = f"it prints more than {SIDE} rows: it goes on past the end of the board"
+            return case, Fault("wrong-shape", message)
+        return self._drift(self.layout)
+
+    def _drift(self, layout: PrintedBoard) -> tuple[Case, Fault] | None:
+        """Blanks cannot be counted, so a square after them is known only by where it stands."""
+        one, two = (with_square(BLANK_BOARD, SIDE - 1, word) for word in (1, 2))
+        rows = differing_rows(self.printout(one), self.printout(two))
+        if self.glyph(0) != "" or [len(row.columns) for row in rows] != [1]:
+            return None
+        place, own = rows[0].columns[0], layout.place(SIDE - 1)[1]
+        pitch = own - layout.place(SIDE - 2)[1]
+        if 2 * abs(place - own) <= pitch:
+            return None
+        how = f"{abs(place - own)} characters too far {'left' if place < own else 'right'}"
+        message = f"a blank is not as wide as a digit, so a 1 at A8 stands {how}"
+        return self.case(one), Fault("wrong-column", message)
+
+    def _narrow_blank(self, case: Case) -> Blame:
+        """The line at which a blank and a digit first print different amounts."""
+        blank, digit = (self.run_of(each).instructions() for each in (case, self.case(_ONES)))
+        usual = {each.pc for each in digit}
+        advice = "this prints the blank: make it as wide as the other squares"
+        for this, following in pairwise(blank):
+            if following.printed > this.printed and this.pc not in usual:
+                return Blame(this.pc, advice)
+        amounts = [Counter[int](), Counter[int]()]
+        for run, amount in zip((blank, digit), amounts, strict=True):
+            for this, following in pairwise(run):
+                amount[this.pc] += following.printed - this.printed
+        line = max(usual, key=lambda at: abs(amounts[0][at] - amounts[1][at]))
+        return Blame(line, "this prints a different amount for a blank: give it a digit's width")
 
     def _followed_by(self, word: int) -> Case:
         case = self.case(BLANK_BOARD, spare=True)
@@ -175,6 +218,8 @@ class PrintTrial(CourseworkTrial):
         return spare if is_same else case  # it may use the labels, and not its arguments
 
     def locate(self, case: Case, fault: Fault) -> Blame:
+        if fault.kind == "wrong-column":
+            return self._narrow_blank(case)
         if fault.kind == "changes-board":
             for array in case.arguments:
                 if stores := self.run_of(case).stores(array, contract.BOARD_BYTES):
@@ -189,12 +234,11 @@ class PrintTrial(CourseworkTrial):
 
     def _wrong_loop(self, case: Case) -> Blame:
         def has_right_shape() -> bool:
-            return is_whole_board(self._rows(_ALL_SHOWN)) and not self._overruns()
+            return is_whole_board(self.rows(_ALL_SHOWN)) and not self._overruns()
 
-        run, retest = (
-            self.run_of(case),
-            self.runner.retest(has_right_shape, 8 * self.call(case).work),
-        )
+        run = self.run_of(case)
+        retest = self.runner.retest(has_right_shape, 8 * self.call(case).work)
+        retest = retest._replace(earlier=self.repairs, budget=self.caller.next_budget())
         repaired = find_blame(run._replace(retest=retest))
         return repaired or Blame(self.code.last_comparison(run.addresses()) or self.entry)
 

@@ -28,6 +28,7 @@ class Submission:
         self.key_reads = {
             at for at in self.code.words if self.code.at(at) == SupervisorCall(READ_KEY)
         }
+        self.halts = {at for at in self.code.words if self.code.at(at) == SupervisorCall(HALT)}
         found = {routine: self._label_of(routine) for routine in ROUTINES}
         self.labels = {routine: label for routine, label in found.items() if label}
         self.entries = {routine: image.labels[label] for routine, label in self.labels.items()}
@@ -43,20 +44,15 @@ class Submission:
 
     def _is_inline(self, address: int) -> bool:
         """Whether other code runs on into this, which is then a part of it."""
-        above, halts = (
-            self.code.words.get(address - 4),
-            self.code.at(address - 4) == SupervisorCall(HALT),
-        )
-        if above is None or (halts and not is_conditional(above)):
+        above = self.code.words.get(address - 4)
+        if above is None or (address - 4 in self.halts and not is_conditional(above)):
             return address == 0
         return flow(above) in (Flow.NEXT, Flow.CALL) or is_conditional(above)
 
     def is_only_a_place(self, routine: str) -> bool:
         """Whether the program gets to this label by running on or by B, and never calls it."""
-        entry = self.entries[routine]
-        return not self.calls_to(routine) and (
-            self._is_inline(entry) or entry in self.branches.values()
-        )
+        reached = self.code.reachable([0, *self.calls.values()], self.halts)
+        return not self.calls_to(routine) and self.entries[routine] in reached
 
     def calls_to(self, routine: str) -> list[int]:
         return [at for at, target in self.calls.items() if target == self.entries.get(routine)]

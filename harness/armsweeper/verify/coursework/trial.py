@@ -1,22 +1,64 @@
 """What the tests of all the coursework's routines share."""
 
 from collections.abc import Iterable
+from typing import NamedTuple, Self
 
+from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import WrongBits, WrongMemory
+from armsweeper.verify.blame.failing_run import ONE_OF_SEVERAL, Retest, WrongBits, WrongMemory
+from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.coursework.caller import SPARE_BOARD, SPARE_MASK, SPARE_STACK, Caller
-from armsweeper.verify.routine.call import Case
-from armsweeper.verify.routine.trial import Trial
+from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.trial import Fault, Trial
+
+
+class Detour(NamedTuple):
+    """A change to the code that gets past one fault, so that those behind it can be seen."""
+
+    address: int  # of the line at fault
+    words: tuple[tuple[int, int], ...]  # each with its address
+    halts: bool  # the routine is taken to have returned when it halts
 
 
 class CourseworkTrial(Trial):
     routine: str
     spare_stack = SPARE_STACK
 
-    def __init__(self, caller: Caller) -> None:
-        super().__init__(caller.callee(self.routine))
-        self.caller, self.program = caller, caller.program
+    def __init__(self, caller: Caller, detour: Detour | None = None) -> None:
+        super().__init__(caller.callee(self.routine, detour.words if detour else ()))
+        self.caller, self.program, self.detour = caller, caller.program, detour
+        self._sought: tuple[str, str] | None = None  # the sort of fault that blame is mending
+        self._has_left_some = False
+
+    def with_detour(self, detour: Detour) -> Self:
+        return type(self)(self.caller, detour)
+
+    def call(self, case: Case) -> Outcome:
+        outcome = super().call(case)
+        if self.detour and self.detour.halts and outcome.stop is Stop.EXITED:
+            return outcome._replace(returned=True)
+        return outcome
+
+    def retest(self, case: Case, fault: Fault) -> Retest:
+        """No one change mends two mistakes, so a change may leave the other faults as they are."""
+        retest, self._sought = super().retest(case, fault), fault.sort
+
+        def score(mutant: Mutant) -> float:
+            self._has_left_some = False
+            share = retest.score(mutant)
+            return min(share, ONE_OF_SEVERAL) if self._has_left_some else share
+
+        return retest._replace(score=score, budget=self.caller.next_budget())
+
+    def is_mended(self, case: Case, fault: Fault) -> bool:
+        outcome, remaining = self.attempt(case)
+        if remaining is None:
+            return outcome.returned
+        self._has_left_some = True
+        before = {f.sort: f.places for f in (fault, *fault.others) if f.sort != self._sought}
+        left = (remaining, *remaining.others)
+        return all(each.sort in before and each.places <= before[each.sort] for each in left)
 
     def cautions(self) -> Iterable[Blame]:
         """What the contract allows, but its author would want to know."""

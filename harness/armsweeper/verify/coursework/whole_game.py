@@ -57,6 +57,7 @@ class GameTrial:
         self._seeds = [*good_seeds[:_OTHER_SEEDS], None, *odd_seeds(_OTHER_SEEDS)]
         self._must_show_stars = prints_stars and caller.own_mask is not None
         self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
+        self._next_budget = caller.next_budget
         self._before: SavedGame | None = None  # the last move, or None for the start
         self._usual: set[str] = set()
         self._trusts_mask = True
@@ -71,6 +72,9 @@ class GameTrial:
             yield from self._play()
             if GENERATE not in self._program.entries:
                 yield from islice(self._miscounts(), 1)
+
+    def has_entered(self, routine: str) -> bool:
+        return self._program.entries.get(routine) in self._player.ever_entered
 
     def _miscounts(self) -> Iterator[GameFailure]:
         """Of a game that lays its mines in some other place than `generateBoard`."""
@@ -143,11 +147,10 @@ class GameTrial:
         loss, lost = self._lose(start, mines, win)
         if lost:
             yield lost
-        if last is None or win is None:
-            return
-        if not lost:
+        if last and win is not None and not lost:
             yield from self._compare_endings(start, last, mines[0], win, loss)
-        yield from self._repeat_a_square(start)
+        if failure is None or len(failure.moves) > len(start.moves) + 2:
+            yield from self._repeat_a_square(start, failure)
 
     def _unmasked_board(self) -> Iterator[GameFailure]:
         reply = self._move(self._left()[0])
@@ -239,7 +242,10 @@ class GameTrial:
                 culprit = Blame(culprit.address, "look for a mine before this test")
             yield self._failure("win-before-mine", message, culprit)
 
-    def _repeat_a_square(self, start: SavedGame) -> Iterator[GameFailure]:
+    def _repeat_a_square(
+        self, start: SavedGame, known: GameFailure | None
+    ) -> Iterator[GameFailure]:
+        """`known` is what goes wrong in a game with no square typed twice."""
         player = self._player
         player.restore(start)
         self.games += 1
@@ -254,7 +260,9 @@ class GameTrial:
             return
         counter = next(filter(self._counts, self._trace()), None)
         silence = self._failure("no-complaint", f"it says nothing when {name} is typed again")
-        if failure := self._uncover_all()[1]:
+        failure = self._uncover_all()[1]
+        if (failure and failure.fault.message) != (known and known.fault.message):
+            failure = failure or self._failure("", "it ends sooner than it otherwise does")
             message = f"typing {name} twice upsets its count: {failure.fault.message}"
             culprit = Blame(counter, "this runs for a shown square too") if counter else None
             fault = Fault("repeat-counted", message)
@@ -309,7 +317,8 @@ class GameTrial:
         retest = self._runner.retest(lambda: is_right(replay()), work)
         self._player.restore(now)
         # Only one game is played again, so a change to any other line could pass by luck.
-        retest = retest._replace(suspects=list(filter(self._program.code.is_test, self._trace())))
+        tests = list(filter(self._program.code.is_test, self._trace()))
+        retest = retest._replace(suspects=tests, budget=self._next_budget())
         culprit = find_blame(self._last_move()._replace(retest=retest))
         self._player.restore(now)
         return culprit

@@ -4,37 +4,57 @@ from collections.abc import Iterator
 
 from armsweeper.verify.routine import conventions
 from armsweeper.verify.routine.call import Case
+from armsweeper.verify.routine.runner import MAX_WORK
 from armsweeper.verify.routine.shrinking import shrink
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial
 
+_MOST_RUNAWAYS = 4
 ROUTINE_WORK = 150_000_000  # a slow routine gets fewer cases
 _RUNAWAY_WORK = 3_000_000  # enough to see which way it went
 
 
 def failures(trial: Trial) -> Iterator[Failure]:
-    """The smallest of each kind, and then those of the calling convention."""
+    """The smallest of each sort, and then those of the calling convention."""
+    told = list(wrong_results(trial))
+    yield from told
+    known = {(failure.fault.kind, failure.blame.address) for failure in told}
+    yield from (f for f in conventions.breaches(trial) if (f.fault.kind, f.blame[0]) not in known)
+
+
+def wrong_results(trial: Trial) -> Iterator[Failure]:
     _try_cases(trial)
-    faults = sorted(trial.failed, key=lambda f: (f[1].kind in trial.side_effects, f[1].size))
+    faults = [(case, each) for case, fault in trial.failed for each in fault.separately()]
+    faults.sort(key=lambda f: (f[1].kind in trial.side_effects, len(f[1].others), f[1].size))
     if together := trial.judge_together():
         faults.append(together)
-    blamed = set()
-    for kind in dict.fromkeys(fault.kind for _, fault in faults):
-        failure = _explained(trial, *next(pair for pair in faults if pair[1].kind == kind))
-        if failure and not (kind in trial.side_effects and failure.blame.address in blamed):
-            blamed.add(failure.blame.address)
+    told: dict[int, set[str]] = {}  # the kinds at each line
+    for kind, aspect in dict.fromkeys(fault.sort for _, fault in faults):
+        is_again = any(kind in kinds for kinds in told.values())
+        failure = _explained(trial, *next(f for f in faults if f[1].sort == (kind, aspect)))
+        if failure is None:
+            continue
+        here = told.get(failure.blame.address, set())
+        if kind in here or (here and kind in trial.side_effects):
+            continue
+        if not is_again or failure.blame.is_cause or aspect in trial.independent:
+            told[failure.blame.address] = here | {kind}
             yield failure
-    yield from conventions.breaches(trial)
 
 
 def _try_cases(trial: Trial) -> None:
-    end = trial.runner.work + ROUTINE_WORK
+    """A runaway ends the trial only if nothing has returned, since it would hide the rest."""
+    end, most_work, runaways = trial.runner.work + ROUTINE_WORK, 0, 0
     for case in trial.cases():
-        outcome, fault = trial.attempt(case)
+        with trial.runner.limited(20 * most_work + 100_000 if runaways else MAX_WORK):
+            outcome, fault = trial.attempt(case)
+        if outcome.returned:
+            most_work = max(most_work, outcome.work)
         if fault:
             trial.failed.append((case, fault))
+            runaways += fault.kind == NEVER_RETURNS
         elif outcome.returned:
             trial.passed.append(case)
-        if trial.runner.work > end or (fault and fault.kind == NEVER_RETURNS):
+        if trial.runner.work > end or runaways >= (_MOST_RUNAWAYS if most_work else 1):
             break
 
 
@@ -48,7 +68,8 @@ def _explained(trial: Trial, case: Case, fault: Fault) -> Failure | None:
 
     def attempt(smaller: Case) -> tuple[Case, Fault] | None:
         found = trial.fault_in(smaller)
-        return (smaller, found) if found and found.kind == fault.kind else None
+        faults = found.separately() if found else []
+        return next(((smaller, each) for each in faults if each.sort == fault.sort), None)
 
     case, fault = trial.refine(*shrink((case, fault), lambda f: trial.smaller(f[0]), attempt))
     return Failure(case, fault, trial.locate(case, fault), trial.inspection(fault))

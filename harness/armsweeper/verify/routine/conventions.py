@@ -5,16 +5,18 @@ from itertools import islice, pairwise, product
 
 from armsweeper.debugger.trace.checks import CALLEE_SAVED
 from armsweeper.isa.flow import is_push, load_or_store
-from armsweeper.isa.registers import LR, REGISTER_NAMES, SP
+from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.semantics import meaning
 from armsweeper.isa.words import signed
-from armsweeper.verify.blame.culprit import Blame
+from armsweeper.verify.blame.body import unsaved
+from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import NotKept, WrongBits, WrongMemory
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Case, Outcome
 from armsweeper.verify.routine.invocation import leftover
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial, spread
 
+UNSET, HIDDEN_ARGUMENT = "unset-register", "hidden-argument"
 _SAMPLE = 24
 _LARGEST_FRAME = 0x8000
 
@@ -47,7 +49,8 @@ def breaches(trial: Trial) -> Iterator[Failure]:
             found = (_saved_as_byte(trial, case, register) for register, case in far)
             marked += islice(filter(None, found), 1)
     if second_call:  # a register that was never set is the same fault, told less plainly
-        marked = [failure for failure in marked if failure.fault.kind != "unset-register"]
+        line = second_call.blame.address
+        marked = [f for f in marked if (f.fault.kind, f.blame.address) != (UNSET, line)]
     yield from filter(None, [second_call, *marked])
 
 
@@ -71,7 +74,7 @@ def _second_call(trial: Trial) -> Failure | None:
 def _left_behind(trial: Trial, case: Case) -> Blame:
     """The register or variable that the first call changes, and the second relies on."""
     if case.registers:
-        return _first_read(trial, case, next(iter(case.registers)))
+        return first_read(trial, case, next(iter(case.registers)))
     return changed_variable(trial, case) or Blame(trial.entry)
 
 
@@ -94,12 +97,14 @@ def changed_variable(trial: Trial, case: Case) -> Blame | None:
     return None
 
 
-def _first_read(trial: Trial, case: Case, register: int) -> Blame:
+def first_read(trial: Trial, case: Case, register: int) -> Blame:
     """The first instruction that reads a register, other than to save it."""
     advice = f"r{register} still holds whatever it held before the call: set it first"
     for address in filter(trial.code.__contains__, dict.fromkeys(trial.run_of(case).addresses())):
         word = trial.code.words[address]
-        if not is_push(word) and (effect := meaning(word)) and register in effect.reads:
+        store = load_or_store(word)
+        saves = is_push(word) or (store and not store.loads and store.base == PC)
+        if not saves and (effect := meaning(word)) and register in effect.reads:
             return Blame(address, advice, is_cause=True)
     return Blame(trial.entry, advice)
 
@@ -110,19 +115,30 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
     free, usual = _free_registers(cases[0]), trial.call(cases[0]).before
     for case in cases:
         outcome, fault = trial.attempt(_marked(case, free))
-        lost = _changed(outcome)
-        if not lost and (fault is None or trial.fault_in(case)):
+        lost, is_upset = _changed(outcome), fault and _is_upset(trial, case, fault)
+        if not lost and not is_upset:
             continue
-        if fault or "register" not in failures:
+        if is_upset or "register" not in failures:
             for register in _relied_on(trial, case, free):
                 free.remove(register)
-                if not usual[register]:
-                    failures.setdefault("unset", _unset(trial, case, register))
+                if failure := _reliance(trial, case, register):
+                    is_unset = failure.fault.kind == UNSET
+                    failures.setdefault(
+                        f"{UNSET} {failure.blame.address}" if is_unset else HIDDEN_ARGUMENT, failure
+                    )
             lost = _changed(trial.call(_marked(case, free)))
-        if SP in lost and "stack" not in failures:
-            failures["stack"] = _unbalanced(trial, case)
-        elif lost and SP not in lost and "register" not in failures:
-            failures["register"] = _not_kept(trial, case, lost)
+        if SP in lost and {"stack", "register"} <= failures.keys():
+            continue
+        if SP in lost:  # it pops the wrong words, so only those that it never pushed count apart
+            never_saved = unsaved(
+                trial.code.words[at] for at in trial.code.reachable([trial.entry])
+            )
+            popped = [number for number in lost if number not in (SP, *never_saved)]
+            if "stack" not in failures:
+                failures["stack"] = _unbalanced(trial, case, popped)
+            lost = [number for number in lost if number in never_saved]
+        if lost and "register" not in failures:
+            failures["register"] = _not_kept(trial, case, lost, free)
     # A routine that sets sp as `main` does seems to keep it, until it is called from elsewhere.
     moved = cases[0]._replace(registers={SP: trial.spare_stack or usual[SP] - 2 * _LARGEST_FRAME})
     if "stack" not in failures and SP in _changed(trial.call(moved)):
@@ -130,37 +146,62 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
     return list(failures.values())
 
 
+def _is_upset(trial: Trial, case: Case, marked_fault: Fault) -> bool:
+    """A case that is wrong already may go wrong in another way. A repair explains that too."""
+    fault = trial.fault_in(case)
+    return fault is None or (fault.message != marked_fault.message and not trial.repairs)
+
+
 def _relied_on(trial: Trial, case: Case, registers: list[int]) -> list[int]:
-    """One that `main` has set is the file's own convention, such as a stack pointer in r12."""
-    outcome, fault = trial.attempt(case)
-    needed = []
+    outcome, needed = trial.call(case), []
     for register in registers:
-        marked, marked_fault = trial.attempt(_marked(case, [register]))
+        marked, fault = trial.attempt(_marked(case, [register]))
         disturbed = set(_changed(marked)) - {register, *_changed(outcome)}
-        if (marked_fault and not fault) or (disturbed and outcome.before[register]):
+        if (fault and _is_upset(trial, case, fault)) or (disturbed and outcome.before[register]):
             needed.append(register)
     return needed
 
 
-def _unset(trial: Trial, case: Case, register: int) -> Failure:
-    case = _marked(case, [register])
-    case = case._replace(description=f"{case.description}, with r{register} not zero")
-    fault = trial.fault_in(case)
-    assert fault
-    message = f"it works only if r{register} happens to be 0; otherwise, {fault.message}"
-    fault = fault._replace(kind="unset-register", message=message)
-    return Failure(case, fault, _first_read(trial, case, register), trial.inspection(fault))
+def _is_own_stack(trial: Trial, case: Case, register: int) -> bool:
+    """A file may keep a stack of its own, with its pointer in a register such as r12."""
+    words = (trial.code.words.get(at, 0) for at in set(trial.run_of(case).addresses()))
+    moves = [each for each in map(load_or_store, words) if each and each.base == register]
+    return len({each.up for each in moves if each.writes_back}) > 1
+
+
+def _reliance(trial: Trial, case: Case, register: int) -> Failure | None:
+    marked, was_set = _marked(case, [register]), trial.call(case).before[register] != 0
+    fault = trial.fault_in(marked)
+    if fault is None or (was_set and _is_own_stack(trial, case, register)):
+        return None
+    blame = first_read(trial, case, register)
+    if not blame.is_cause and trial.fault_in(case):
+        return None
+    kind, message = UNSET, f"it works only if r{register} happens to be 0; otherwise"
+    if was_set:
+        kind, message = HIDDEN_ARGUMENT, f"{relies_on(register)}; with another value there"
+    elif trial.fault_in(case):
+        message = f"it reads r{register} before it sets it; if that is not 0"
+    fault = fault._replace(kind=kind, message=f"{message}, {fault.message}")
+    marked = marked._replace(description=f"{case.description}, with a leftover in r{register}")
+    return Failure(marked, fault, blame, trial.inspection(fault))
+
+
+def relies_on(register: int) -> str:
+    return f"it relies on what its caller left in r{register}, which is not an argument"
 
 
 def _loss_of(trial: Trial, case: Case, register: int) -> Blame:
     return find_blame(trial.run_of(case), NotKept(register)) or Blame(trial.entry)
 
 
-def _unbalanced(trial: Trial, case: Case) -> Failure:
+def _unbalanced(trial: Trial, case: Case, popped: Sequence[int] = ()) -> Failure:
     outcome = trial.call(case)
     moved = signed(outcome.registers[SP] - outcome.before[SP])
     side = "lower" if moved < 0 else "higher"
     message = f"it returns with SP {abs(moved)} bytes {side} than it was"
+    if popped:
+        message += f", and so with the wrong values in {_names(popped)}"
     blame = _loss_of(trial, case, SP)
     if abs(moved) > _LARGEST_FRAME:
         message = f"it returns with SP at {outcome.registers[SP]:#x}, and not where it was"
@@ -168,15 +209,26 @@ def _unbalanced(trial: Trial, case: Case) -> Failure:
     return Failure(case, Fault("stack-changed", message), blame, ["print/x $sp"])
 
 
-def _not_kept(trial: Trial, case: Case, lost: list[int]) -> Failure:
-    for register in lost:
+def _names(registers: Iterable[int]) -> str:
+    return ", ".join(REGISTER_NAMES[number] for number in registers)
+
+
+def _not_kept(trial: Trial, case: Case, lost: list[int], free: list[int]) -> Failure:
+    """One that it relies on keeps its usual value, and comes last: that has its own finding."""
+    marked = [number for number in lost if number in free]
+    for register in marked:
         if failure := _saved_as_byte(trial, _marked(case, [register]), register):
             return failure
-    alone = _marked(case, lost[:1])
-    case = alone if lost[0] in _changed(trial.call(alone)) else _marked(case, lost)
-    names = ", ".join(REGISTER_NAMES[number] for number in lost)
-    fault = Fault("register-changed", f"it returns with {names} changed; r4-r11 must be kept")
-    return Failure(case, fault, _loss_of(trial, case, lost[0]), [f"print/x $r{lost[0]}"])
+    first, *rest = sorted(lost, key=lambda number: number not in free)
+    case = _marked(case, marked if _changed(trial.call(_marked(case, marked))) == lost else free)
+    blame = _loss_of(trial, case, first)
+    losses = {each.address: each for each in (_loss_of(trial, case, number) for number in rest)}
+    notes = (Note(*each[:2]) for at, each in losses.items() if each.advice and at != blame.address)
+    alone = _marked(case, [first] if first in free else [])
+    case = alone if first in _changed(trial.call(alone)) else case
+    message = f"it returns with {_names(lost)} changed; r4-r11 must be kept"
+    blame = blame._replace(notes=tuple(notes))
+    return Failure(case, Fault("register-changed", message), blame, [f"print/x $r{first}"])
 
 
 def _saved_as_byte(trial: Trial, case: Case, register: int) -> Failure | None:

@@ -10,7 +10,7 @@ from armsweeper.machine import Stop
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.blame.culprit import Blame
-from armsweeper.verify.blame.failing_run import FailingRun, Unfinished, Wrong
+from armsweeper.verify.blame.failing_run import FailingRun, Retest, Unfinished, Wrong
 from armsweeper.verify.blame.patching import Repair
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Callee, Case, Outcome
@@ -43,6 +43,18 @@ class Fault(NamedTuple):
     position: int | None = None  # of the first item that is wrong
     size: int = 0  # of all the faults of one kind, the least is shown
     wrong: Wrong | None = None  # where blame should start to look
+    aspect: str = ""  # tells apart faults of one kind that may have different causes
+    places: frozenset[int] = frozenset()  # of all the items that are wrong in this way
+    others: "tuple[Fault, ...]" = ()  # what else is wrong in the same case
+
+    @property
+    def sort(self) -> tuple[str, str]:
+        return self.kind, self.aspect
+
+    def separately(self) -> "list[Fault]":
+        """Each fault of the case, with the rest as its `others`."""
+        faults = [self._replace(others=()), *self.others]
+        return [each._replace(others=tuple(f for f in faults if f is not each)) for each in faults]
 
 
 class Failure(NamedTuple):
@@ -67,6 +79,7 @@ class Trial(ABC):
 
     spare_stack: int | None = None  # a second place for sp; None for some way below the first
     side_effects: frozenset[str] = frozenset()  # kinds left out if their line has another fault
+    independent: frozenset[str] = frozenset()  # aspects that are told even with no cause found
     suggests_repairs = True  # if not, a finding names the line but does not say how to mend it
     suspects: Sequence[int] | None = None  # where to try repairs; None for all the code that runs
 
@@ -136,14 +149,17 @@ class Trial(ABC):
         return self.attempt(case)[1]
 
     def has_failed(self, *kinds: str) -> bool:
-        return any(fault.kind in kinds for _, fault in self.failed)
+        return any(each.kind in kinds for _, f in self.failed for each in (f, *f.others))
 
     def run_of(self, case: Case) -> FailingRun:
         return FailingRun(self.runner.machine, partial(self.callee.call, case))
 
+    def retest(self, case: Case, fault: Fault) -> Retest:
+        return retest_for(self, case, fault)
+
     def find_blame(self, case: Case, fault: Fault) -> Blame | None:
         run = self.run_of(case)._replace(
-            retest=retest_for(self, case, fault),
+            retest=self.retest(case, fault),
             checked=partial(self.checked, case),
             byte_arrays=[each[:3] for each in case.extents if each.item_size == 1],
             unset=case.unset,
