@@ -73,7 +73,8 @@ class KomodoCpu(Cpu):
         super().__init__(memory, arm_const.UC_CPU_ARM_926)
         self._on_store = AT_DATA(self._intercept)
         # Always watch one byte: code that is translated with no hook will not call a later one.
-        self._watch([(0, 1), *((code.start, code.stop) for code in image.code)])
+        self._own_code = _merged([(0, 1), *((code.start, code.stop) for code in image.code)])
+        self._watch(self._own_code)
         self._watch_misaligned_words(image)
         self._hook(unicorn.UC_HOOK_EDGE_GENERATED, _AT_TRANSLATION(self._on_translation), 1, 0)
         # That hook is silent until some branch has been taken, so take one in the host's page.
@@ -122,6 +123,14 @@ class KomodoCpu(Cpu):
             self._seen_watched.update(instructions)
         if not any(start <= first and last <= end for start, end in self._code):
             self._watch([*self._code, (first, last)])
+
+    def forget_stray_code(self) -> None:
+        """Take data that was run by mistake to be data again, or each store to it stays slow."""
+        if stray := self._code.keys() - set(self._own_code):
+            self._forget_changed_code()
+            for start, end in stray:
+                self._uc.ctl_remove_cache(start, end)
+            self._watch(self._own_code)
 
     def _watch(self, ranges: list[tuple[int, int]]) -> None:
         self._code = {(start, end): self._ram[start:end] for start, end in _merged(ranges)}

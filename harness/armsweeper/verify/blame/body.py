@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import is_conditional
@@ -83,6 +83,9 @@ class Body:
         return Liveness(self.words, self.start)
 
 
+_body = lru_cache(maxsize=32)(Body)  # one routine is often searched for several faults
+
+
 def bodies_of(image: Image, addresses: Iterable[int], entry: int) -> dict[int, Body]:
     """The body that holds each address.
 
@@ -96,7 +99,7 @@ def bodies_of(image: Image, addresses: Iterable[int], entry: int) -> dict[int, B
     starts = [r.start for r in routines if r.header or r.start in certain or r is routines[0]]
     ends = [*starts[1:], routines[-1].end]
     indices = {address: bisect_right(starts, address) - 1 for address in addresses}
-    bodies = {index: Body(image, starts[index], ends[index]) for index in set(indices.values())}
+    bodies = {index: _body(image, starts[index], ends[index]) for index in set(indices.values())}
     return {address: bodies[index] for address, index in indices.items()}
 
 

@@ -11,7 +11,7 @@ _LUCKY = 12  # one passing run of this many may reach a wrong line, and come to 
 
 
 def rare_lines(failing: Sequence[FailingRun], passing: Sequence[FailingRun]) -> list[int]:
-    """Those that the first failing run reaches, and hardly a passing one. The likeliest come first."""
+    """Those that the first failing run reaches, and hardly a passing one; likeliest first."""
     if len(passing) < _ENOUGH_PASSING:
         return []
     usual = Counter(line for run in passing for line in _lines_reached(run))

@@ -8,7 +8,7 @@ Often several repairs pass. The best one undoes a common mistake, and leaves no 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import merge
 from itertools import combinations
 from operator import attrgetter
@@ -109,11 +109,9 @@ class Search:
     def _candidates(self) -> Iterator[Repair]:
         """The commonest mistakes first."""
         changes = [each for at in self._suspects for each in changes_at(self._bodies[at], at)]
-        lines = []
+        lines: list[Repair] = []
         for address in self._suspects[:_MOST_GAPS]:
-            body = self._bodies[address]
-            for gap in gaps.gaps_at(body, address):
-                lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+            lines += _lines_at(self._bodies[address], address)
         for body in dict.fromkeys(self._bodies.values()):
             lines += (each for each in renamings(body) if each.address in self._bodies)
         if self.retest.suspects is not None:
@@ -200,6 +198,15 @@ class Search:
             return f"{self._how(found.repair)}, fewer cases fail, but something else is wrong too"
         passing = f"all {count:,} cases pass" if count > 1 else "the test passes"
         return f"{self._how(found.repair)}, {passing}"
+
+
+@lru_cache(maxsize=_MOST_GAPS)
+def _lines_at(body: Body, address: int) -> list[Repair]:
+    """Those that could be added here, or moved here."""
+    lines: list[Repair] = []
+    for gap in gaps.gaps_at(body, address):
+        lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+    return lines
 
 
 def _repeated(changes: list[Repair]) -> Iterator[Repair]:

@@ -63,6 +63,21 @@ class Caller:
         self.mask = SPARE_MASK if self.own_mask is None else self.own_mask
         self.seed = self._find_seed()
         self._searches = 0
+        self.mends: dict[int, int] = {}  # words of code that the game is played with
+
+    def mend(self, words: Sequence[tuple[int, int]]) -> bool:
+        """From now on the program starts with these words in its code, if there is room."""
+        if any(address in self.mends for address, _ in words):
+            return False
+        self.mends.update(words)
+        self.runner.reset = self._changed(self.runner.reset, words)
+        return True
+
+    def _changed(self, snapshot: Snapshot, words: Sequence[tuple[int, int]]) -> Snapshot:
+        self.runner.restore(snapshot)
+        for address, word in words:
+            self.machine.memory.set_word(address, word)
+        return self.machine.snapshot()
 
     def next_budget(self) -> int:
         """Each search for a repair gets less, so that a file with many faults is still quick."""
@@ -132,10 +147,6 @@ class Caller:
     def callee(self, routine: str, changes: Sequence[tuple[int, int]] = ()) -> Callee:
         """`changes` are words to put in the code first, each with its address."""
         arrival = self.arrival(routine)
-        start, sp = arrival.snapshot, None if arrival.has_stack else SPARE_STACK
-        if changes:
-            self.runner.restore(start)
-            for address, word in changes:
-                self.machine.memory.set_word(address, word)
-            start = self.machine.snapshot()
+        start = self._changed(arrival.snapshot, changes) if changes else arrival.snapshot
+        sp = None if arrival.has_stack else SPARE_STACK
         return Callee(self.runner, self.program.labels[routine], start, sp)

@@ -1,6 +1,6 @@
 """Checking one file, from its name to its report."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 
 from armsweeper.assembler import Image, assemble
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
@@ -19,7 +19,7 @@ from armsweeper.verify.coursework.contract import (
     ROUTINES,
     square_names,
 )
-from armsweeper.verify.coursework.detours import all_failures
+from armsweeper.verify.coursework.detours import all_failures, repair_of
 from armsweeper.verify.coursework.generating import GenerateTrial, RanduTrial
 from armsweeper.verify.coursework.main_program import why_main_never_halts
 from armsweeper.verify.coursework.printing import ClearTrial, MaskedPrintTrial, PrintTrial
@@ -94,11 +94,8 @@ def check_image(image: Image, *, needs_dialect: bool = False) -> Report:
             cases[routine] = len(trial.passed) + len(trial.failed)
             warnings += (image.diagnostic(c.address, c.advice, "warning") for c in trial.cautions())
     if purpose.is_game(caller):
-        generator = trials.get(GENERATE)
-        seeds = generator.good_seeds() if isinstance(generator, GenerateTrial) else []
-        is_right = all(entry.finding.routine != PRINT_MASKED for entry in entries)
-        game = GameTrial(caller, seeds, prints_stars=PRINT_MASKED in cases and is_right)
-        entries += _game_entries(caller, game, [entry.finding for entry in entries])
+        game, found = _play(caller, trials, [entry.finding for entry in entries])
+        entries += found
         cases[GAME] = game.games
     else:
         warnings += _main_warnings(caller, cases.keys(), entries)
@@ -132,6 +129,27 @@ def _routine_entries(trial: CourseworkTrial) -> Iterator[ReportEntry]:
         command = commands.for_routine(shown_in, failure)
         finding = failure.finding(trial.image, trial.routine)
         yield ReportEntry(finding, failure.case.description, failure.fault.difference, command)
+
+
+def _play(
+    caller: Caller, trials: Mapping[str, CourseworkTrial], earlier: list[Finding]
+) -> tuple[GameTrial, list[ReportEntry]]:
+    """A routine that would stop the game is mended first, where a repair is known."""
+    generator, printer = trials.get(GENERATE), trials.get(PRINT_MASKED)
+    seeds = generator.good_seeds() if isinstance(generator, GenerateTrial) else []
+    blocking = _UNPLAYABLE if seeds else {*_UNPLAYABLE, "mine-count"}
+    mended = [
+        routine
+        for routine, trial in trials.items()
+        if trial.has_failed(*blocking) and (words := repair_of(trial)) and caller.mend(words)
+    ]
+    is_right = all(finding.routine != PRINT_MASKED for finding in earlier)
+    game = GameTrial(caller, seeds, prints_stars=bool(printer and printer.passed) and is_right)
+    entries = _game_entries(caller, game, [f for f in earlier if f.routine not in mended])
+    if mended:
+        once = f", with {' and '.join(mended)} mended"
+        entries = [entry._replace(case=entry.case and entry.case + once) for entry in entries]
+    return game, entries
 
 
 def _game_entries(caller: Caller, game: GameTrial, earlier: list[Finding]) -> list[ReportEntry]:

@@ -44,7 +44,7 @@ def _as_one_call(trial: CourseworkTrial, case: Case) -> Case | None:
 
 
 def for_game(caller: Caller, failure: GameFailure) -> str:
-    commands = []
+    commands = _setting(caller.mends.items())
     if failure.seed is not None and caller.seed is not None:
         commands.append(f"set {{int}}{caller.program.name_of(caller.seed)} = {failure.seed:#x}")
     end = (
@@ -63,6 +63,10 @@ def _debug_command(caller: Caller, commands: Iterable[str]) -> str:
     for command in ("check all off", *commands):
         words += ["-ex", command]
     return shell_line(*words)
+
+
+def _setting(words: Iterable[tuple[int, int]]) -> list[str]:
+    return [f"set {{int}}{address:#x} = {word:#x}" for address, word in words]
 
 
 def _typing(keys: bytes) -> list[str]:
@@ -103,6 +107,5 @@ def _arrival(trial: CourseworkTrial) -> Iterator[str]:
             yield "discard"
     if not arrival.has_stack:
         yield f"set $sp = {SPARE_STACK:#x}"
-    for address, word in trial.detour.words if trial.detour else ():
-        yield f"set {{int}}{address:#x} = {word:#x}"
+    yield from _setting(trial.detour.words if trial.detour else ())
     trial.runner.restore(arrival.snapshot)

@@ -3,7 +3,7 @@
 So the first fault is mended in memory, or stepped round, and the routine is tried again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from armsweeper.isa.conditions import condition_of
 from armsweeper.isa.edits import encode
@@ -37,10 +37,16 @@ def all_failures(trial: CourseworkTrial) -> Iterator[tuple[CourseworkTrial, Fail
             yield again, failure._replace(case=failure.case._replace(description=description))
 
 
+def repair_of(trial: CourseworkTrial) -> Sequence[tuple[int, int]]:
+    """The words of a repair that blame has found; none if it has found none."""
+    mutant = Patcher(trial.image).mutant(trial.repairs[0]) if trial.repairs else None
+    return mutant.words if mutant else ()
+
+
 def _detour(trial: CourseworkTrial, failure: Failure) -> Detour | None:
     address = failure.blame.address
-    if trial.repairs and (mutant := Patcher(trial.image).mutant(trial.repairs[0])):
-        return Detour(address, tuple(mutant.words), halts=False)
+    if words := repair_of(trial):
+        return Detour(address, tuple(words), halts=False)
     if failure.fault.kind != NEVER_RETURNS:
         return None
     halts = []

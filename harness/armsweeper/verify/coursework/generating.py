@@ -11,7 +11,6 @@ from armsweeper.isa.words import signed
 from armsweeper.machine import Stop
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.failing_run import WrongRegister
-from armsweeper.verify.blame.rare_lines import rare_lines
 from armsweeper.verify.coursework import contract
 from armsweeper.verify.coursework.caller import Caller
 from armsweeper.verify.coursework.contract import (
@@ -27,6 +26,7 @@ from armsweeper.verify.coursework.contract import (
     rows_of,
     square_name,
 )
+from armsweeper.verify.coursework.counting import Miscount
 from armsweeper.verify.coursework.miscounts import EDGES, judge_board
 from armsweeper.verify.coursework.trial import CourseworkTrial, Detour
 from armsweeper.verify.routine.call import Case, Outcome
@@ -243,7 +243,7 @@ class GenerateTrial(CourseworkTrial):
             if store.value == MINE:
                 layings.append(_Laying(square, store.pc, held[square]))
             held[square] = store.value
-        layers = {laying.address for laying in layings if laying.overwritten != MINE}
+        layers = {laying.address for laying in layings if laying.overwritten < MINE}
         return [laying for laying in layings if laying.address in layers]
 
     def _laid_again(self, case: Case) -> list[_Laying]:
@@ -257,21 +257,20 @@ class GenerateTrial(CourseworkTrial):
         for case, fault in sorted(short, key=lambda pair: pair[1].size)[:_EXAMINED]:
             yield from ((case, fault, laying) for laying in self._laid_again(case))
 
-    def is_symptom(self, fault: Fault) -> bool:
+    def is_symptom(self, case: Case, fault: Fault) -> bool:
         """A mine that has become 67 is no longer seen, and so is laid again.
 
         A mine that is laid twice, or is lost, leaves wrong counts around it.
         """
         if fault.kind == "mine-count":
-            is_unseen = all(laying.overwritten > MINE for *_, laying in self._duplicates())
-            return self.has_failed("count-on-mine") and is_unseen
+            again = self._laid_again(case) if self.has_failed("count-on-mine") else []
+            return bool(again) and all(laying.overwritten > MINE for laying in again)
         if fault.kind == "outside-board":
             return bool(fault.others and self.repairs)
-        if all(f.kind != "mine-count" for f in fault.others):
+        if not fault.places or fault.kind == "count-on-mine":
             return False
-        case = next(case for case, found in self.failed if found.difference is fault.difference)
         mines = self._mines(case)
-        return not mines or len(self._layings(case)) != len(mines)
+        return not mines or len(self._layings(case)) > len(mines)
 
     def refine(self, case: Case, fault: Fault) -> tuple[Case, Fault]:
         if fault.kind == "mine-count" and self._laid_again(case):
@@ -324,57 +323,9 @@ class GenerateTrial(CourseworkTrial):
                 return repaired
             store = self.last_store(case, self.caller.mask + 4 * fault.position)
             return Blame(store or self.entry, "this stores past the end of the board")
-        if repaired and repaired.is_cause:
+        if repaired and (repaired.is_cause or fault.kind != "count-on-mine"):
             return repaired
-        if fault.kind == "count-on-mine" and (store := self._likeliest_writer(case, fault)):
-            return Blame(store, "this adds to a square without first looking for a mine there")
-        return self._special_case(case, fault) or repaired or self._miscounter(case, fault)
-
-    def _alike(self, fault: Fault) -> list[tuple[Case, Fault]]:
-        each = ((case, one) for case, found in self.failed for one in found.separately())
-        return list(spread([pair for pair in each if pair[1].sort == fault.sort], _ENOUGH_LAYOUTS))
-
-    def _changes(self, case: Case) -> list[tuple[int, int]]:
-        """The square and the instruction, for each store that alters the board."""
-        held, changes = list(case.memory[self._board]), []
-        for store in self._stores(case):
-            square = (store.address - self._board) // 4
-            if store.value != held[square] and store.value not in (0, MINE):
-                changes.append((square, store.pc))
-            held[square] = store.value
-        return changes
-
-    def _likeliest_writer(self, case: Case, fault: Fault) -> int | None:
-        """Of the stores that altered the square, the one that most often alters a wrong one."""
-        wrong, right = Counter[int](), Counter[int]()
-        for other, found in [(case, fault), *self._alike(fault)]:
-            for square, store in self._changes(other):
-                (wrong if square in found.places else right)[store] += 1
-        writers = [store for square, store in self._changes(case) if square == fault.position]
-        return max(writers, key=lambda at: wrong[at] / (wrong[at] + right[at]), default=None)
-
-    def _special_case(self, case: Case, fault: Fault) -> Blame | None:
-        """Many solutions have code of its own for each edge and corner."""
-        spared = [c for c, f in self.failed if all(e.kind != fault.kind for e in (f, *f.others))]
-        failing = [case, *(other for other, _ in self._alike(fault))]
-        passing = spread(self.passed if len(self.passed) >= _ENOUGH_LAYOUTS else spared, _EXAMINED)
-        rare = rare_lines([*map(self.run_of, failing)], [*map(self.run_of, passing)])
-        changes = self._changes(case)
-        here = {store for square, store in changes if square == fault.position}
-        stores = {store for _, store in changes}
-        for wanted in (here, stores, self.code.calls):
-            if line := next((at for at in rare if at in wanted), None):
-                return Blame(line, "this runs only on the boards that come out wrong")
-        return None
-
-    def _miscounter(self, case: Case, fault: Fault) -> Blame:
-        if fault.kind == "missed-neighbour":
-            return self._last_count(case)
-        assert fault.position is not None
-        writer = self._likeliest_writer(case, fault) or self.entry
-        return Blame(
-            writer, f"this changed {square_name(fault.position)}: check the tests before it"
-        )
+        return Miscount(self, self._board, case, fault).blame()
 
     def _lost_mine(self, case: Case) -> Blame:
         mines, stores = self._mines(case), self._layings(case)
@@ -382,12 +333,6 @@ class GenerateTrial(CourseworkTrial):
             if square not in mines and (store := self.last_store(case, self._board + 4 * square)):
                 return Blame(store, f"this overwrote the mine at {square_name(square)}")
         return Blame(stores[-1].address, "the mines are laid here") if stores else Blame(self.entry)
-
-    def _last_count(self, case: Case) -> Blame:
-        counts = [store.pc for store in self._stores(case) if 0 < store.value <= MINES]
-        if not counts:
-            return Blame(self.entry, "no count is ever stored")
-        return Blame(counts[-1], "counts are stored here: check the tests of the edges before it")
 
     def inspection(self, fault: Fault) -> list[str]:
         array = self.caller.mask if fault.kind == "outside-board" else self._board

@@ -157,7 +157,7 @@ class InputTrial(CourseworkTrial):
             return None
         return case, Fault("no-prompt", "it does not print the prompt that it is given in r0")
 
-    def is_symptom(self, fault: Fault) -> bool:
+    def is_symptom(self, case: Case, fault: Fault) -> bool:
         accepts = self.has_failed("bad-line-accepted", "long-line-accepted")
         return fault.kind == "no-recovery" and accepts
 

@@ -259,7 +259,10 @@ class GameTrial:
             yield self._failure("ends-early", f"it ends when {name} is typed again")
             return
         counter = next(filter(self._counts, self._trace()), None)
-        silence = self._failure("no-complaint", f"it says nothing when {name} is typed again")
+        branches = self._program.branches
+        back = next((at for at in self._trace() if branches.get(at, at) < at), None)
+        note = Blame(back, "print a complaint before this asks again") if back else None
+        silence = self._failure("no-complaint", f"it says nothing when {name} is typed again", note)
         failure = self._uncover_all()[1]
         if (failure and failure.fault.message) != (known and known.fault.message):
             failure = failure or self._failure("", "it ends sooner than it otherwise does")

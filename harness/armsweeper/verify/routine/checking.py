@@ -9,6 +9,7 @@ from armsweeper.verify.routine.shrinking import shrink
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial
 
 _MOST_RUNAWAYS = 4
+_EXAMINED = 12  # faults of one sort, for one that does not just follow from another
 ROUTINE_WORK = 150_000_000  # a slow routine gets fewer cases
 _RUNAWAY_WORK = 3_000_000  # enough to see which way it went
 
@@ -30,9 +31,11 @@ def wrong_results(trial: Trial) -> Iterator[Failure]:
     told: dict[int, set[str]] = {}  # the kinds at each line
     for kind, aspect in dict.fromkeys(fault.sort for _, fault in faults):
         is_again = any(kind in kinds for kinds in told.values())
-        failure = _explained(trial, *next(f for f in faults if f[1].sort == (kind, aspect)))
-        if failure is None:
+        alike = [pair for pair in faults if pair[1].sort == (kind, aspect)][:_EXAMINED]
+        first = next((pair for pair in alike if not trial.is_symptom(*pair)), None)
+        if first is None:
             continue
+        failure = _explained(trial, *first)
         here = told.get(failure.blame.address, set())
         if kind in here or (here and kind in trial.side_effects):
             continue
@@ -58,13 +61,11 @@ def _try_cases(trial: Trial) -> None:
             break
 
 
-def _explained(trial: Trial, case: Case, fault: Fault) -> Failure | None:
+def _explained(trial: Trial, case: Case, fault: Fault) -> Failure:
     if fault.kind == NEVER_RETURNS:
         with trial.runner.limited(_RUNAWAY_WORK):
             lost_way = conventions.lost_way_back(trial, case, fault)
             return lost_way or Failure(case, fault, trial.locate(case, fault))
-    if trial.is_symptom(fault):
-        return None
 
     def attempt(smaller: Case) -> tuple[Case, Fault] | None:
         found = trial.fault_in(smaller)

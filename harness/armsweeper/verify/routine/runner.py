@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from armsweeper.machine import Machine, Snapshot, Stop
 from armsweeper.machine.cpu import Event
+from armsweeper.machine.komodo.cpu import KomodoCpu
 from armsweeper.machine.streams import StreamPosition
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.failing_run import Retest, Run
@@ -36,7 +37,9 @@ class Runner:
         if self.machine.memory.forget_unused(_RUNAWAY_PAGES):
             self.machine.cpu.forget_pages()
         self.type(b"")
-        if self._patch:
+        if self._patch is None:
+            self._forget_stray_code()
+        else:
             memory = self.machine.memory
             for address, word in self._patch.words:
                 # Elsewhere the patch is still there, and a store would make it part of snapshots.
@@ -89,6 +92,11 @@ class Runner:
                 yield
         finally:
             self._patch = None
+            self._forget_stray_code()
+
+    def _forget_stray_code(self) -> None:
+        if isinstance(self.machine.cpu, KomodoCpu):
+            self.machine.cpu.forget_stray_code()
 
     def retest(self, share_mended: Callable[[], float], usual_work: int) -> Retest:
         """For blame. A change often makes an endless loop, so it gets little more than usual."""

@@ -110,7 +110,7 @@ class Trial(ABC):
         """A fault that no single case shows."""
         return None
 
-    def is_symptom(self, fault: Fault) -> bool:
+    def is_symptom(self, case: Case, fault: Fault) -> bool:
         """Whether this only follows from another fault that was found."""
         return False
 
