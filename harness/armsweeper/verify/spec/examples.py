@@ -22,7 +22,7 @@ from armsweeper.verify.spec.mistakes import SpecError, time_limit
 from armsweeper.verify.spec.strategies import Variables
 
 _RESULT_REGISTERS = 4
-_INSTEAD_OF_RETURNING = {
+_INSTEAD_OF_RETURNING: dict[type, str] = {
     float: ": divide with `//`",
     str: ": for a character, use `ord`; for more text, print it or store it in a bytearray",
     **dict.fromkeys((list, bytes, bytearray), ": store it in an argument, as in `array[:] = ...`"),
