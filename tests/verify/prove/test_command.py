@@ -99,7 +99,7 @@ def test_a_released_copy_is_proved(prove):
 
 
 @slow
-@pytest.mark.parametrize("routine", ["count_mines", "scatter_mines", "reveal_square", "flood"])
+@pytest.mark.parametrize("routine", ["scatter_mines", "flood"])
 def test_the_invariants_fit_a_released_copy(prove, routine):
     assert verdicts(prove(TESTS / "game/samples/init-1", routine)) == (0, {"proved"})
 

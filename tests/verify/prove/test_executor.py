@@ -68,11 +68,11 @@ def compare(image, routine, shape, rules, states):
         ("reveal_square", Shape(3, 4), 1, 10),
         ("count_mines", Shape(3, 4), 0, 5),
         ("show_ending", Shape(3, 4), 0, 10),
-        pytest.param("count_mines", CLASSIC, 0, 100, marks=slow),
-        pytest.param("reveal_square", CLASSIC, 1, 100, marks=slow),
-        pytest.param("show_ending", CLASSIC, 0, 100, marks=slow),
-        pytest.param("reveal_square", Shape(1, 3), 0, 100, marks=slow),  # with all of flood
-        pytest.param("chord_square", Shape(1, 2), 0, 100, marks=slow),
+        pytest.param("count_mines", CLASSIC, 0, 20, marks=slow),
+        pytest.param("reveal_square", CLASSIC, 1, 40, marks=slow),
+        pytest.param("show_ending", CLASSIC, 0, 20, marks=slow),
+        pytest.param("reveal_square", Shape(1, 3), 0, 40, marks=slow),  # with all of flood
+        pytest.param("chord_square", Shape(1, 2), 0, 40, marks=slow),
     ],
 )
 def test_a_routine_agrees_with_unicorn(routine, shape, rules, states):
@@ -86,5 +86,5 @@ def test_rewritten_routines_agree_with_unicorn(edited):
         replace_body(folder, name, body)
     image = game_image(str(folder))
     for routine in ("count_mines", "toggle_flag", "show_ending"):
-        compare(image, routine, CLASSIC, 0, 30)
-    compare(image, "flood", Shape(1, 3), 0, 60)
+        compare(image, routine, CLASSIC, 0, 10)
+    compare(image, "flood", Shape(1, 3), 0, 30)

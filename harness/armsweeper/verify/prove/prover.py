@@ -102,7 +102,7 @@ class Prover:
             if failure := self._refuter.first_failure(calls):
                 reason = f"it is not always true that {obstacle}"
                 return result._replace(reason=reason, failure=failure)
-        elif isinstance(obstacle, NotApplicableError) or not theorem.has_one_answer:
+        elif not theorem.has_one_answer:
             return None
         if failure := self._refuter.any_failure(theorem.routine):
             return result._replace(reason=failure.fault.message, failure=failure)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from armsweeper.verify.blame.code import code_of
 from armsweeper.verify.prove.logic import (
+    all_of,
     unknown_below,
 )
 from armsweeper.verify.prove.position import CLASSIC, MODERN, any_position
@@ -73,6 +74,7 @@ def _flood_to_a_bound(proof: Proof, shape: Shape, start: int, zeros: tuple[int, 
         *(cells[index : index + 1] for index in block),
         *before.extent("squares_left", "state"),
     ]
+    proof.assume(all_of(before.mines.has(at) | before.has_true_count(at) for at in block))
 
     after = before.read(proof.call(before.start(square=start), start, writes=writes))
 
