@@ -90,12 +90,19 @@ def test_the_forms_assemble_and_the_page_fits_the_screen(topic, included_file, m
     assert max(map(len, terminal_page(topic, []))) <= WIDTH
 
 
+def sources_that_students_read():
+    course = ROOT / "harness" / "armsweeper" / "course"
+    for folder in (ROOT / "asm", ROOT / "examples", course):
+        yield from (path.read_text("utf-8") for path in folder.rglob("*.s"))
+    lessons = [path.read_text("utf-8") for path in course.rglob("*.md")]
+    assert lessons
+    yield from re.findall(r"^```asm\n(.*?)^```", "\n".join(lessons), re.M | re.S)
+
+
 def test_all_that_the_game_the_lessons_and_the_examples_use_has_a_page():
-    folders = ("asm", "harness/armsweeper/course", "examples")
     used, macros = set(), set()
-    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.s")):
-        text = path.read_text("utf-8")
-        dialect = detect(str(path), text.splitlines())
+    for text in sources_that_students_read():
+        dialect = detect("source.s", text.splitlines())
         used |= {(operation_in(line, dialect), dialect) for line in text.splitlines()}
         macros |= set(re.findall(r"\.macro\s+(\w+)", text))
     pages = {word: help_for(word, dialect) for word, dialect in used if word and word not in macros}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.disassembly import instruction_text
-from armsweeper.debugger.expressions import INT, CType, TypedValue, converted, read_memory
+from armsweeper.debugger.expressions import CHAR, INT, CType, TypedValue, converted, read_memory
 from armsweeper.debugger.floats import all_digits
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
@@ -62,6 +62,8 @@ def value_text(
     bits = value.number & (1 << 8 * size) - 1
     if size >= 4 and (letter == "f" or (value.type.is_float and not letter)):
         return all_digits(bits, size)
+    if value.type.target == CHAR and not letter and session.machine.memory.extent(bits):
+        return _string(session, bits)[0].replace(":\t", " ", 1)
     match letter or ("a" if value.type.is_address else "c" if size == 1 else ""):
         case "x" | "z":
             return f"0x{bits:0{2 * size if padded or letter == 'z' else 1}x}"

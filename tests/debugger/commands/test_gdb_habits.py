@@ -76,6 +76,8 @@ def run(tmp_path):
         ("p *(table+4)", "$1 = 2"),
         ("p (int*)table; p *($1+2)", "$2 = -3"),
         ("set ((short*)table)[2] += 5; p *(table+4)", "$1 = 7"),
+        ("p (char*)text", '<text> "hi"'),
+        ("p (char*)0", "$1 = 0x0"),
         ("p (long long)-1e12", "$1 = -1000000000000"),
         ("set *table = text; p **(char**)table", "$1 = 104 'h'"),
         ('b "p.s":13', "p.s:13"),
