@@ -1,3 +1,4 @@
+import gc
 import os
 import pathlib
 import shutil
@@ -20,6 +21,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "posix: is about POSIX itself, so Windows skips it")
+
+
+def pytest_collection_finish():
+    """Looking for garbage again and again among the imported modules took a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def pytest_runtest_setup(item):

@@ -156,9 +156,10 @@ def test_a_spec_is_read_as_editors_save_it(tmp_path, encoding):
 
 
 def test_a_function_that_never_ends_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(mistakes, "MAX_SECONDS", 0.1)
-    (tmp_path / "lab.py").write_text(HEAD + "@routine(n=1)\ndef f(n):\n    while n: abs(n)")
-    with pytest.raises(InputError, match=r"lab.py:5: error: .* still running .* in f\(n=1\)"):
+    monkeypatch.setattr(mistakes, "MAX_SECONDS", 1)  # time to reach the loop on a busy computer
+    endless = "import time\n@routine(n=1)\ndef f(n):\n    while n: time.sleep(0.01)"
+    (tmp_path / "lab.py").write_text(HEAD + endless)
+    with pytest.raises(InputError, match=r"lab.py:6: error: .* still running .* in f\(n=1\)"):
         load_specs(str(tmp_path / "lab.py"))
 
 
