@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from armsweeper.diagnostics import printable
-from armsweeper.system import WINDOWS
+from armsweeper.system import USES_POWERSHELL
 
 # PowerShell cuts a bare word that starts with a dash at its first dot or colon.
 _BARE_IN_POWERSHELL = re.compile(r"--?[A-Za-z][\w-]*|[\w./\\][\w./\\:+=-]*", re.ASCII)
@@ -14,7 +14,7 @@ _POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")  # curly ones end a string to
 
 
 def shell_line(*words: str) -> str:
-    return printable(powershell_line(*words) if WINDOWS else shlex.join(words))
+    return printable(powershell_line(*words) if USES_POWERSHELL else shlex.join(words))
 
 
 def powershell_line(*words: str) -> str:

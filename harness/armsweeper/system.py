@@ -1,20 +1,28 @@
 """All that differs between Windows and POSIX systems. The rest of the package is the same on both.
 
-Each function is written twice. What holds for both is said on the POSIX one.
+Most functions are written twice. What holds for both is said on the POSIX one.
 """
 
+import codecs
 import contextlib
 import errno
 import io
 import os
 import re
+import shlex
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 WINDOWS = sys.platform == "win32"
 LONGEST_WAIT = 0.2  # seconds. Ctrl-C may be noticed only after a wait, so no wait is long.
+
+
+def cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)  # a container may have fewer than there are
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
 
 if sys.platform != "win32":
     import select
@@ -22,12 +30,26 @@ if sys.platform != "win32":
     ENDING_SIGNALS: tuple[int, ...] = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
     MAX_WORKERS = 256
     OUTPUT_ENCODING: str | None = None  # the locale's
+    USES_POWERSHELL = False
+    KEYS_ARE_BYTES = True  # and not text
+    USUAL_EDITORS: tuple[str, ...] = ("nano", "vi")
+    VENV_PROGRAMS = "bin"  # the folder of a virtual environment that holds its Python
+    # None where Keystone cannot be compiled.
+    HOW_TO_GET_A_COMPILER: str | None = (
+        "`xcode-select --install`"
+        if sys.platform == "darwin"
+        else "`sudo apt install build-essential` (on Debian, Ubuntu or Raspberry Pi OS)"
+    )
 
     def is_terminal(descriptor: int) -> bool:
         return os.isatty(descriptor)
 
     def obey_escape_sequences(descriptor: int) -> None:
         """Make a terminal act on them, and not show them. These terminals always do."""
+
+    def terminal_filter() -> Callable[[bytes], bytes]:
+        """Makes each piece of one stream fit for a terminal. These terminals take any bytes."""
+        return lambda data: data
 
     def write_some(file: io.RawIOBase, data: memoryview) -> int:
         """How many bytes were taken, once there was room for any."""
@@ -93,6 +115,15 @@ if sys.platform != "win32":
         """The files that these words of a command line name. The shell has done the work."""
         return list(paths)
 
+    def split_command(command: str) -> list[str]:
+        """Raises ValueError if a quote is not closed."""
+        return shlex.split(command)
+
+    @contextlib.contextmanager
+    def ctrl_c_as_key(press: Callable[[], object]) -> Iterator[None]:
+        """On a full screen, call `press` if Ctrl-C comes as a signal. Here it is always a key."""
+        yield
+
 else:
     import _winapi
     import ctypes
@@ -103,6 +134,11 @@ else:
     ENDING_SIGNALS: tuple[int, ...] = ()  # a full screen gets Ctrl-C as a key
     MAX_WORKERS = 61  # Windows can wait for no more at once
     OUTPUT_ENCODING: str | None = "utf-8"  # Python would pick an old code page for a file
+    USES_POWERSHELL = True
+    KEYS_ARE_BYTES = False
+    USUAL_EDITORS: tuple[str, ...] = ("notepad",)
+    VENV_PROGRAMS = "Scripts"
+    HOW_TO_GET_A_COMPILER: str | None = None
 
     _kernel = ctypes.windll.kernel32
     _VIRTUAL_TERMINAL_PROCESSING = 4
@@ -124,6 +160,11 @@ else:
     def obey_escape_sequences(descriptor: int) -> None:
         mode = _console_mode(descriptor) or 0
         _kernel.SetConsoleMode(_handle(descriptor), mode | _VIRTUAL_TERMINAL_PROCESSING)
+
+    def terminal_filter() -> Callable[[bytes], bytes]:
+        """A console takes only whole characters."""
+        characters = codecs.getincrementaldecoder("utf-8")("replace")
+        return lambda data: characters.decode(data).encode()
 
     def write_some(file: io.RawIOBase, data: memoryview) -> int:
         try:
@@ -199,3 +240,15 @@ else:
             pattern = path.replace("[", "[[]")  # only * and ? are wild here
             expanded += sorted(glob.glob(pattern)) or [path]
         return expanded
+
+    def split_command(command: str) -> list[str]:
+        return shlex.split(command.replace("\\", "/"))
+
+    @contextlib.contextmanager
+    def ctrl_c_as_key(press: Callable[[], object]) -> Iterator[None]:
+        """Wine's console sends a signal."""
+        signal.signal(signal.SIGINT, lambda *_: press())
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

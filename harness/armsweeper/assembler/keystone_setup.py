@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+from armsweeper import system
 from armsweeper.diagnostics import Diagnostic, InputError
 
 REQUIREMENT = "keystone-engine==0.9.2"
@@ -41,7 +42,7 @@ def keystone_works() -> bool:
 class Installer:
     def __init__(self, scratch: Path, packages: Path) -> None:
         self._scratch, self._packages = scratch, packages
-        self._python = str(scratch / ("Scripts" if os.name == "nt" else "bin") / "python")
+        self._python = str(scratch / system.VENV_PROGRAMS / "python")
         _run(
             [sys.executable, "-m", "venv", str(scratch)],
             "Python cannot make a virtual environment. On Debian, Ubuntu and Raspberry Pi OS: "
@@ -130,7 +131,7 @@ def _package_folder() -> Path:
 
 
 def _require_compiler() -> None:
-    if os.name == "nt":
+    if system.HOW_TO_GET_A_COMPILER is None:
         raise InputError("Keystone needs the x64 version of Python on Windows: install that one")
     # macOS always has a program called c++, which fails until the real one is installed.
     compiler = shutil.which(os.environ.get("CXX", "c++").partition(" ")[0])
@@ -138,14 +139,10 @@ def _require_compiler() -> None:
         compiler and subprocess.run([compiler, "--version"], capture_output=True).returncode == 0
     )
     if not works or not shutil.which("make"):
-        cure = (
-            "`xcode-select --install`"
-            if sys.platform == "darwin"
-            else "`sudo apt install build-essential` (on Debian, Ubuntu or Raspberry Pi OS)"
-        )
         raise InputError(
             "Keystone has to be compiled here, and that needs a C++ compiler and make. "
-            f"Install them with {cure}, then run `armsweeper setup` again"
+            f"Install them with {system.HOW_TO_GET_A_COMPILER}, "
+            "then run `armsweeper setup` again"
         )
 
 

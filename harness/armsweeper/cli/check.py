@@ -14,13 +14,13 @@ from contextlib import closing
 from functools import partial
 
 from armsweeper.assembler import assemble
-from armsweeper.cli.options import number
+from armsweeper.cli.options import add_jobs_option
 from armsweeper.cli.watch import watch
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.ui.progress import progress_bar
 from armsweeper.verify import report
 from armsweeper.verify.report import Report
-from armsweeper.verify.workers import cores, in_order
+from armsweeper.verify.workers import in_order
 
 EXAMPLE = """\
 armsweeper check --spec lab.py answers.s --watch
@@ -36,12 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--spec", metavar="FILE", help="a Python file that says what each routine must do")
     add("--no-repairs", action="store_true", help="with --spec: do not suggest how to fix a line")
     add("--watch", action="store_true", help="check again whenever a file is saved")
-    add(
-        "--jobs",
-        type=number(1, 256),
-        metavar="N",
-        help="run N processes at once (default: one for each core)",
-    )
+    add_jobs_option(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print the results as JSON, for a script")
     add("--csv", action="store_true", help="print a table of marks, for a spreadsheet")
@@ -79,7 +74,7 @@ def _check_all(options: argparse.Namespace) -> int:
     checker = _Checker(options.spec, repairs=not options.no_repairs)
     for warning in checker.warnings:
         print(warning, file=sys.stderr)
-    jobs = min(options.jobs or cores(), len(paths))
+    jobs = min(options.jobs, len(paths))
     with progress_bar("Checking") as progress, closing(in_order(checker, paths, jobs)) as done:
         for checked in done:
             reports.append(checked)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from armsweeper.cli.options import add_asm_option, load_game, number, seed_number
+from armsweeper.cli.options import add_asm_option, add_jobs_option, load_game, number, seed_number
 from armsweeper.cli.watch import watch
 from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.diagnostics import InputError, printable
@@ -29,7 +29,6 @@ from armsweeper.verify.difftest.references import blaming, load_reference
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.difftest.words import PlayedWords
 from armsweeper.verify.report import counted
-from armsweeper.verify.workers import cores
 
 EXAMPLE = """\
 armsweeper difftest
@@ -66,12 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--watch", action="store_true", help="run again whenever a source file is saved")
     add("--long", action="store_true", help="try every layout and first move up to 4x4")
-    add(
-        "--jobs",
-        type=number(1, 256),
-        metavar="N",
-        help="run N processes at once (default: one for each core)",
-    )
+    add_jobs_option(parser)
     add_asm_option(parser)
     add(
         "--reference",
@@ -126,13 +120,12 @@ def _run_once(options: argparse.Namespace) -> int:
     plan = Plan(
         image, options.reference, options.seed, options.games, options.level, options.long, scope
     )
-    jobs = options.jobs or cores()
     facts: dict[str, Any] = {"version": JSON_VERSION, **dict.fromkeys(Tally._fields[:-1], 0)}
     facts |= {"mismatches": 0, "findings": []}
     if options.routine:
-        text = _routines(plan, jobs, options, facts)
+        text = _routines(plan, options, facts)
     else:
-        text = _whole_games(plan, jobs, options, facts) or _measures(plan, jobs, options, facts)
+        text = _whole_games(plan, options, facts) or _measures(plan, options, facts)
         text += _untested(plan, facts)
     facts["mismatches"] = len(facts["findings"])
     facts["seconds"] = round(time.perf_counter() - started, 3)
@@ -149,12 +142,10 @@ def _what_was_tried(facts: dict[str, Any]) -> str:
     return f"{facts['games']:,} random games{fixed}: {facts['moves']:,} moves"
 
 
-def _whole_games(
-    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
-) -> list[str]:
+def _whole_games(plan: Plan, options: argparse.Namespace, facts: dict[str, Any]) -> list[str]:
     """The report of the first mismatch, or nothing."""
     with progress_bar("Comparing") as progress:
-        tally = run_plan(plan, jobs, progress)
+        tally = run_plan(plan, options.jobs, progress)
     facts |= tally._asdict()
     if not (mismatch := facts.pop("mismatch")):
         return []
@@ -176,9 +167,7 @@ def _untested(plan: Plan, facts: dict[str, Any]) -> list[str]:
     ]
 
 
-def _routines(
-    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
-) -> list[str]:
+def _routines(plan: Plan, options: argparse.Namespace, facts: dict[str, Any]) -> list[str]:
     from armsweeper.cli.difftest_findings import routine_line, routine_results, tell_call
 
     results = routine_results(plan, options.routine)
@@ -190,7 +179,7 @@ def _routines(
         facts["findings"].append(finding)
     in_games = "untested"  # the status of a routine that has no contract
     if not failures and not all(result.cases for result in results.values()):
-        lines = _whole_games(plan, jobs, options, facts)
+        lines = _whole_games(plan, options, facts)
         text, in_games = (["", *lines], "failed") if lines else ([], "passed")
     facts["cases"] = {name: result.cases for name, result in results.items()}
     statuses = facts["routines"] = {
@@ -200,9 +189,7 @@ def _routines(
     return [*(routine_line(name, results[name], statuses[name]) for name in results), *text]
 
 
-def _measures(
-    plan: Plan, jobs: int, options: argparse.Namespace, facts: dict[str, Any]
-) -> list[str]:
+def _measures(plan: Plan, options: argparse.Namespace, facts: dict[str, Any]) -> list[str]:
     if options.coverage is None and not options.mutate:
         return []
     with progress_bar("Measuring coverage") as progress, blaming(plan.reference):
@@ -216,7 +203,7 @@ def _measures(
         text += [*measured.table(), ""]
     if options.mutate:
         with progress_bar("Mutating") as progress:
-            game, solver = mutation.score(plan, measured.reaches, jobs, progress)
+            game, solver = mutation.score(plan, measured.reaches, options.jobs, progress)
         summaries = []
         for prefix, title, score in (("solver_", "solver", solver), ("", "game", game)):
             survivors = [mutant_as_json(plan.image, mutant) for mutant in score.survivors]

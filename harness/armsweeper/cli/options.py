@@ -10,6 +10,7 @@ from armsweeper.assembler import Image
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, RULES, Settings, draw_seed
 from armsweeper.game.source import game_image
+from armsweeper.system import cores
 
 _SIZE = ("rows", "cols", "mines")
 GAME_OPTIONS = ("level", *_SIZE, "seed", "board", "rules", "no_guess")
@@ -43,6 +44,11 @@ def add_dialect_option(parser: argparse.ArgumentParser) -> None:
         choices=("gnu", "komodo"),
         help="the kind of assembly (default: found from the source)",
     )
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    meaning = "run N processes at once (default: one for each core)"
+    parser.add_argument("--jobs", type=number(1, 256), default=cores(), metavar="N", help=meaning)
 
 
 def add_game_options(parser: argparse.ArgumentParser) -> None:

@@ -19,11 +19,11 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from armsweeper.assembler.errors import did_you_mean, quoted
-from armsweeper.cli.options import add_asm_option, load_game, number
+from armsweeper.cli.options import add_asm_option, add_jobs_option, load_game, number
 from armsweeper.diagnostics import InputError, printable
 from armsweeper.program.image import Image
 from armsweeper.shell import shell_line
-from armsweeper.verify.workers import cores, in_order
+from armsweeper.verify.workers import in_order
 
 if TYPE_CHECKING:
     from armsweeper.verify.prove.prover import Result
@@ -49,12 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="prove only the theorems about this routine (may be repeated)",
     )
     add("--list", action="store_true", help="print the theorems, and prove nothing")
-    add(
-        "--jobs",
-        type=number(1, 256),
-        metavar="N",
-        help="run N processes at once (default: one for each core)",
-    )
+    add_jobs_option(parser)
     add(
         "--seconds",
         type=number(1, 10**6),
@@ -152,7 +147,7 @@ def _results(
 
         load_reference(options.reference)  # a bad one is refused now, not after the proofs
     prover = partial(Prover, image, options.seconds, options.reference)
-    return in_order(prover, names, options.jobs or cores(), apart=True)
+    return in_order(prover, names, options.jobs, apart=True)
 
 
 @contextmanager
@@ -210,7 +205,7 @@ def _mutants(
 
     jobs = mutants_for(image, (result for result in results if result.verdict == "proved"))
     with progress_bar("Mutating") as progress:
-        found = survey(image, jobs, options.jobs or cores(), progress)
+        found = survey(image, jobs, options.jobs, progress)
     text, facts["mutants"] = [""], found.mutants
     for key, fate in (("survivors", "still proved"), ("undecided", "out of time")):
         facts[key] = [mutant_as_json(image, mutant) for mutant in getattr(found, key)]

@@ -5,11 +5,11 @@ Raspberry Pi, it is compiled, which takes a few minutes and needs a C++ compiler
 """
 
 import argparse
-import os
 import sys
 
 from armsweeper.assembler.keystone_setup import installer, keystone_works
-from armsweeper.cli.options import number
+from armsweeper.cli.options import add_jobs_option
+from armsweeper.system import cores
 from armsweeper.ui.progress import progress_bar
 
 EXAMPLE = "armsweeper setup\narmsweeper setup --compile --jobs 1"
@@ -19,28 +19,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--compile", action="store_true", help="compile Keystone even if a ready-made one works"
     )
-    parser.add_argument(
-        "--jobs",
-        type=number(1, 256),
-        metavar="N",
-        help="run N compilers at once (default: one for each core)",
-    )
+    add_jobs_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     if options.compile or not keystone_works():
-        install(options.compile, options.jobs)
+        install(options.jobs, must_compile=options.compile)
     print("Keystone works, and armsweeper is ready.")
     return 0
 
 
-def install(must_compile: bool = False, jobs: int | None = None) -> None:
+def install(jobs: int, *, must_compile: bool = False) -> None:
     print("Fetching Keystone.", file=sys.stderr)
     with installer() as keystone:
         if must_compile or not keystone.install_wheel():
             print("Compiling Keystone. This takes a few minutes, once.", file=sys.stderr)
             with progress_bar("Compiling") as progress:
-                keystone.compile(jobs or os.cpu_count() or 1, progress)
+                keystone.compile(jobs, progress)
 
 
 def offer() -> bool:
@@ -51,5 +46,5 @@ def offer() -> bool:
     answer = sys.stdin.readline()
     if not answer or answer.strip().lower() not in ("", "y", "yes"):
         return False
-    install()
+    install(cores())
     return True

@@ -5,7 +5,6 @@ stream's "not yet" for its end. Every command gets these instead, as `sys.stdout
 """
 
 import argparse
-import codecs
 import contextlib
 import functools
 import io
@@ -49,15 +48,13 @@ class _Output(_Stream):
 
     def __init__(self, usual: TextIO) -> None:
         super().__init__(usual)
-        self._characters = codecs.getincrementaldecoder("utf-8")("replace")
+        self._fit_for_terminal = system.terminal_filter()
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        rest = memoryview(data)
-        if system.WINDOWS and self._is_terminal:  # a console takes only whole characters
-            rest = memoryview(self._characters.decode(data).encode())
+        rest = memoryview(self._fit_for_terminal(data) if self._is_terminal else data)
         try:
             while rest:
                 rest = rest[system.write_some(self._file, rest) :]

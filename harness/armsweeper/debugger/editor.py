@@ -1,7 +1,6 @@
 """Opening the user's editor at a line."""
 
 import os
-import shlex
 import shutil
 import subprocess
 from pathlib import PurePath
@@ -10,7 +9,6 @@ from armsweeper import system
 from armsweeper.assembler.errors import quoted
 from armsweeper.diagnostics import InputError, Location
 
-_USUAL_EDITORS = ("notepad",) if system.WINDOWS else ("nano", "vi")
 _PLUS_LINE = ("+{line}", "{file}")  # as vi, nano, emacs and most others take it
 _ARGUMENTS = {
     **dict.fromkeys(("code", "codium", "code-insiders"), ("--goto", "{file}:{line}")),
@@ -26,7 +24,7 @@ def editor_command(location: Location) -> list[str]:
     """No shell reads it, so a file's name stays a name. Raises InputError."""
     setting = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip()
     if not setting and system.is_terminal(0):
-        setting = next(filter(shutil.which, _USUAL_EDITORS), "")
+        setting = next(filter(shutil.which, system.USUAL_EDITORS), "")
     if not setting:
         raise InputError(f"no editor is chosen: {_ADVICE}")
     name, *options = _words(setting)
@@ -42,7 +40,7 @@ def _words(setting: str) -> list[str]:
     if shutil.which(setting):  # a path with spaces in it, and no quotes
         return [setting]
     try:
-        return shlex.split(setting.replace("\\", "/") if system.WINDOWS else setting)
+        return system.split_command(setting)
     except ValueError:
         raise InputError(f"a quote is not closed in {quoted(setting)}: {_ADVICE}") from None
 

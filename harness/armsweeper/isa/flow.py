@@ -43,6 +43,11 @@ def branches_to_itself(word: int) -> bool:
     return word >> 28 != 15 and word << 4 & MASK == BRANCH_TO_ITSELF << 4 & MASK
 
 
+def is_yield_or_wfe(word: int) -> bool:
+    """With any condition."""
+    return word & 0x0FFFFFFF in (0x0320F001, 0x0320F002)
+
+
 def branch_target(word: int, address: int) -> int | None:
     """Where a `b` or `bl` at this address goes."""
     branch = decode_loosely(word)

@@ -14,7 +14,6 @@ import unicorn
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uc_tlb_entry, uclib
 
-from armsweeper.isa.conditions import ALWAYS
 from armsweeper.isa.registers import CPSR as CPSR
 from armsweeper.isa.registers import FPSCR, S0
 from armsweeper.isa.registers import LR as LR
@@ -38,7 +37,6 @@ _REGISTER_IDS |= {S0 + number: arm_const.UC_ARM_REG_S0 + number for number in ra
 # translations ignore a new one. Each start looks it up, so the TLB hook leaves its page out.
 _NEVER = 0xFFFFFFFF
 _LAST_HOOKED = 0xFFFFEFFF
-_YIELD_AND_WFE = (0xE320F001, 0xE320F002)
 
 # What Unicorn passes to a hook. C lets us leave out the last arguments, and each costs time.
 HookKind = Literal["block", "code", "write", "access", "invalid"]
@@ -182,11 +180,11 @@ class Cpu:
 
     def _yielded(self, start: int, begun: int) -> bool:
         """Unicorn stops after `yield` and `wfe` as if the next instruction were undefined."""
-        from armsweeper.isa.edits import with_condition  # slow to import, and seldom needed
+        from armsweeper.isa.flow import is_yield_or_wfe  # slow to import, and seldom needed
 
         pc = self.register(PC)
         before = int.from_bytes(self.memory.view(pc - 4, 4), "little")
-        if with_condition(before, ALWAYS) not in _YIELD_AND_WFE:
+        if not is_yield_or_wfe(before):
             return False
         if not self._counting:  # only a count can tell whether the next one really is undefined
             self.set_counting(True)

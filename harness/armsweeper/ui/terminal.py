@@ -16,7 +16,7 @@ from armsweeper import system
 
 def run_on_terminal(app: App[None]) -> int:
     """The exit status: the app's own, or 128 and the number of the signal that ended it."""
-    if not system.WINDOWS:  # where keys arrive as text
+    if system.KEYS_ARE_BYTES:
         _decode_keys_leniently()
     for name in ("COLUMNS", "LINES"):  # Textual would believe them, and miss every resize
         os.environ.pop(name, None)
@@ -37,13 +37,8 @@ async def _run(app: App[None]) -> None:
     loop = asyncio.get_running_loop()
     for number in system.ENDING_SIGNALS:
         loop.add_signal_handler(number, _end, app, number)
-    if system.WINDOWS:  # Ctrl-C should come as a key, but Wine's console sends a signal
-        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(_press_ctrl_c, app))
-    try:
+    with system.ctrl_c_as_key(lambda: loop.call_soon_threadsafe(_press_ctrl_c, app)):
         await app.run_async()
-    finally:
-        if system.WINDOWS:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _press_ctrl_c(app: App[None]) -> None:

@@ -30,11 +30,6 @@ class _Outcome(NamedTuple):
     error: BaseException | None = None
 
 
-def cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # a container may have fewer than there are
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
-
-
 def in_order(
     make_worker: Callable[[], Callable[[Job], Result]],
     jobs: Iterable[Job],

@@ -6,14 +6,13 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from armsweeper.debugger.trace.checks import CALLEE_SAVED
 from armsweeper.verify.blame.body import unsaved
 from armsweeper.verify.blame.failing_run import FailedCheck, NotKept, Retest, Unfinished
 from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.blame.ownership import instructions_under
 
 if TYPE_CHECKING:
-    from armsweeper.verify.routine.call import Case, Outcome
+    from armsweeper.verify.routine.call import Case
     from armsweeper.verify.routine.trial import Fault, Trial
 
 # Work is counted in instructions.
@@ -33,11 +32,6 @@ def retest_for(trial: Trial, case: Case, fault: Fault) -> Retest:
     return retest._replace(suggests=trial.suggests_repairs, earlier=trial.repairs)
 
 
-def _lost(outcome: Outcome) -> set[int]:
-    kept = CALLEE_SAVED if outcome.returned else ()
-    return {number for number in kept if outcome.registers[number] != outcome.before[number]}
-
-
 class _Retester:
     """Nearly every change fails the first case, so the others cost little."""
 
@@ -52,7 +46,7 @@ class _Retester:
         self._limit, self._long_runs = 3 * usual_work + _SPARE_WORK, _LONG_RUNS
         # A repair may leave a second mistake with the registers, but must not make one.
         about_registers = self._is_checked or isinstance(fault.wrong, NotKept)
-        self._may_lose = set() if about_registers else _lost(outcome)
+        self._may_lose = set() if about_registers else set(outcome.lost_registers)
         if not about_registers:
             own = instructions_under(trial.image, trial.callee.label, ())
             self._may_lose |= unsaved(trial.code.words[address] for address in own)
@@ -128,7 +122,7 @@ class _Retester:
     def _loses_registers(self, case: Case) -> bool:
         self._extra_work += _CASE_WORK
         with self._runner.limited(self._limit):
-            return not _lost(self._trial.call(case)) <= self._may_lose
+            return not self._may_lose.issuperset(self._trial.call(case).lost_registers)
 
     def _share_mended(self) -> tuple[float, int]:
         others, end = self._others, self.work() + _ALL_CASES_WORK
