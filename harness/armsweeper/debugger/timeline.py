@@ -76,7 +76,6 @@ class Timeline:
         self._run_start = 0
         self._leaving = 0  # the depth of the call whose end we wait for
         self._reported: int | None = None  # the step of a finding that must not stop us again
-        tracer.calls.on_return.append(self._on_return)
 
     def use_breakpoints(self, points: Iterable[Breakpoint]) -> None:
         enabled = [point for point in points if point.enabled]
@@ -153,10 +152,14 @@ class Timeline:
     def _run(self, count: int, leaving: int) -> tuple[Stop, tuple[Hit, ...]]:
         hooks, self._changes, self._run_start = self._hooks, [], self._machine.steps
         hooks.live, self._leaving = True, leaving
+        if leaving:  # listening to every return has its cost
+            self._tracer.calls.on_return.append(self._on_return)
         try:
             stop = self._tracer.run(count)
         finally:
-            hooks.live, self._leaving = False, 0
+            hooks.live = False
+            if leaving:
+                self._tracer.calls.on_return.remove(self._on_return)
         hits = self._changes + hooks.changed()
         if self._machine.steps != self._run_start and stop is not Stop.EXITED:
             hits += hooks.reached()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from armsweeper.debugger.trace.dataflow import bits, data_flow
 from armsweeper.isa.conditions import is_conditional
+from armsweeper.isa.decoding import CACHED_WORDS
 from armsweeper.isa.flow import NOPS, Flow, branch_target, flow, is_floating_point, link_value
 from armsweeper.isa.registers import LR, PC, S0, SP
 from armsweeper.machine import Machine
@@ -82,7 +83,7 @@ class _BlockEnd:
     conditional: bool
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(slots=True)
 class _Block:
     size: int
     end: _BlockEnd | None
@@ -163,8 +164,8 @@ class CallStack:
             action()
 
     def _read_block(self, address: int, size: int) -> _Block:
-        words = map(self._machine.memory.word_or_zero, range(address, address + size, 4))
-        sets_floats = self._uses_floats and any(map(_sets_kept_floats, words))
+        code = self._machine.memory.view(address & -4, size & -4) if self._uses_floats else b""
+        sets_floats = any(_sets_kept_floats(word) for (word,) in struct.iter_unpack("<I", code))
         return _Block(size, self._decode(address + size - 4), address in self.code, sets_floats)
 
     def _decode(self, address: int) -> _BlockEnd | None:
@@ -232,7 +233,7 @@ class CallStack:
             caller = caller.parent
         stackless = caller.stackless + 1 if sp == caller.sp else 0
         packed = _PACKED.pack(*registers)
-        depth, floats = caller.depth + 1, self.read_floats()
+        depth, floats = caller.depth + 1, self._floats or self.read_floats()
         frame = Frame(caller, target, end.next, self._due, sp, packed, depth, stackless, floats)
         self.frame = frame
         for on_call in self.on_call:
@@ -270,6 +271,7 @@ def _has_kept_floats(image: Image) -> bool:
     return any(_sets_kept_floats(word) for _, word in image.instructions())
 
 
+@lru_cache(CACHED_WORDS)
 def _sets_kept_floats(word: int) -> bool:
     if not is_floating_point(word):
         return False
