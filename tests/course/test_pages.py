@@ -12,7 +12,8 @@ from armsweeper.course.specs import ARGUMENTS
 from armsweeper.isa.words import MASK
 from armsweeper.verify.difftest.routines.guest import Guest
 from armsweeper.verify.routine.call import Callee
-from armsweeper.verify.routine.invocation import case_for, parse_invocation
+from armsweeper.verify.routine.invocation import case_for
+from armsweeper.verify.routine.parsing import parse_invocation
 from armsweeper.verify.routine.runner import Runner
 
 ASSEMBLY = [lesson for lesson in LESSONS if not lesson.is_python]

@@ -12,6 +12,7 @@ from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from armsweeper.machine import Machine, Stop
 from armsweeper.ui.sessions import game_session
+from marks import slow
 
 SETTINGS = Settings(5, 5, 3, seed=3)
 MOVES = ["c3", "flag a1", "hint", "quit"]
@@ -73,7 +74,7 @@ def many_checkpoints(monkeypatch):
 
 
 @pytest.mark.usefixtures("many_checkpoints")
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [slow(0), slow(1), 2])
 @pytest.mark.parametrize(
     ("make", "points"),
     [(the_game, ["break flush", "watch square b2"]), (the_echo, ["break again", "watch *last"])],

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -6,6 +7,7 @@ from armsweeper.game.annotate import Annotator
 from armsweeper.game.board import MINE
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, RULES, Settings
+from marks import slow
 
 
 @st.composite
@@ -22,9 +24,17 @@ def games(draw):
     return game, draw(st.lists(move | move | move | noise, max_size=30))
 
 
-@settings(max_examples=150)
-@given(games())
-def test_the_engines_print_and_hold_the_same_after_every_line(engine, game):
+@pytest.mark.parametrize("count", [40, slow(150)])
+def test_the_engines_print_and_hold_the_same_after_every_line(engine, count):
+    @settings(max_examples=count)
+    @given(games())
+    def agree(game):
+        compare_after_every_line(engine, game)
+
+    agree()
+
+
+def compare_after_every_line(engine, game):
     setup, lines = game
     expected = reference.Game(*setup[:5])
     assert engine.start(setup) == expected.screen()

@@ -25,7 +25,7 @@ from armsweeper.verify.blame.mutator import Mutant
 from armsweeper.verify.difftest import mutation
 from armsweeper.verify.difftest.campaign import Plan, Tally, run_plan
 from armsweeper.verify.difftest.coverage import Measured, line_of
-from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.references import load_reference, reporting_errors
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.difftest.words import PlayedWords
 from armsweeper.verify.report import counted
@@ -157,7 +157,7 @@ def _whole_games(plan: Plan, options: argparse.Namespace, facts: dict[str, Any])
 
 
 def _untested(plan: Plan, facts: dict[str, Any]) -> list[str]:
-    with blaming(plan.reference):
+    with reporting_errors(plan.reference):
         words = PlayedWords(plan.image, load_reference(plan.reference)).untested
     facts["untested"] = list(dict.fromkeys(word.text.strip() for word in words))
     return [
@@ -192,7 +192,7 @@ def _routines(plan: Plan, options: argparse.Namespace, facts: dict[str, Any]) ->
 def _measures(plan: Plan, options: argparse.Namespace, facts: dict[str, Any]) -> list[str]:
     if options.coverage is None and not options.mutate:
         return []
-    with progress_bar("Measuring coverage") as progress, blaming(plan.reference):
+    with progress_bar("Measuring coverage") as progress, reporting_errors(plan.reference):
         measured = Measured(plan, progress)
     text = []
     if options.coverage is not None:

@@ -14,7 +14,11 @@ from armsweeper.verify.difftest import report, saving
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.case import Mismatch
 from armsweeper.verify.difftest.diagnosis import diagnose
-from armsweeper.verify.difftest.references import blaming, edited_reference_in, load_reference
+from armsweeper.verify.difftest.references import (
+    edited_reference_in,
+    load_reference,
+    reporting_errors,
+)
 from armsweeper.verify.difftest.routines.tester import (
     CallFailure,
     RoutineResult,
@@ -31,7 +35,7 @@ def routine_results(plan: Plan, names: list[str]) -> dict[str, RoutineResult]:
     for name in names:
         require_routine(plan.image, name)
     rules = load_reference(plan.reference)
-    with blaming(plan.reference):
+    with reporting_errors(plan.reference):
         tester = RoutineTester(plan.image, rules, plan.scope)
         return {name: tester.test(name) for name in dict.fromkeys(names)}
 
@@ -55,7 +59,7 @@ def tell_call(image: Image, failure: CallFailure, options: argparse.Namespace) -
 
 
 def tell_mismatch(plan: Plan, mismatch: Mismatch, options: argparse.Namespace) -> Told:
-    with blaming(plan.reference):
+    with reporting_errors(plan.reference):
         diagnosis = diagnose(plan.image, load_reference(plan.reference), mismatch, plan.scope)
     record = _saved(lambda: saving.save(plan.image, diagnosis, options.out))
     command = saving.next_command(diagnosis, options.asm, record)

@@ -143,3 +143,8 @@ def why_missing(name: str) -> str | None:
         f"`{name}` is part of the C library, but is not provided here. Write it yourself, "
         "or build the program with gcc; docs/c-library.md lists the functions that there are"
     )
+
+
+def name_in_c(function: str) -> str:
+    """gcc calls `__isoc99_scanf` where the source says `scanf`."""
+    return function.removeprefix("__isoc99_")

@@ -81,9 +81,9 @@ def program_session(
 
 def call_session(load: Callable[[], Image], call: str) -> Session:
     """At the first instruction of a routine, with everything as it is in a test of that call."""
-    from armsweeper.verify.routine import invocation
+    from armsweeper.verify.routine import invocation, parsing
 
-    image, parsed = load(), invocation.parse_invocation(call)
+    image, parsed = load(), parsing.parse_invocation(call)
     start = partial(invocation.start_traced, parsed)
     session = Session(image, plugin=squares_of(image), reassemble=load, start=start)
     session.notices += invocation.where_arguments_are(parsed, session.machine)

@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from commands import Terminal
+from marks import slow
 
 termios = pytest.importorskip("termios", reason="it is about POSIX")
 
@@ -56,7 +57,7 @@ def test_a_win_by_mouse_a_resize_and_a_loss_by_keys(board):
         assert_restored(terminal)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, slow(signal.SIGHUP)])
 def test_a_signal_restores_the_terminal(number):
     with Terminal() as terminal:
         terminal.wait_for(PROMPT)

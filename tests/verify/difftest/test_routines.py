@@ -13,7 +13,7 @@ from armsweeper.game import reference
 from armsweeper.game.source import builtin_folder, game_image
 from armsweeper.verify.difftest.references import load_reference
 from armsweeper.verify.difftest.routines.tester import CONTRACTS, RoutineTester
-from armsweeper.verify.routine.invocation import parse_invocation
+from armsweeper.verify.routine.parsing import parse_invocation
 from commands import armsweeper, words_of
 from game_edits import bodies_in, replace_body
 from marks import slow

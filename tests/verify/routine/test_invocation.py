@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from armsweeper.diagnostics import InputError
 from armsweeper.testing import signed
-from armsweeper.verify.routine.invocation import Invocation, parse_invocation
+from armsweeper.verify.routine.invocation import Invocation
+from armsweeper.verify.routine.parsing import parse_invocation
 
 text = st.text("a'\"\\\n\x1bé€😀$")
 values = st.one_of(signed, st.lists(signed), text, st.binary(), st.binary().map(bytearray))

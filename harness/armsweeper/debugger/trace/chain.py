@@ -285,7 +285,8 @@ class _Search:
         for result in effect.results:
             if result.register & answered:
                 needed |= result.sources
-                loads += [result.memory] if result.memory else []
+                if result.memory:
+                    loads.append(result.memory)
             elif result.register << _DECIDING & answered:  # `vmrs` only passes on a comparison
                 needed |= (result.sources & 1 << FP_FLAGS) << _DECIDING
         self._sources[key] = needed, loads
@@ -296,12 +297,12 @@ class _Search:
 
     def _add(self, step: int, pc: int, role: Role, answered: int, stored: range) -> None:
         link = self.links.get(pc)
-        if link is not None and link.role is not Role.SKIPPED:
-            link.turns += role is not Role.SKIPPED
-            return
-        if link is not None and role is Role.SKIPPED:
-            link.turns += 1
-            return
+        if link is not None:
+            was_skipped, is_skipped = link.role is Role.SKIPPED, role is Role.SKIPPED
+            if was_skipped == is_skipped:
+                link.turns += 1
+            if is_skipped or not was_skipped:
+                return
         if link is None and len(self.links) == self._max_links:
             self.is_cut = True
             return

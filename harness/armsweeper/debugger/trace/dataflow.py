@@ -33,7 +33,7 @@ def results_of(function: Function) -> int:
     return bits((S0, S0 + 1) if function.provider in _GIVE_A_DOUBLE else function.result_registers)
 
 
-class Result(NamedTuple):
+class Destination(NamedTuple):
     """One register, or one piece of memory, that an instruction sets."""
 
     register: int  # its bit, or 0 for memory
@@ -42,8 +42,8 @@ class Result(NamedTuple):
 
 
 class DataFlow(NamedTuple):
-    results: tuple[Result, ...]
-    stores: tuple[Result, ...]
+    results: tuple[Destination, ...]
+    stores: tuple[Destination, ...]
     writes: int
     reads: int  # for any purpose but the condition
     address: int  # the registers that give an access its address
@@ -66,9 +66,9 @@ def data_flow(word: int) -> DataFlow | None:
     results = []
     for number, term in terms.assignments.items():
         memory = next((loaded[load] for load in term.loads if load in loaded), range(0))
-        results.append(Result(1 << number, bits(term.registers), memory))
+        results.append(Destination(1 << number, bits(term.registers), memory))
     stores = [
-        Result(0, bits(store.value.registers), piece(index, store.size))
+        Destination(0, bits(store.value.registers), piece(index, store.size))
         for index, store in enumerate(terms.stores)
     ]
     reads = address = bits(terms.address_registers)

@@ -14,7 +14,7 @@ from armsweeper.isa.flow import Flow, flow, load_or_store
 from armsweeper.isa.instructions import DataProcessing, LoadStore, ShiftedRegister
 from armsweeper.isa.registers import FLAGS, PC, S0, register_name
 from armsweeper.machine import Machine
-from armsweeper.program.c_library import BACK_IN_QSORT
+from armsweeper.program.c_library import BACK_IN_QSORT, name_in_c
 from armsweeper.program.image import Image
 
 _LOOP_WINDOW = 5000  # instructions, in which the turn before this one is looked for
@@ -27,7 +27,7 @@ def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str,
     register = violation.register if loss.copy_of is None else loss.copy_of
     is_flag = register in FLAGS
     name = "the flags" if is_flag else register_name(register)
-    reader = f"`{_plain_name(loss.passed_to)}`" if loss.passed_to else "this"
+    reader = f"`{name_in_c(loss.passed_to)}`" if loss.passed_to else "this"
     message = f"{reader} reads {name}"
     if register != violation.register:
         message = f"{reader} reads {register_name(violation.register)}, which comes from {name}"
@@ -57,18 +57,14 @@ def lost_value(violation: Violation, loss: Loss, machine: Machine) -> tuple[str,
     )
 
 
-def _plain_name(function: str) -> str:
-    return function.removeprefix("__isoc99_")
-
-
 def _callee_name(machine: Machine, entry: int) -> str:
-    return "qsort" if entry == BACK_IN_QSORT else _plain_name(routine_name(machine.image, entry))
+    return "qsort" if entry == BACK_IN_QSORT else name_in_c(routine_name(machine.image, entry))
 
 
 def missed_buffer(
     violation: Violation, overrun: Overrun, replay: Replay
 ) -> Work[tuple[str, Cause]]:
-    user = f"`{_plain_name(overrun.function)}`" if overrun.function else "this"
+    user = f"`{name_in_c(overrun.function)}`" if overrun.function else "this"
     place = _place(violation, overrun.buffer, replay.twin.image)
     message = f"{user} {'writes' if overrun.is_write else 'reads'} {place}"
     if overrun.buffer.freed_from:
@@ -137,7 +133,9 @@ def _place(violation: Violation, buffer: Buffer, image: Image) -> str:
         bytes_used = "1 byte" if violation.size == 1 else f"{violation.size:,} bytes"
         return f"{bytes_used} at offset {offset:,}, {side} of {block}"
     count, size = buffer.size // buffer.item_size, buffer.item_size
-    unit = {1: "byte", 2: "halfword", 4: "word"}.get(size, "item") + "s" * (count != 1)
+    unit = {1: "byte", 2: "halfword", 4: "word"}.get(size, "item")
+    if count != 1:
+        unit += "s"
     index = max(offset, buffer.size) // size if offset >= 0 else offset // size
     return f"`{buffer.name}[{index}]`, {side} of its {count} {unit}"
 

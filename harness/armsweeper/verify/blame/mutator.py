@@ -35,9 +35,7 @@ class Mutant(NamedTuple):
     address: int
     change: str  # condition, immediate, register, operation or removal
     word: int
-    others: tuple[
-        tuple[int, int], ...
-    ] = ()  # further addresses and words, for a line that is added
+    others: tuple[tuple[int, int], ...] = ()  # more addresses and words, for an added line
 
     @property
     def words(self) -> tuple[tuple[int, int], ...]:

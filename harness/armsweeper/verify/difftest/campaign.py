@@ -11,7 +11,7 @@ from armsweeper.assembler import Image
 from armsweeper.verify.difftest import exhaustive
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.quick import QuickComparer
-from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.references import load_reference, reporting_errors
 from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.traced import TracedComparer
@@ -97,7 +97,7 @@ class _Worker:
 
     def __call__(self, batch: Batch) -> Tally:
         self.quick.moves = self.traced_cases = 0
-        with blaming(self.plan.reference):
+        with reporting_errors(self.plan.reference):
             if batch.suite == "random":
                 tally = self._random(batch.numbers)
             elif batch.suite == "scripted":

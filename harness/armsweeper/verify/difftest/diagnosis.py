@@ -42,6 +42,7 @@ from armsweeper.verify.difftest.scope import EVERYTHING, Omissions
 from armsweeper.verify.difftest.scripted import scripted_cases
 from armsweeper.verify.difftest.shrink import smallest
 from armsweeper.verify.difftest.traced import TracedComparer
+from armsweeper.verify.spec.judging import first_difference
 
 _SHRINK_STEPS, _TRACED_SHRINK_STEPS = 150_000_000, 2_000_000  # each some seconds
 _TRACED_LOOP_STEPS = 300_000  # enough of an endless loop to see where it turns
@@ -255,8 +256,7 @@ class _Inquiry:
         if repaired := self._blame(None):
             return self._at(repaired)
         printed, expected = map(guest_bytes, self.mismatch.texts or ("", ""))
-        differing = (i for i in range(len(printed)) if printed[i : i + 1] != expected[i : i + 1])
-        offset = next(differing, len(printed) - 1)
+        offset = min(first_difference(printed, expected), len(printed) - 1)
         for step, addresses in self.traced.written:
             if 0 <= offset < len(addresses):
                 store = self.tracer.last_write(addresses[offset], 1, step)

@@ -11,7 +11,7 @@ from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.comparer import Comparer
 from armsweeper.verify.difftest.coverage import Reach, line_of
 from armsweeper.verify.difftest.quick import QuickComparer
-from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.references import load_reference, reporting_errors
 from armsweeper.verify.difftest.traced import TracedComparer
 from armsweeper.verify.workers import in_order
 
@@ -64,7 +64,7 @@ class _MutantTester:
         reaches = [reach for reach in self.reaches if address in reach.addresses]
         if in_solver(self.plan.image, address):
             reaches = [reach for reach in reaches if reach.steps <= _LONG_CASE] or reaches
-        with blaming(self.plan.reference):
+        with reporting_errors(self.plan.reference):
             alive = [mutant for mutant in group if self._survives_bare(mutant, reaches)]
             # A mutant that plays correctly may still break a routine's header.
             quarter = len(reaches) // 4

@@ -43,7 +43,7 @@ def load_reference(path: str | None) -> ModuleType:
     loader = _EditedFileLoader(path)
     spec = importlib.machinery.ModuleSpec("edited_reference", loader, origin=path)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    with blaming(path):
+    with reporting_errors(path):
         loader.exec_module(module)
     for name in ("Game", "annotate"):
         if not callable(getattr(module, name, None)):
@@ -70,7 +70,7 @@ def edited_reference_in(folder: str) -> str | None:
 
 
 @contextmanager
-def blaming(path: str | None) -> Iterator[None]:
+def reporting_errors(path: str | None) -> Iterator[None]:
     """Turn an exception into a message about the edited reference's line, if there is one."""
     try:
         yield

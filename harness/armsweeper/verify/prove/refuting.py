@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from armsweeper.diagnostics import InputError
 from armsweeper.program.image import Image
-from armsweeper.verify.difftest.references import blaming, load_reference
+from armsweeper.verify.difftest.references import load_reference, reporting_errors
 from armsweeper.verify.difftest.routines.tester import CallFailure, RoutineTester
 from armsweeper.verify.routine.invocation import Invocation
 
@@ -13,13 +13,14 @@ from armsweeper.verify.routine.invocation import Invocation
 class Refuter:
     def __init__(self, image: Image, reference: str | None) -> None:
         self._reference, rules = reference, load_reference(reference)
-        with blaming(reference):
+        with reporting_errors(reference):
             self._tester = RoutineTester(image, rules)
         self._tested: dict[str, CallFailure | None] = {}
 
     def first_failure(self, calls: Iterable[Invocation]) -> CallFailure | None:
         for call in calls:
-            with blaming(self._reference), suppress(InputError):  # the contract does not cover it
+            # An InputError means that the contract does not cover this call.
+            with reporting_errors(self._reference), suppress(InputError):
                 if failure := self._tester.test_call(call).failure:
                     return failure
         return None
@@ -27,6 +28,6 @@ class Refuter:
     def any_failure(self, routine: str) -> CallFailure | None:
         """Among difftest's own calls. A loop's broken invariant, for one, suggests no call."""
         if routine not in self._tested and routine in self._tester.contracts:
-            with blaming(self._reference):
+            with reporting_errors(self._reference):
                 self._tested[routine] = self._tester.test(routine).failure
         return self._tested.get(routine)

@@ -3,13 +3,12 @@
 A test and the debugger both set it up from here, so they see just the same machine.
 """
 
-import ast
 import struct
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.assembler.errors import did_you_mean
 from armsweeper.debugger.trace.bounds import GUARD, Buffer
 from armsweeper.debugger.trace.calls import KEPT_FLOATS
 from armsweeper.debugger.trace.tracer import Tracer
@@ -27,7 +26,7 @@ MAX_BUFFER_BYTES = 256 * 1024  # for all the arguments of one call
 _ROOM_FOR_ARGV = 2 * PAGE
 _DIRTY_STACK = b"\xa5" * 256
 _LEFTOVER_FLAGS = 0b0011 << 28  # C and V
-_STDIN = "stdin"
+STDIN = "stdin"
 
 
 class Invocation(NamedTuple):
@@ -41,7 +40,7 @@ class Invocation(NamedTuple):
         statements = [str(self.after)] if self.after else []
         statements += (f"{label}={literal(value)}" for label, value in self.variables.items())
         if self.stdin:
-            statements.append(f"{_STDIN}={literal(self.stdin)}")
+            statements.append(f"{STDIN}={literal(self.stdin)}")
         arguments = (f"{name}={literal(value)}" for name, value in self.arguments.items())
         return "; ".join([*statements, f"{self.label}({', '.join(arguments)})"])
 
@@ -197,58 +196,3 @@ def variable_bytes(machine: Machine, label: str, value: Value) -> tuple[int, byt
         message = f"`{label}` must be a variable with room for {len(data)} bytes"
         raise InputError(image.diagnostic(address, message))
     return address, data
-
-
-def parse_invocation(text: str) -> Invocation:
-    """The reverse of `str`. An argument need not be named. Nothing in the text is run."""
-    try:
-        statements = ast.parse(text.strip()).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        statements = []
-    invocation, variables = None, dict[str, Value]()
-    for statement in statements:
-        match statement:
-            case ast.Assign([ast.Name(label)], value):
-                variables[label] = _value(label, value)
-            case ast.Expr(ast.Call(ast.Name(label)) as call):
-                stdin = variables.pop(_STDIN, "")
-                if not isinstance(stdin, str):
-                    raise InputError(f'`{_STDIN}` must be text, as in {_STDIN}="12\\n"')
-                invocation = Invocation(label, dict(_arguments(call)), variables, stdin, invocation)
-                variables = {}
-            case _:
-                invocation = None
-                break
-    if invocation is None or variables:
-        raise InputError(f"{quoted(text)} is not a call: write one like `sort([3, 1, 2], 3)`")
-    return invocation
-
-
-def _arguments(call: ast.Call) -> Iterator[tuple[str, Value]]:
-    named = [(f"argument {number}", node) for number, node in enumerate(call.args, 1)]
-    named += [(keyword.arg or "**", keyword.value) for keyword in call.keywords]
-    total = 0
-    for name, node in named:
-        value = _value(name, node)
-        total += len(as_bytes(value)) + 2 * GUARD
-        if total > 2 * MAX_BUFFER_BYTES:
-            raise InputError("the arguments are too large: the limit is 256 KiB")
-        yield name, value
-
-
-def _value(name: str, node: ast.expr) -> Value:
-    match node:
-        case ast.Call(ast.Name("bytearray"), [ast.Constant(bytes() as content)]):
-            return bytearray(content)
-        case ast.Call(ast.Name("bytearray"), [ast.Constant(int() as size)]):
-            if size > MAX_BUFFER_BYTES:
-                raise InputError(f"`{name}` is too large: the limit is 256 KiB")
-            return bytearray(size)
-    try:
-        value: Value = ast.literal_eval(node)
-    except (ValueError, TypeError):
-        message = f"`{name}` must be a number, a list of numbers, a string or a bytearray(...)"
-        raise InputError(message) from None
-    if problem := why_unfit(value):
-        raise InputError(f"`{name}` {problem}")
-    return value

@@ -62,7 +62,8 @@ class _Retester:
     def _others(self) -> list[tuple[Case, Fault | None]]:
         """Each with the fault that it had; None if it passed. A runaway ended the trial early."""
         trial = self._trial
-        tried = [*trial.failed, *((case, None) for case in trial.passed)]
+        tried: list[tuple[Case, Fault | None]] = [*trial.failed]
+        tried += ((case, None) for case in trial.passed)
         runaways = [fault for _, fault in trial.failed if isinstance(fault.wrong, Unfinished)]
         if runaways:
             untried = islice(trial.cases(), len(tried), _MOST_CASES)

@@ -48,6 +48,11 @@ def lost_register(outcome: Outcome) -> Fault | None:
     return Fault("registers", message, wrong=NotKept(lost[0]))
 
 
+def first_difference(one: bytes, other: bytes) -> int:
+    """Its offset. If there is none, the length of the shorter."""
+    return min([*_differing(one, other), len(one), len(other)])
+
+
 def _differing(expected: bytes, actual: bytes) -> list[int]:
     return [
         at for at, (one, other) in enumerate(zip(expected, actual, strict=False)) if one != other
@@ -139,7 +144,7 @@ def _wrong_output(machine: Machine, expected: bytes, actual: bytes) -> Iterator[
     wanted, got = map(machine.platform.output_text, (expected, actual))
     if wanted == got:
         return
-    offset = next(iter(_differing(expected, actual)), min(len(expected), len(actual)))
+    offset = first_difference(expected, actual)
     start = expected.rfind(b"\n", 0, offset) + 1
     wanted_line, got_line = (_line_at(output, start, offset) for output in (expected, actual))
     message = f"it prints {got_line}, not {wanted_line}"

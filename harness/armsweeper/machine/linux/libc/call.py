@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from armsweeper.isa.registers import SP
-from armsweeper.program.c_library import Function
+from armsweeper.isa.words import signed
+from armsweeper.program.c_library import Function, name_in_c
 from armsweeper.program.image import PAGE
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ class LibraryCall:
         raise self.error(pointer, problem)
 
     def error(self, argument: Argument, problem: str) -> CallError:
-        name = self.function.name.removeprefix("__isoc99_")
+        name = name_in_c(self.function.name)
         subject = f"`{argument.purpose}` in `{name}`" if argument.purpose else f"`{name}`"
         return CallError(f"{subject} {problem}")
 
@@ -136,7 +137,7 @@ def not_an_address(pointer: Argument) -> str:
     register = place if place.startswith("r") else "r0"
     cure = f"pass the address (`ldr {register}, =label`), not the value that is stored there"
     if value < 16 * PAGE or value >= (1 << 32) - 16 * PAGE:
-        return f"{place} holds the number {value - (value >> 31 << 32)}: {cure}"
+        return f"{place} holds the number {signed(value)}: {cure}"
     return f"{place} holds {value:#x}, where there is no memory: {cure}"
 
 

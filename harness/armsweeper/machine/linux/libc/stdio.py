@@ -232,7 +232,9 @@ def fgets(call: LibraryCall) -> Result:
         if size > 1 and reader.at_end():
             return 0
         reader.limit = reader.position + size - 1
-        line = reader.take(_LINE) + b"\n" * reader.accept(b"\n")
+        line = reader.take(_LINE)
+        if reader.accept(b"\n"):
+            line += b"\n"
         call.store(call.argument(0), line + b"\0")
     return call.registers[0]
 

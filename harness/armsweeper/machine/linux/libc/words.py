@@ -9,6 +9,7 @@ from armsweeper.machine.call_words import QUOTED_BYTES, Names, character, quoted
 from armsweeper.machine.linux.libc import printing, scanning
 from armsweeper.machine.linux.libc.call import CallError, LibraryCall, Variadic, is_leftover
 from armsweeper.machine.linux.libc.variables import STREAM_NAMES, STREAMS
+from armsweeper.program.c_library import name_in_c
 from armsweeper.program.image import PAGE
 
 _MOST_SHOWN = 12  # arguments
@@ -20,7 +21,7 @@ def as_c(call: LibraryCall, names: Names) -> str:
     shown = list(islice(_arguments(call, names), _MOST_SHOWN + 1))
     if len(shown) > _MOST_SHOWN:
         shown[-1] = "…"
-    return f"{call.function.name.removeprefix('__isoc99_')}({', '.join(shown)})"
+    return f"{name_in_c(call.function.name)}({', '.join(shown)})"
 
 
 def _arguments(call: LibraryCall, names: Names) -> Iterator[str]:

@@ -19,6 +19,7 @@ from armsweeper.verify.difftest.routines.drawing import Drawer, Drawn
 from armsweeper.verify.difftest.routines.guest import Guest, UnmetError, require
 from armsweeper.verify.routine.invocation import literal
 from armsweeper.verify.routine.trial import Difference, Fault
+from armsweeper.verify.spec.judging import first_difference
 
 WRONG_OUTPUT = "output"
 _KEPT = (*VARIABLES, "squares", "rules", "no_guess")  # unless a contract says otherwise
@@ -163,10 +164,7 @@ class Promise:
             yield Fault("stray write", "it puts more in `output` than there is room for")
         if actual == expected:
             return
-        differing = (
-            at for at in range(len(actual)) if actual[at : at + 1] != expected[at : at + 1]
-        )
-        at, wrong = next(differing, len(actual)), None
+        at, wrong = first_difference(actual, expected), None
         if written <= at < len(actual):
             address = guest.labels["output"] + at - written
             wrong = WrongMemory([WrongBits(address, 0xFF, "the first character that differs")])
