@@ -129,6 +129,7 @@ def test_a_copy_without_hints_is_told_so(broken_copy):
 
 
 def test_line_mode_imports_nothing_that_it_does_not_need():
+    game_image()  # into the cache, since assembling it needs more
     command = [sys.executable, "-X", "importtime", *ARMSWEEPER[1:], "--seed", "7"]
     imports = subprocess.run(command, input="d4\n", capture_output=True, text=True).stderr
     assert "game.session" in imports

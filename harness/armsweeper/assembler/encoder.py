@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.diagnostics import KeystoneMissing
+from armsweeper.wording import quoted
 
 _BATCH = 256  # a call costs as much as twenty instructions
 _ORIGIN = 0x1000_0000  # far enough from zero for any branch backwards

@@ -1,6 +1,5 @@
 """The assembler's errors and warnings, and the list that collects them."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from armsweeper.diagnostics import Diagnostic, InputError, Location
@@ -8,7 +7,6 @@ from armsweeper.program.image import Severity, Sources, about_line
 
 MAX_ERRORS = 50
 MAX_CALLERS_SHOWN = 4
-MAX_NAMES_COMPARED = 2000
 _SEMICOLON = " (`;` separates statements in GNU syntax: start a comment with `@`)"
 
 
@@ -84,18 +82,3 @@ class Problems:
         callers = list(dict.fromkeys(origin.callers))
         del callers[MAX_CALLERS_SHOWN - 1 : -1]  # the outermost call always stays
         return about_line(self._sources, origin.location, callers, message, severity)
-
-
-def quoted(text: str) -> str:
-    return f"`{text}`" if len(text) <= 60 else f"`{text[:57]}...`"
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """The end of a message that suggests the nearest known word, or nothing."""
-    from difflib import get_close_matches  # slow to import, and only errors need it
-
-    alike = [name for name in known if abs(len(name) - len(word)) <= 3 and len(name) <= 60]
-    spellings = {name.lower(): name for name in alike[:MAX_NAMES_COMPARED]}
-    shuffled = [name for name in spellings if sorted(name) == sorted(word.lower())]
-    near = get_close_matches(word.lower(), shuffled or spellings, n=1, cutoff=0.6)
-    return f"; did you mean `{spellings[near[0]]}`?" if near else ""

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
+from armsweeper.wording import quoted
 
 MAX_TERMS = 200  # operands, unary operators and brackets; it keeps every tree shallow
 

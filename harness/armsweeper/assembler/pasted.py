@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import FatalError, LineError, OddSpacing, quoted
+from armsweeper.assembler.errors import FatalError, LineError, OddSpacing
+from armsweeper.wording import quoted
 
 _CAUSE = "as text pasted from a PDF or a web page often has"
 

@@ -3,13 +3,14 @@
 import argparse
 import os
 
-from armsweeper.assembler import Image, assemble_program
+from armsweeper.assembler import assemble_program
 from armsweeper.cli.options import add_asm_option, add_dialect_option, load_game, with_warnings
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import write_output
 from armsweeper.machine import platform_for
 from armsweeper.machine.linux.platform import Linux
 from armsweeper.program.elf import executable
+from armsweeper.program.image import Image
 from armsweeper.program.listing import listing, memory_image
 from armsweeper.shell import not_an_option, shell_line
 

@@ -4,11 +4,12 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 
-from armsweeper.assembler import Image, assemble
+from armsweeper.assembler import assemble
 from armsweeper.cli.options import GAME_OPTIONS, refuse_together, with_warnings
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.game.source import game_image
+from armsweeper.program.image import Image
 from armsweeper.ui import sessions
 
 

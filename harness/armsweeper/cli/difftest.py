@@ -28,7 +28,7 @@ from armsweeper.verify.difftest.coverage import Measured, line_of
 from armsweeper.verify.difftest.references import load_reference, reporting_errors
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.difftest.words import PlayedWords
-from armsweeper.verify.report import counted
+from armsweeper.wording import counted
 
 EXAMPLE = """\
 armsweeper difftest

@@ -26,7 +26,7 @@ from armsweeper.verify.difftest.routines.tester import (
     require_routine,
 )
 from armsweeper.verify.difftest.scope import uses_solver
-from armsweeper.verify.report import counted
+from armsweeper.wording import counted
 
 Told = tuple[list[str], dict[str, object]]  # one finding, as lines of text and for JSON
 

@@ -97,6 +97,6 @@ def _exit_without_command(word: str) -> NoReturn:
     parser.add_argument("--version", action="version", version=f"armsweeper {__version__}")
     parser.add_argument("command", nargs="?", metavar="COMMAND", help="one of the above")
     parser.parse_args([word])
-    from armsweeper.assembler.errors import did_you_mean
+    from armsweeper.wording import did_you_mean
 
     parser.error(f"there is no command `{word}`{did_you_mean(word, COMMANDS)}")

@@ -6,10 +6,10 @@ import re
 import sys
 from collections.abc import Callable
 
-from armsweeper.assembler import Image
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.game.settings import LEVELS, MAX_COLS, MAX_ROWS, RULES, Settings, draw_seed
 from armsweeper.game.source import game_image
+from armsweeper.program.image import Image
 from armsweeper.system import cores
 
 _SIZE = ("rows", "cols", "mines")

@@ -18,12 +18,12 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.cli.options import add_asm_option, add_jobs_option, load_game, number
 from armsweeper.diagnostics import InputError, printable
 from armsweeper.program.image import Image
 from armsweeper.shell import shell_line
 from armsweeper.verify.workers import in_order
+from armsweeper.wording import did_you_mean, quoted
 
 if TYPE_CHECKING:
     from armsweeper.verify.prove.prover import Result

@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.conditions import CONDITION_NUMBERS
+from armsweeper.wording import did_you_mean, quoted
 
 LESSONS_FOLDER = Path(__file__).parent / "lessons"
 _ANY_CONDITION = "movlt"  # the lesson that has this word teaches conditions on all instructions

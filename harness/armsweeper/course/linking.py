@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from armsweeper.assembler import Image, assemble_sources
+from armsweeper.assembler import assemble_sources
 from armsweeper.course.curriculum import LESSONS, LESSONS_FOLDER, TOGGLE_MARK, Lesson
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.source import builtin_folder
+from armsweeper.program.image import Image
 
 Source = tuple[str, bytes]  # a path, and what is in the file
 

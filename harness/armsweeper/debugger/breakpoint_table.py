@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.debugger import locations
 from armsweeper.debugger.breakpoints import Breakpoint
 from armsweeper.debugger.expressions import Compiled, CType, as_test, memory_at
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.program.image import Image
+from armsweeper.wording import quoted
 
 
 class BreakpointTable:

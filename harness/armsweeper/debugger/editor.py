@@ -6,8 +6,8 @@ import subprocess
 from pathlib import PurePath
 
 from armsweeper import system
-from armsweeper.assembler.errors import quoted
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.wording import quoted
 
 _PLUS_LINE = ("+{line}", "{file}")  # as vi, nano, emacs and most others take it
 _ARGUMENTS = {

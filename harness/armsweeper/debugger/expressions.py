@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import LineError, did_you_mean, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Binary, Expression, Grammar, Unary, parse
 from armsweeper.debugger.floats import KINDS, float_register_named
 from armsweeper.debugger.locations import labels_named
@@ -22,6 +22,7 @@ from armsweeper.isa.registers import FPSCR, LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.machine.memory import UnmappedError
+from armsweeper.wording import did_you_mean, quoted
 
 
 class CType(NamedTuple):

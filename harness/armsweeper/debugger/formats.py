@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.debugger.expressions import CHAR, INT, CType, TypedValue, converted, read_memory
 from armsweeper.debugger.floats import all_digits
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.words import MASK
+from armsweeper.wording import quoted
 
 MAX_UNITS = 10_000  # in one `x`
 MAX_STRING = 200

@@ -5,11 +5,10 @@ import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from armsweeper.assembler import Image
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.diagnostics import InputError, Location
 from armsweeper.isa.flow import branch_target
-from armsweeper.program.image import Symbol
+from armsweeper.program.image import Image, Symbol
+from armsweeper.wording import did_you_mean, quoted
 
 _LINE = re.compile(r"(?:(.+):\s*)?([0-9]{1,9})|([-+][0-9]{1,9})")
 _QUOTED = re.compile(r"""(["'])(.+)\1\s*(:.*)?""")

@@ -6,7 +6,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.debugger import locations
 from armsweeper.debugger.backtrace import BacktraceLine, backtrace
 from armsweeper.debugger.console import ProgramConsole
@@ -22,6 +21,7 @@ from armsweeper.isa.words import MASK
 from armsweeper.machine import Machine
 from armsweeper.program.image import Image
 from armsweeper.program.routines import Routine
+from armsweeper.wording import quoted
 
 
 class Session:

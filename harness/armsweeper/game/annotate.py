@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from armsweeper.assembler import Image
 from armsweeper.game.grids import Grids
 from armsweeper.game.source import require
 from armsweeper.machine import Machine
+from armsweeper.program.image import Image
 
 _BAND_BYTES = 1 << 18  # a large board goes to the guest's stack a band of rows at a time
 STEPS_A_SQUARE = 1000  # beyond this, an edited routine is taken to be in an endless loop

@@ -1,12 +1,12 @@
 """Dealing boards without playing them, by calling the guest's `lay_mines`."""
 
-from armsweeper.assembler import Image
 from armsweeper.diagnostics import InputError
 from armsweeper.game.board import Board
 from armsweeper.game.engine import MOVE_LIMIT, Engine
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import require
+from armsweeper.program.image import Image
 
 
 class NoBoardError(InputError):

@@ -1,10 +1,10 @@
 """The ARM engine: the game's executable, started and typed at as on Linux."""
 
-from armsweeper.assembler import Image
 from armsweeper.game.board import PLAYING, Board, board_reader
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image, require_settings
 from armsweeper.machine import Machine, Stop
+from armsweeper.program.image import Image
 
 MOVE_LIMIT = 2_000_000_000  # instructions; the longest search for a no-guess board takes far fewer
 

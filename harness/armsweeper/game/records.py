@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from armsweeper.assembler import Image
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.files import MEBIBYTE, decode_lines, encoding_of, read_bytes
 from armsweeper.game.settings import RULES, Layout, Settings
+from armsweeper.program.image import Image
 
 VERSION = 1
 MAX_BYTES = 16 * MEBIBYTE

@@ -2,10 +2,11 @@
 
 import os
 
-from armsweeper.assembler import Image, assemble
+from armsweeper.assembler import assemble
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import VARIABLES
 from armsweeper.game.settings import Settings
+from armsweeper.program.image import Image
 
 CONTRACT_VERSION = 1
 _LABELS = ("_start", "cells", *VARIABLES)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from armsweeper.assembler import Dialect, Image, assemble_program
+from armsweeper.assembler import Dialect, assemble_program
 from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import printable
@@ -12,6 +12,7 @@ from armsweeper.game.records import Record, fingerprint
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image, require_settings
 from armsweeper.machine import platform_for
+from armsweeper.program.image import Image
 from armsweeper.ui.squares import GameSquares, squares_of
 
 

@@ -1,6 +1,5 @@
 """What the debugger is taught about Minesweeper: `watch square b1`, and `cells+9 (B2)`."""
 
-from armsweeper.assembler import Image
 from armsweeper.debugger.plugin import NamedMemory, Plugin
 from armsweeper.debugger.trace.bounds import Buffer
 from armsweeper.diagnostics import InputError
@@ -10,6 +9,7 @@ from armsweeper.game.source import is_game
 from armsweeper.game.words import words_of
 from armsweeper.machine import Machine, platform_for
 from armsweeper.machine.komodo.platform import Komodo
+from armsweeper.program.image import Image
 from armsweeper.ui.lines import help_text
 from armsweeper.verify.board_bounds import COURSEWORK_BOARDS, board_arrays
 

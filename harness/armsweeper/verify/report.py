@@ -11,6 +11,7 @@ from armsweeper.diagnostics import Diagnostic, Location, printable
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.coursework.contract import GAME
 from armsweeper.verify.routine.trial import Difference
+from armsweeper.wording import counted
 
 Status = Literal["passed", "failed", "absent"]
 _LONGEST_VALUE = 500  # characters; JSON has them all
@@ -50,10 +51,6 @@ def refusal(path: str, routines: Iterable[str], kind: str, *diagnostics: Diagnos
     statuses: dict[str, Status] = dict.fromkeys(routines, "absent")
     located = (d._replace(location=d.location or Location(path)) for d in diagnostics)
     return Report(path, statuses, {}, [plain_entry(kind, each) for each in located], [])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def as_text(report: Report) -> Iterator[str]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from armsweeper.assembler.errors import FatalError, LineError, Problems, did_you_mean, quoted
+from armsweeper.assembler.errors import FatalError, LineError, Problems
 from armsweeper.assembler.gnu.syntax import Statement, scan, split_statement
 from armsweeper.assembler.mnemonics import SIGNATURES, find_mnemonic, spellings
 from armsweeper.assembler.operands import REGISTERS
 from armsweeper.diagnostics import InputError
 from armsweeper.program import c_library
 from armsweeper.program.image import Sources, about_line
+from armsweeper.wording import did_you_mean, quoted
 
 THUMB = "Thumb code is not supported: armsweeper runs ARM (A32) instructions only"
 

@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from armsweeper.assembler.errors import LineError, Problems, quoted
+from armsweeper.assembler.errors import LineError, Problems
 from armsweeper.assembler.gnu.symbols import StatementPlace
 from armsweeper.assembler.operands import REGISTERS, Register
 from armsweeper.program.image import Alias
+from armsweeper.wording import quoted
 
 _BUILT_IN = {name: Register(number) for name, number in REGISTERS.items()} | {
     f"{bank}{number}": Register(number, bank) for bank in "sd" for number in range(32)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from armsweeper.assembler.checks import require, require_range
-from armsweeper.assembler.errors import FatalError, LineError, did_you_mean, quoted
+from armsweeper.assembler.errors import FatalError, LineError
 from armsweeper.assembler.gnu import data
 from armsweeper.assembler.gnu.advice import THUMB
 from armsweeper.assembler.gnu.data import arguments
@@ -13,6 +13,7 @@ from armsweeper.assembler.gnu.instructions import write_pool
 from armsweeper.assembler.gnu.program import Common, Program
 from armsweeper.assembler.gnu.sections import ABSOLUTE, DISCARDED, OUTPUTS, Part
 from armsweeper.assembler.gnu.syntax import NAME, parse, read_strings, split_commas
+from armsweeper.wording import did_you_mean, quoted
 
 MAX_SUBSECTION = 8191
 _WITHOUT_NOP = re.compile(r"armv[2-5].*|armv6j?|arm[2-9].*|arm10.*|arm11[35].*|strongarm.*|xscale")

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from armsweeper.assembler.checks import require
-from armsweeper.assembler.errors import FatalError, LineError, Origin, quoted
+from armsweeper.assembler.errors import FatalError, LineError, Origin
 from armsweeper.assembler.gnu.data import arguments
 from armsweeper.assembler.gnu.macros import (
     REFERENCE,
@@ -20,6 +20,7 @@ from armsweeper.assembler.gnu.macros import (
 from armsweeper.assembler.gnu.program import Program
 from armsweeper.assembler.gnu.syntax import Statement, read_file_name, scan, split_statement
 from armsweeper.files import MEBIBYTE
+from armsweeper.wording import quoted
 
 MAX_NESTING = 100
 MAX_STATEMENTS = 100_000

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.gnu.advice import undefined_name
 from armsweeper.assembler.gnu.offset_table import TABLE_NAME, table_address
 from armsweeper.assembler.gnu.program import Common, Program
 from armsweeper.assembler.gnu.sections import COMMON, Part
 from armsweeper.assembler.gnu.symbols import Definition, SymbolValue
 from armsweeper.program import c_library
+from armsweeper.wording import quoted
 
 _LIBRARY = Part("library", "the C library", 0)
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from armsweeper.assembler.checks import require
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.gnu.syntax import CHARACTER, NAME, STRING, Statement
+from armsweeper.wording import quoted
 
 REFERENCE = re.compile(rf"\\(\(\)|@|{NAME})")
 _PARAMETER = re.compile(rf"({NAME})(?::(req|vararg))?(?:=(.*))?")

@@ -3,7 +3,7 @@
 import re
 
 from armsweeper.assembler.checks import checked_word, require
-from armsweeper.assembler.errors import LineError, did_you_mean, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.gnu.data import cut_to
 from armsweeper.assembler.gnu.program import Program
 from armsweeper.assembler.gnu.symbols import StatementPlace
@@ -21,6 +21,7 @@ from armsweeper.assembler.operands import (
     Target,
 )
 from armsweeper.isa.words import MASK
+from armsweeper.wording import did_you_mean, quoted
 
 _SHIFT = re.compile(r"(lsl|asl|lsr|asr|ror)(?![\w.])\s*(.+)|rrx", re.IGNORECASE | re.ASCII)
 _HALF = re.compile(r"[#$]?\s*:(lower|upper)16:(.*)", re.IGNORECASE | re.ASCII)

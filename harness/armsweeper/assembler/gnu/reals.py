@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from armsweeper.assembler.checks import require
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
+from armsweeper.wording import quoted
 
 MAX_LENGTH = 1000
 _REAL = re.compile(

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
+from armsweeper.assembler.errors import LineError, Origin, Problems
 from armsweeper.assembler.expressions import Binary, Expression, Unary
 from armsweeper.assembler.gnu.sections import Part
 from armsweeper.assembler.gnu.syntax import MISSING
 from armsweeper.isa.words import signed
+from armsweeper.wording import quoted
 
 BITS = 64  # GNU as computes in this many, with a sign
 MISSING_VALUE = "a value is missing here, so 0 is used"

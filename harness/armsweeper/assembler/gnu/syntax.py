@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from armsweeper.assembler import expressions
-from armsweeper.assembler.errors import LineError, Origin, Problems, quoted
+from armsweeper.assembler.errors import LineError, Origin, Problems
 from armsweeper.assembler.expressions import Expression, Grammar
 from armsweeper.diagnostics import Location
+from armsweeper.wording import quoted
 
 MAX_DIGITS = 200
 MAX_STRING_LINES = 200

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.assembler.komodo.syntax import NAME, SplitLine
 from armsweeper.assembler.komodo.vocabulary import DIRECTIVES, REGISTERS, is_operation, mnemonics
 from armsweeper.assembler.mnemonics import find_mnemonic
+from armsweeper.wording import did_you_mean, quoted
 
 _COMMENT_MARKS = ("@", "//", "#", "/*")
 USE_SEMICOLON = "only `;` starts a comment in Komodo's dialect"

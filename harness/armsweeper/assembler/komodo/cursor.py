@@ -3,7 +3,7 @@
 import re
 
 from armsweeper.assembler.checks import require
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import parse_prefix
 from armsweeper.assembler.komodo.advice import USE_SEMICOLON, leftover
 from armsweeper.assembler.komodo.arithmetic import evaluate
@@ -12,6 +12,7 @@ from armsweeper.assembler.komodo.syntax import GRAMMAR, NAME, STRING, character_
 from armsweeper.assembler.komodo.vocabulary import SHIFTS
 from armsweeper.assembler.operands import MemoryOperand, Number, Register, RegisterList, Shift
 from armsweeper.isa.words import signed
+from armsweeper.wording import quoted
 
 _NAME = re.compile(NAME)
 _STRING = re.compile(STRING)

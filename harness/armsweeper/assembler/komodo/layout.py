@@ -4,10 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from armsweeper.assembler.encoder import PlainInstruction
-from armsweeper.assembler.errors import LineError, Origin, quoted
+from armsweeper.assembler.errors import LineError, Origin
 from armsweeper.assembler.komodo.vocabulary import REGISTERS
 from armsweeper.isa.words import MASK
 from armsweeper.program.image import Alias
+from armsweeper.wording import quoted
 
 MEMORY_SIZE = 1 << 20
 

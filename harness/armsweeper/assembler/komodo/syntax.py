@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import LineError, quoted
+from armsweeper.assembler.errors import LineError
 from armsweeper.assembler.expressions import Expression, Grammar
 from armsweeper.assembler.komodo.arithmetic import PRECEDENCE, UNARY
 from armsweeper.assembler.komodo.vocabulary import is_operation
 from armsweeper.isa.words import MASK
+from armsweeper.wording import quoted
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 CHARACTER = r"'(?:\\.|[^\\])'"

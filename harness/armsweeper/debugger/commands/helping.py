@@ -2,7 +2,6 @@
 
 import re
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.commands import (
     changing,
     data,
@@ -18,6 +17,7 @@ from armsweeper.debugger.disassembly import bare_text
 from armsweeper.debugger.reference import lookup
 from armsweeper.debugger.session import Session
 from armsweeper.diagnostics import InputError, Location
+from armsweeper.wording import did_you_mean, quoted
 
 _GROUPS = {
     moving: "Moving",

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger import floats, formats, reports
 from armsweeper.debugger.commands import frames
 from armsweeper.debugger.commands.stopping import forget_displays, numbered
@@ -32,6 +31,7 @@ from armsweeper.isa.registers import (
     register_name,
 )
 from armsweeper.isa.words import signed
+from armsweeper.wording import did_you_mean, quoted
 
 LISTED_LINES = 10
 

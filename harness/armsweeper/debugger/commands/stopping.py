@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.breakpoints import Breakpoint
 from armsweeper.debugger.commands.table import Context, choose, command, count_of
 from armsweeper.debugger.reports import kind_of
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.diagnostics import InputError
+from armsweeper.wording import quoted
 
 CHECK_NAMES = (*CHECKS, HEADER, "all")
 

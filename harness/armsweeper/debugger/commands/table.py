@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.control import RunControl
 from armsweeper.debugger.editor import run_editor
 from armsweeper.debugger.formats import Format
@@ -13,6 +12,7 @@ from armsweeper.debugger.session import Session
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.debugger.work import Work
 from armsweeper.diagnostics import Diagnostic, InputError, Location, printable
+from armsweeper.wording import did_you_mean, quoted
 
 
 @dataclass

@@ -17,7 +17,7 @@ from armsweeper.debugger.trace.stack_use import (
 )
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import Flow, base_register, flow, is_pop, is_push, load_or_store
-from armsweeper.isa.registers import FP, PC, SP
+from armsweeper.isa.registers import FP, PC, SCRATCH, SP
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
@@ -40,7 +40,6 @@ CHECKS = {
 HEADER = "header"
 
 CALLEE_SAVED = (SP, *range(4, 12))
-_SCRATCH = (0, 1, 2, 3, 12)
 _LOOK_AHEAD = 50_000_000  # instructions
 _MEMORY_CHECKS = {"alignment", "unwritten", "stack", "bounds"}
 
@@ -241,7 +240,7 @@ class Checks:
         declared = routine.may_change if routine else None
         preserved = [(number, "registers") for number in CALLEE_SAVED]
         if declared is not None:
-            preserved += [(number, HEADER) for number in _SCRATCH]
+            preserved += [(number, HEADER) for number in SCRATCH]
         return [(n, k) for n, k in preserved if k in self.enabled and n not in (declared or ())]
 
     def _on_wrong_return(self, frame: Frame, address: int, target: int) -> None:

@@ -16,6 +16,7 @@ from armsweeper.isa.registers import FLAGS, PC, S0, register_name
 from armsweeper.machine import Machine
 from armsweeper.program.c_library import BACK_IN_QSORT, name_in_c
 from armsweeper.program.image import Image
+from armsweeper.wording import counted
 
 _LOOP_WINDOW = 5000  # instructions, in which the turn before this one is looked for
 # How far back, and through how many lines, the making of a bad index is looked for.
@@ -134,10 +135,8 @@ def _place(violation: Violation, buffer: Buffer, image: Image) -> str:
         return f"{bytes_used} at offset {offset:,}, {side} of {block}"
     count, size = buffer.size // buffer.item_size, buffer.item_size
     unit = {1: "byte", 2: "halfword", 4: "word"}.get(size, "item")
-    if count != 1:
-        unit += "s"
     index = max(offset, buffer.size) // size if offset >= 0 else offset // size
-    return f"`{buffer.name}[{index}]`, {side} of its {count} {unit}"
+    return f"`{buffer.name}[{index}]`, {side} of its {counted(count, unit)}"
 
 
 def _loop_branch(violation: Violation, replay: Replay) -> Work[Evidence | None]:

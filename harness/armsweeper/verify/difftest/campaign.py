@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from armsweeper.assembler import Image
+from armsweeper.program.image import Image
 from armsweeper.verify.difftest import exhaustive
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.quick import QuickComparer

@@ -6,7 +6,6 @@ from random import Random
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from armsweeper.assembler import Image
 from armsweeper.game import reference
 from armsweeper.game.annotate import STEPS_A_SQUARE, band_text
 from armsweeper.game.board import COUNT, MINE, PLAYING, VARIABLES, Board, board_reader
@@ -14,6 +13,7 @@ from armsweeper.game.engine import MOVE_LIMIT
 from armsweeper.game.moves import square_name
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Stop
+from armsweeper.program.image import Image
 from armsweeper.verify.blame.failing_run import Run, WrongBits
 from armsweeper.verify.difftest.case import GameCase, Mismatch, arguments_of
 from armsweeper.verify.difftest.host import Host

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
-from armsweeper.assembler import Image
+from armsweeper.program.image import Image
 from armsweeper.verify.blame.mutator import Mutant, one_of_each_kind, patched
 from armsweeper.verify.difftest.campaign import Plan
 from armsweeper.verify.difftest.comparer import Comparer

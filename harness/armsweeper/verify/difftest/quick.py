@@ -7,11 +7,11 @@ line by line, and that has the last word.
 from collections.abc import Callable, Iterable
 from types import ModuleType
 
-from armsweeper.assembler import Image
 from armsweeper.game import reference
 from armsweeper.game.settings import Settings
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.linux.platform import READ, WRITE
+from armsweeper.program.image import Image
 from armsweeper.verify.difftest.case import GameCase, Mismatch
 from armsweeper.verify.difftest.comparer import (
     WITHOUT_MINES_COUNTS,

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from armsweeper.assembler import Image
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import printable
 from armsweeper.game.board import VARIABLES, Board
+from armsweeper.program.image import Image
 from armsweeper.shell import shell_line
 from armsweeper.verify.boards import side_by_side
 from armsweeper.verify.difftest.case import GameCase, arguments_of
 from armsweeper.verify.difftest.comparer import STATES
 from armsweeper.verify.difftest.diagnosis import Diagnosis
 from armsweeper.verify.difftest.routines.tester import CallFailure
-from armsweeper.verify.report import counted
+from armsweeper.wording import counted
 
 _DRAWN = (*VARIABLES, "squares", "cells")
 _LONGEST_TEXT = 300  # characters

@@ -3,10 +3,10 @@
 import os
 import zlib
 
-from armsweeper.assembler import Image
 from armsweeper.files import file_error, write_atomically
 from armsweeper.game.records import Record, fingerprint, record_text
 from armsweeper.game.settings import Settings
+from armsweeper.program.image import Image
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.difftest.diagnosis import Diagnosis
 from armsweeper.verify.difftest.routines.tester import CallFailure

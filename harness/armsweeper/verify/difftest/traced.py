@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from types import ModuleType
 
-from armsweeper.assembler import Image
 from armsweeper.debugger.trace.checks import CHECKS, HEADER
 from armsweeper.debugger.trace.tracer import Tracer
 from armsweeper.machine import Stop
+from armsweeper.program.image import Image
 from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import Comparer, MismatchError
 

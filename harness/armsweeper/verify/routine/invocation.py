@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from armsweeper.assembler.errors import did_you_mean
 from armsweeper.debugger.trace.bounds import GUARD, Buffer
 from armsweeper.debugger.trace.calls import KEPT_FLOATS
 from armsweeper.debugger.trace.tracer import Tracer
@@ -19,6 +18,7 @@ from armsweeper.machine import Machine
 from armsweeper.program.image import PAGE, Image
 from armsweeper.verify.routine.call import Case, begin_tracing, enter
 from armsweeper.verify.routine.runner import MAX_WORK
+from armsweeper.wording import did_you_mean
 
 Value: TypeAlias = int | str | bytes | bytearray | list[int]
 

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.debugger.trace.bounds import GUARD
 from armsweeper.diagnostics import InputError
 from armsweeper.verify.routine.invocation import (
@@ -14,6 +13,7 @@ from armsweeper.verify.routine.invocation import (
     as_bytes,
     why_unfit,
 )
+from armsweeper.wording import quoted
 
 
 def parse_invocation(text: str) -> Invocation:

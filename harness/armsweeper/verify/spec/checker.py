@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 
-from armsweeper.assembler import Image, assemble
-from armsweeper.assembler.errors import did_you_mean, quoted
+from armsweeper.assembler import assemble
 from armsweeper.assembler.source import MAX_SOURCE_BYTES
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.files import read_bytes
+from armsweeper.program.image import Image
 from armsweeper.shell import not_an_option, shell_line
 from armsweeper.verify.blame.culprit import Blame
 from armsweeper.verify.blame.ownership import routines_under
 from armsweeper.verify.blame.patching import Repair
-from armsweeper.verify.report import Report, ReportEntry, counted, plain_entry, refusal
+from armsweeper.verify.report import Report, ReportEntry, plain_entry, refusal
 from armsweeper.verify.routine.call import Callee
 from armsweeper.verify.routine.invocation import variable_bytes, why_not_callable
 from armsweeper.verify.routine.runner import Runner
 from armsweeper.verify.routine.trial import Failure
 from armsweeper.verify.spec.spec import Spec
 from armsweeper.verify.spec.trial import SpecTrial
+from armsweeper.wording import counted, did_you_mean, quoted
 
 CALL_LIMIT = 10_000_000  # instructions, unless the spec allows more
 _LONGEST_CALL = 100  # characters, in a command

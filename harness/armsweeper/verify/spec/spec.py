@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisDeprecationWarning
 
-from armsweeper.assembler.errors import did_you_mean
 from armsweeper.diagnostics import Diagnostic, InputError
 from armsweeper.verify.spec.drawing import draw_examples, smallest_example
 from armsweeper.verify.spec.examples import Example, Inputs, work_out
 from armsweeper.verify.spec.mistakes import at_line, place_of, told_at_its_line
 from armsweeper.verify.spec.strategies import all_of
+from armsweeper.wording import did_you_mean
 
 if TYPE_CHECKING:
     from armsweeper.verify.report import Report

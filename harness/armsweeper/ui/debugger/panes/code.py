@@ -4,7 +4,6 @@ import re
 
 from rich.text import Text
 
-from armsweeper.assembler.errors import quoted
 from armsweeper.diagnostics import InputError
 from armsweeper.isa.flow import Flow, branch_target, flow
 from armsweeper.program.routines import Routine
@@ -16,6 +15,7 @@ from armsweeper.ui.debugger.panes.listings import (
     SourceListing,
 )
 from armsweeper.ui.debugger.panes.pane import Pane, clamp, plain
+from armsweeper.wording import quoted
 
 
 class CodePane(Pane):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from armsweeper.assembler import Image
 from armsweeper.assembler.tokens import tokens
 from armsweeper.debugger.disassembly import instruction_text
 from armsweeper.diagnostics import Location
 from armsweeper.machine import Machine
+from armsweeper.program.image import Image
 from armsweeper.ui.debugger.panes.pane import plain
 
 MAX_LINE = 1000  # characters that are highlighted and shown

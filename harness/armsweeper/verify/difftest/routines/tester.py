@@ -5,7 +5,6 @@ from functools import cached_property
 from types import ModuleType
 from typing import NamedTuple
 
-from armsweeper.assembler.errors import did_you_mean, quoted
 from armsweeper.debugger.trace.findings import Finding
 from armsweeper.diagnostics import Diagnostic, InputError, Location
 from armsweeper.game.board import Board
@@ -24,6 +23,7 @@ from armsweeper.verify.routine.invocation import Invocation, why_not_callable
 from armsweeper.verify.routine.runner import Runner
 from armsweeper.verify.routine.trial import Fault
 from armsweeper.verify.spec.trial import example_of
+from armsweeper.wording import did_you_mean, quoted
 
 CONTRACTS = RULES | TEXT | OPTIONS
 _OF_THE_SOLVER = ("give_hint", "scatter_solvably")
