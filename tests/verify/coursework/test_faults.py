@@ -259,6 +259,51 @@ FAULTS = {
         [("MOVEQ R0, #'*'", "MOVEQ R0, #'?' ;!")],
         "A    ?",
     ),
+    "the board comes in another register": Planted(
+        "generateBoard",
+        "hidden-argument",
+        [
+            ("MOV R0, R4\nBL gen", "MOV R9, R4\nBL gen"),
+            ("LR}\nMOV R4, R0\nMOV R1, #0", "LR}\nMOV R4, R9 ;!\nMOV R0, R4\nMOV R1, #0"),
+        ],
+        "(A1)>:\t0",
+    ),
+    "a blank has no width": Planted(
+        "printMaskedBoard",
+        "wrong-column",
+        [("BL symbolFor\nSWI PUT_CHAR", "BL symbolFor\nCMP R0, #' '\nSWINE PUT_CHAR ;!")],
+        f"A{' ' * 32}1",
+    ),
+    "the prompt is not printed": Planted(
+        "boardSquareInput",
+        "no-prompt",
+        [("MOV R0, R4\nSWI PUT_TEXT\n", ""), mark("STMFD SP!, {R4, LR}")],
+        "r0 = 20 ",
+    ),
+    "the generator keeps its number in a register": Planted(
+        "randu",
+        "seed-not-kept",
+        [("STR R0, seed\n", "MOV R3, R0\n"), ("randu LDR R0, seed", "randu ADD R0, R3, #1 ;!")],
+        "<seed>:\t1\n",
+    ),
+    "a pop has no write-back": Planted(
+        "clearScreen",
+        "stack-changed",
+        [
+            ("clearScreen MOV", "clearScreen STMFD SP!, {R4}\nMOV"),
+            ("BNE clearLine", "BNE clearLine\nLDMFD SP, {R4} ;!"),
+        ],
+        "fffc",
+    ),
+    "a branch goes back into a loop that ended": Planted(
+        "clearScreen",
+        "never-returns",
+        [("BNE clearLine", "BNE clearLine\nB clearLine ;!")],
+        "\n" * 100,
+    ),
+    "a call is used as a loop": Planted(
+        "clearScreen", "never-returns", [("BNE clearLine", "BL clearScreen ;!")], "\n" * 100
+    ),
     "cannot be won": Planted("game", "cannot-win", [("#SQUARES - MINES", "#57 ;!")], "waits"),
     "won too soon": Planted("game", "ends-early", [("#SQUARES - MINES", "#55 ;!")], "You win"),
     "the win is tested before the mine": Planted(
@@ -296,7 +341,7 @@ FAULTS = {
     "no complaint": Planted(
         "game",
         "no-complaint",
-        [("BEQ complain", "BEQ ask"), mark("BL boardSquareInput")],
+        [("BEQ complain", "BEQ ask ;!")],
         "A1\nEnter",
     ),
     "the mask is not filled": Planted(

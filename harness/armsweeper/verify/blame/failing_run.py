@@ -76,6 +76,7 @@ class Retest(NamedTuple):
     suggests: bool = True  # whether the user may be told the change itself
     earlier: list[Repair] | None = None  # what mended other faults here; a search adds to it
     budget: int = MAX_SEARCH
+    rarest_gap: float = float("inf")  # a small budget is not spent on listing unlikely lines
 
 
 class FailingRun(NamedTuple):

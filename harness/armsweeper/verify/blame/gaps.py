@@ -24,8 +24,10 @@ def gaps_at(body: Body, address: int) -> list[Gap]:
     return [Gap(address), Gap(address, is_after=True)] if has_own else [Gap(address)]
 
 
-def missing_lines(body: Body, gap: Gap) -> Iterator[Repair]:
+def missing_lines(body: Body, gap: Gap, rarest: float) -> Iterator[Repair]:
     for rarity, kind, line in _Missing(body, gap).lines():
+        if rarity > rarest:
+            continue
         word = word_of(body.image, line, gap.address)
         rarity -= (gap.address - body.start) / 100_000  # of equal places, the last is named
         if word is not None and _is_usual_place(body, gap, word):

@@ -34,6 +34,7 @@ from armsweeper.verify.blame.patching import Patcher, Repair, word_of
 from armsweeper.verify.blame.renaming import renamings
 from armsweeper.verify.blame.spelling import MISTAKES, suggestion
 from armsweeper.verify.blame.texts import text_repairs
+from armsweeper.verify.blame.updates import other_offsets
 
 _RIVALS_WORK = 60_000_000  # for looking on, once a repair has passed
 _PATCH_WORK = 4000  # changing a word, and translating the code again, takes as long as this many
@@ -100,8 +101,8 @@ class Search:
             if share >= ONE_OF_SEVERAL or (share > 0 and repair.rarity <= _COMMON):
                 rank = repair.rarity + _ODDITY * self._oddities(repair, mutant)
                 found.append(Found(repair, rank, share))
-                if share >= ONE_OF_SEVERAL:
-                    limit = min(limit, rank + _ALSO_LIKELY)
+                if share >= ONE_OF_SEVERAL:  # a rarer change may still mend the other faults too
+                    limit = min(limit, rank + _ALSO_LIKELY * (1 if share >= 1 else 2))
                     end = min(end, self.retest.work() + _RIVALS_WORK)
         most = max((each.share for each in found), default=0)
         return sorted((each for each in found if each.share == most), key=attrgetter("rank"))
@@ -111,7 +112,9 @@ class Search:
         changes = [each for at in self._suspects for each in changes_at(self._bodies[at], at)]
         lines: list[Repair] = []
         for address in self._suspects[:_MOST_GAPS]:
-            lines += _lines_at(self._bodies[address], address)
+            lines += _lines_at(self._bodies[address], address, self.retest.rarest_gap)
+        for address in self._suspects:
+            lines += other_offsets(self._bodies[address], address)
         for body in dict.fromkeys(self._bodies.values()):
             lines += (each for each in renamings(body) if each.address in self._bodies)
         if self.retest.suspects is not None:
@@ -201,11 +204,11 @@ class Search:
 
 
 @lru_cache(maxsize=_MOST_GAPS)
-def _lines_at(body: Body, address: int) -> list[Repair]:
+def _lines_at(body: Body, address: int, rarest: float) -> list[Repair]:
     """Those that could be added here, or moved here."""
     lines: list[Repair] = []
     for gap in gaps.gaps_at(body, address):
-        lines += [*gaps.missing_lines(body, gap), *gaps.moves_to(body, gap)]
+        lines += [*gaps.missing_lines(body, gap, rarest), *gaps.moves_to(body, gap)]
     return lines
 
 

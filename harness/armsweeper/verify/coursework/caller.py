@@ -11,6 +11,7 @@ from armsweeper.isa.registers import PC, SP
 from armsweeper.machine import Snapshot, Stop
 from armsweeper.machine.komodo.cpu import RAM
 from armsweeper.machine.platform import HOST_RETURN
+from armsweeper.verify.blame.failing_run import Retest
 from armsweeper.verify.coursework.contract import (
     BOARD_BYTES,
     GENERATE,
@@ -27,7 +28,8 @@ from armsweeper.verify.routine.runner import Runner, Words
 SPARE_BOARD, SPARE_MASK, SPARE_TEXT, SPARE_STACK = 0xD0000, 0xD1000, 0xD2000, 0xE0000
 OPENING_LINES = (b"\n", b"y\n", b"1\n", b"s p\n")  # one of these keys gets past a title screen
 _WORK_FOR_WARNINGS = 1_000_000
-_FIRST_SEARCH = 80_000_000  # instructions, for a repair
+_FIRST_SEARCH = 50_000_000  # instructions, for a repair
+_RAREST_GAP = 4.0
 
 
 class Arrival(NamedTuple):
@@ -79,10 +81,11 @@ class Caller:
             self.machine.memory.set_word(address, word)
         return self.machine.snapshot()
 
-    def next_budget(self) -> int:
+    def rationed(self, retest: Retest) -> Retest:
         """Each search for a repair gets less, so that a file with many faults is still quick."""
         self._searches += 1
-        return 2 * _FIRST_SEARCH // (1 + self._searches)
+        budget = 3 * _FIRST_SEARCH // (2 + self._searches)
+        return retest._replace(budget=budget, rarest_gap=_RAREST_GAP)
 
     def _follow_main(self) -> dict[str, Arrival]:
         arrivals: dict[str, Arrival] = {}

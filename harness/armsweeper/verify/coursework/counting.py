@@ -139,7 +139,7 @@ class Miscount:
             advice = "this counts such a mine, but not here: check the tests before it"
             return Blame(max(lines, key=uses.__getitem__), advice)
         if own and (aimless := uses.keys() - own.keys()):
-            advice = "this does not count one same neighbour of each mine: check its address"
+            advice = "this does not always count the same neighbour of a mine: check its address"
             return Blame(max(aimless, key=uses.__getitem__), advice)
         advice = "counts are stored here: check the tests of the edges before it"
         return Blame(boards[0].counts[-1].store, advice)

@@ -158,7 +158,8 @@ class GenerateTrial(CourseworkTrial):
         return bool(draws) and len(mines_of(self._board_now())) < MINES
 
     def judge(self, case: Case, outcome: Outcome) -> Fault | None:
-        self._most_work = max(self._most_work, outcome.work)
+        if self._sought is None:  # what blame tries out says nothing of the routine as it is
+            self._most_work = max(self._most_work, outcome.work)
         board, mask = self._board_now(), self.runner.words(self.caller.mask, SQUARES)
         fault = judge_board(board)
         if fault and any(case.memory[self._board]):

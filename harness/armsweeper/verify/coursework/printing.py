@@ -238,7 +238,7 @@ class PrintTrial(CourseworkTrial):
 
         run = self.run_of(case)
         retest = self.runner.retest(has_right_shape, 8 * self.call(case).work)
-        retest = retest._replace(earlier=self.repairs, budget=self.caller.next_budget())
+        retest = self.caller.rationed(retest._replace(earlier=self.repairs))
         repaired = find_blame(run._replace(retest=retest))
         return repaired or Blame(self.code.last_comparison(run.addresses()) or self.entry)
 

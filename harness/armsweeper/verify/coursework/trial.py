@@ -49,7 +49,7 @@ class CourseworkTrial(Trial):
             share = retest.score(mutant)
             return min(share, ONE_OF_SEVERAL) if self._has_left_some else share
 
-        return retest._replace(score=score, budget=self.caller.next_budget())
+        return self.caller.rationed(retest._replace(score=score))
 
     def is_mended(self, case: Case, fault: Fault) -> bool:
         outcome, remaining = self.attempt(case)

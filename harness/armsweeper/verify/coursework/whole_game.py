@@ -57,7 +57,7 @@ class GameTrial:
         self._seeds = [*good_seeds[:_OTHER_SEEDS], None, *odd_seeds(_OTHER_SEEDS)]
         self._must_show_stars = prints_stars and caller.own_mask is not None
         self._program, self._runner, self._player = caller.program, caller.runner, Player(caller)
-        self._next_budget = caller.next_budget
+        self._rationed = caller.rationed
         self._before: SavedGame | None = None  # the last move, or None for the start
         self._usual: set[str] = set()
         self._trusts_mask = True
@@ -321,7 +321,7 @@ class GameTrial:
         self._player.restore(now)
         # Only one game is played again, so a change to any other line could pass by luck.
         tests = list(filter(self._program.code.is_test, self._trace()))
-        retest = retest._replace(suspects=tests, budget=self._next_budget())
+        retest = self._rationed(retest._replace(suspects=tests))
         culprit = find_blame(self._last_move()._replace(retest=retest))
         self._player.restore(now)
         return culprit

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, product
 
-from armsweeper.debugger.trace.checks import CALLEE_SAVED
 from armsweeper.isa.flow import is_push, load_or_store
 from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.semantics import meaning
@@ -12,7 +11,7 @@ from armsweeper.verify.blame.body import unsaved
 from armsweeper.verify.blame.culprit import Blame, Note
 from armsweeper.verify.blame.failing_run import NotKept, WrongBits, WrongMemory
 from armsweeper.verify.blame.search import find_blame
-from armsweeper.verify.routine.call import Case, Outcome
+from armsweeper.verify.routine.call import Case
 from armsweeper.verify.routine.invocation import leftover
 from armsweeper.verify.routine.trial import NEVER_RETURNS, Failure, Fault, Trial, spread
 
@@ -28,11 +27,6 @@ def _marked(case: Case, registers: Iterable[int]) -> Case:
 def _free_registers(case: Case) -> list[int]:
     """Those that carry nothing into the call."""
     return list(range(min(len(case.arguments), 4), SP))
-
-
-def _changed(outcome: Outcome) -> list[int]:
-    kept = CALLEE_SAVED if outcome.returned else ()
-    return [number for number in kept if outcome.registers[number] != outcome.before[number]]
 
 
 def breaches(trial: Trial) -> Iterator[Failure]:
@@ -115,7 +109,7 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
     free, usual = _free_registers(cases[0]), trial.call(cases[0]).before
     for case in cases:
         outcome, fault = trial.attempt(_marked(case, free))
-        lost, is_upset = _changed(outcome), fault and _is_upset(trial, case, fault)
+        lost, is_upset = outcome.lost_registers, fault and _is_upset(trial, case, fault)
         if not lost and not is_upset:
             continue
         if is_upset or "register" not in failures:
@@ -126,7 +120,7 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
                     failures.setdefault(
                         f"{UNSET} {failure.blame.address}" if is_unset else HIDDEN_ARGUMENT, failure
                     )
-            lost = _changed(trial.call(_marked(case, free)))
+            lost = trial.call(_marked(case, free)).lost_registers
         if SP in lost and {"stack", "register"} <= failures.keys():
             continue
         if SP in lost:  # it pops the wrong words, so only those that it never pushed count apart
@@ -141,7 +135,7 @@ def _with_marked_registers(trial: Trial, cases: Sequence[Case]) -> list[Failure]
             failures["register"] = _not_kept(trial, case, lost, free)
     # A routine that sets sp as `main` does seems to keep it, until it is called from elsewhere.
     moved = cases[0]._replace(registers={SP: trial.spare_stack or usual[SP] - 2 * _LARGEST_FRAME})
-    if "stack" not in failures and SP in _changed(trial.call(moved)):
+    if "stack" not in failures and SP in trial.call(moved).lost_registers:
         failures["stack"] = _unbalanced(trial, moved)
     return list(failures.values())
 
@@ -156,7 +150,7 @@ def _relied_on(trial: Trial, case: Case, registers: list[int]) -> list[int]:
     outcome, needed = trial.call(case), []
     for register in registers:
         marked, fault = trial.attempt(_marked(case, [register]))
-        disturbed = set(_changed(marked)) - {register, *_changed(outcome)}
+        disturbed = set(marked.lost_registers) - {register, *outcome.lost_registers}
         if (fault and _is_upset(trial, case, fault)) or (disturbed and outcome.before[register]):
             needed.append(register)
     return needed
@@ -220,12 +214,14 @@ def _not_kept(trial: Trial, case: Case, lost: list[int], free: list[int]) -> Fai
         if failure := _saved_as_byte(trial, _marked(case, [register]), register):
             return failure
     first, *rest = sorted(lost, key=lambda number: number not in free)
-    case = _marked(case, marked if _changed(trial.call(_marked(case, marked))) == lost else free)
+    case = _marked(
+        case, marked if trial.call(_marked(case, marked)).lost_registers == lost else free
+    )
     blame = _loss_of(trial, case, first)
     losses = {each.address: each for each in (_loss_of(trial, case, number) for number in rest)}
     notes = (Note(*each[:2]) for at, each in losses.items() if each.advice and at != blame.address)
     alone = _marked(case, [first] if first in free else [])
-    case = alone if first in _changed(trial.call(alone)) else case
+    case = alone if first in trial.call(alone).lost_registers else case
     message = f"it returns with {_names(lost)} changed; r4-r11 must be kept"
     blame = blame._replace(notes=tuple(notes))
     return Failure(case, Fault("register-changed", message), blame, [f"print/x $r{first}"])
