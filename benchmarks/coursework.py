@@ -49,14 +49,22 @@ def marked(name, text, mistakes, findings):
         line = finding.diagnostic.location.line - 1
         return any(f";!{number}" in each for each in lines[line - NEARBY : line + NEARBY + 1])
 
-    left = [finding for finding in findings if finding.kind != "not-played"]
-    for number, (routine, kinds, *_) in enumerate(mistakes):
-        true = [f for f in findings if f.routine == routine and f.kind in kinds.split()]
-        left = [finding for finding in left if finding not in true]
-        verdict = "right line" if any(is_at(f, number) for f in true) else "wrong line"
-        yield verdict if true else "miss", f"{name}: mistake {number}, {routine} {kinds}"
-    for finding in left:
-        yield "false", f"{name}: {finding.kind}: {finding.diagnostic.message}"
+    def true_of(number):
+        routine, kinds, *_ = mistakes[number]
+        return [f for f in findings if f.routine == routine and f.kind in kinds.split()]
+
+    numbers = range(len(mistakes))
+    exact = [f for number in numbers for f in true_of(number) if is_at(f, number)]
+    for number in numbers:
+        verdict = "right line" if any(is_at(f, number) for f in true_of(number)) else "miss"
+        spare = [finding for finding in true_of(number) if finding not in exact]
+        if verdict == "miss" and spare:  # one finding stands for only one mistake
+            verdict = "wrong line"
+            exact.append(spare[0])
+        yield verdict, f"{name}: mistake {number}, {' '.join(mistakes[number][:2])}"
+    for finding in findings:
+        if finding.kind != "not-played" and not any(finding in true_of(n) for n in numbers):
+            yield "false", f"{name}: {finding.kind}: {finding.diagnostic.message}"
 
 
 def measure(half, folder):

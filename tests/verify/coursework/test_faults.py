@@ -71,7 +71,7 @@ FAULTS = {
     "duplicates are skipped": Planted(
         "generateBoard",
         "duplicate-mine",
-        [("BEQ draw\n", "BEQ laid\n"), ("SUBS R5", "laid SUBS R5"), mark(MINE_STORE)],
+        [("BEQ draw\n", "BEQ laid ;!\n"), ("SUBS R5", "laid SUBS R5")],
         "66",
     ),
     "a stray count spoils the multiplier": Planted(
@@ -123,7 +123,7 @@ FAULTS = {
     "A12 is taken as A1": Planted(
         "boardSquareInput",
         "long-line-accepted",
-        [("#2\nBNE askAgain", "#2\nBLT askAgain"), mark("readKey SWI GET_KEY")],
+        [("#2\nBNE askAgain", "#2\nBLT askAgain ;!")],
         "A12\n`boardSquareInput` returned with r0 = 0 ",
     ),
     "column 9 is accepted": Planted(
@@ -369,6 +369,9 @@ def debugged(command):
 
 # No one change mends these, so blame searches for as long as it may.
 LONG_SEARCHES = {
+    "a branch goes back into a loop that ended",
+    "a call is used as a loop",
+    "duplicates are skipped",
     "an endless loop",
     "an endless loop that prints",
     "lower case is refused",

@@ -28,8 +28,8 @@ def all_failures(trial: CourseworkTrial) -> Iterator[tuple[CourseworkTrial, Fail
         return
     again, kinds = trial.with_detour(detour), {failure.fault.kind for failure in first}
     later = list(wrong_results(again) if detour.halts else failures(again))
-    if detour.halts and not again.passed:  # it may only have stopped before its work was done
-        return
+    if detour.halts and not again.passed and trial.call(hiding.case).stop is Stop.EXITED:
+        return  # it may only have halted before its work was done
     line = trial.image.location_at(detour.address)
     for failure in later:
         if failure.fault.kind not in kinds and line:

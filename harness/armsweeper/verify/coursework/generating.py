@@ -37,6 +37,7 @@ from armsweeper.verify.routine.trial import NEVER_RETURNS, Fault, spread
 SEEDS = 400
 _MARGIN = 4 * (SIDE + 1)  # bytes, to the furthest neighbour of a square
 _EXAMINED = 40  # cases, where each must be run again
+_SAME_BOARDS = 0.6
 _A_FEW_DRAWS = 1000  # instructions
 _ENOUGH_LAYOUTS = 12  # different ones, to say that a square is always a mine
 
@@ -113,6 +114,7 @@ class GenerateTrial(CourseworkTrial):
         if caller.is_reached(self.routine) and not passes_another:
             self._given = caller.words_on_arrival(self.routine, self._board, SQUARES)
         self._mask = caller.words_on_arrival(self.routine, caller.mask, SQUARES)
+        self._miscounters: list[tuple[set[str], int]] = []  # each line, after its boards
         self._most_work = 0  # of a call that returned
 
     def cases(self) -> Iterator[Case]:
@@ -307,6 +309,10 @@ class GenerateTrial(CourseworkTrial):
             return first_read(self, case, fault.size)
         if fault.kind == "not-cleared":
             return Blame(self.entry, "start by storing 0 in all 64 words")
+        if fault.kind == "duplicate-mine" and fault.position is None:
+            repaired = self.find_blame(case, fault._replace(kind="mine-count"))
+            if repaired and repaired.address in self.code.branches:
+                return repaired
         if fault.kind in ("duplicate-mine", "fixed-mine"):
             stores = [
                 at for square, at, _ in self._layings(case) if fault.position in (square, None)
@@ -317,16 +323,28 @@ class GenerateTrial(CourseworkTrial):
             return Blame(stores[-1], note) if stores else Blame(self.entry)
         if fault.position is None:
             return self.find_blame(case, fault) or self._lost_mine(case)
-        repaired = self.find_blame(case, fault)
         if fault.kind == "outside-board":
+            repaired = self.find_blame(case, fault)
             # Any other change may spare the mask only because it moves the mines off the edge.
             if repaired and self.code.is_test(repaired.address):
                 return repaired
             store = self.last_store(case, self.caller.mask + 4 * fault.position)
             return Blame(store or self.entry, "this stores past the end of the board")
-        if repaired and (repaired.is_cause or fault.kind != "count-on-mine"):
-            return repaired
-        return Miscount(self, self._board, case, fault).blame()
+        return self._miscounter(case, fault)
+
+    def _miscounter(self, case: Case, fault: Fault) -> Blame:
+        """A count that goes to a wrong square is missing from the right one, on the same boards."""
+        each = ((other, one) for other, found in self.failed for one in (found, *found.others))
+        boards = {other.description for other, one in each if one.sort == fault.sort}
+        for earlier, line in self._miscounters:
+            is_rare = 2 * len(boards) < len(self.passed) + len(self.failed)
+            if is_rare and len(boards & earlier) >= _SAME_BOARDS * len(boards | earlier):
+                return Blame(line, "the same boards have both faults, so look here first")
+        blame = self.find_blame(case, fault)
+        if blame is None or (fault.kind == "count-on-mine" and not blame.is_cause):
+            blame = Miscount(self, self._board, case, fault).blame()
+        self._miscounters.append((boards, blame.address))
+        return blame
 
     def _lost_mine(self, case: Case) -> Blame:
         mines, stores = self._mines(case), self._layings(case)

@@ -164,7 +164,8 @@ class InputTrial(CourseworkTrial):
     def locate(self, case: Case, fault: Fault) -> Blame:
         if fault.kind == "no-prompt":
             return Blame(self.entry, "print it with `SWI 3`, before r0 is changed")
-        if fault.kind != "long-line-accepted" and (found := self.find_blame(case, fault)):
+        found = self.find_blame(case, fault)
+        if found and (found.is_cause or fault.kind != "long-line-accepted"):
             is_result = fault.kind == "wrong-index" and not found.is_cause
             return found._replace(advice="the result is made here") if is_result else found
         addresses = self.run_of(case).addresses()

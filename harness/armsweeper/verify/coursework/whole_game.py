@@ -173,7 +173,7 @@ class GameTrial:
             if reply.state is GameState.OVER:
                 if self._is_won(left[1:]) or (self._floods and is_blank):
                     return reply, None
-                culprit = self._repair(lambda r: r.state is GameState.ASKS) or self._last_line()
+                culprit = self._repair(partial(self._goes_to_a_win, left[1:])) or self._last_test()
                 message = f"it ends at {name}, safe square {count} of {_SAFE}"
                 return reply, self._failure("ends-early", message, culprit)
             self._floods |= len(self._left()) < len(left) - 1
@@ -183,6 +183,14 @@ class GameTrial:
             if stars and stars == previous_stars and self._is_hidden(square):
                 return reply, self._failure("square-not-shown", f"{name} stays hidden once typed")
             self._usual |= reply.sentences
+
+    def _goes_to_a_win(self, left: list[int], reply: GameReply) -> bool:
+        """One more move is not enough: a wrong count would pass that with a changed test."""
+        for square in left:
+            if reply.state is not GameState.ASKS:
+                return False
+            reply = self._player.move(square)
+        return reply.state is GameState.OVER
 
     def _is_hidden(self, square: int) -> bool:
         return self._trusts_mask and self._player.mask[square] == HIDDEN
@@ -328,6 +336,11 @@ class GameTrial:
 
     def _last_line(self) -> Blame:
         return Blame(self._trace()[-1])
+
+    def _last_test(self) -> Blame:
+        test = self._program.code.last_comparison(self._trace())
+        advice = "this is the last test before the end: check it, and what it is given"
+        return self._last_line() if test is None else Blame(test, advice)
 
     def _stuck(self, message: str) -> GameFailure:
         ran_off = self._runner.machine.cpu.register(PC) not in self._program.code

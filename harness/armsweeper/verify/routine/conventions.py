@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, product
 
 from armsweeper.isa.flow import is_push, load_or_store
+from armsweeper.isa.instructions import Immediate, LoadStore
 from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP
 from armsweeper.isa.semantics import meaning
 from armsweeper.isa.words import signed
 from armsweeper.verify.blame.body import unsaved
 from armsweeper.verify.blame.culprit import Blame, Note
-from armsweeper.verify.blame.failing_run import NotKept, WrongBits, WrongMemory
+from armsweeper.verify.blame.failing_run import FailingRun, NotKept, WrongBits, WrongMemory
 from armsweeper.verify.blame.search import find_blame
 from armsweeper.verify.routine.call import Case
 from armsweeper.verify.routine.invocation import leftover
@@ -186,7 +187,22 @@ def relies_on(register: int) -> str:
 
 
 def _loss_of(trial: Trial, case: Case, register: int) -> Blame:
-    return find_blame(trial.run_of(case), NotKept(register)) or Blame(trial.entry)
+    run = trial.run_of(case)
+    return _wrong_word(run, register) or find_blame(run, NotKept(register)) or Blame(trial.entry)
+
+
+def _wrong_word(run: FailingRun, register: int) -> Blame | None:
+    """A register that is saved at one label, and at the end is loaded from another."""
+    stores, loads = dict[int, int](), dict[int, int]()  # the label's address, by the line
+    for at in run.code.reachable(run.addresses()[:1]):
+        match run.code.at(at):
+            case LoadStore(is_load, (number,), base, Immediate(offset), up=up) if base == PC:
+                if number == register:
+                    (loads if is_load else stores)[at] = at + (offset if up else -offset)
+    if stores and loads and max(loads) > min(stores) and loads[max(loads)] not in stores.values():
+        advice = f"this loads r{register} from a word where it was not saved"
+        return Blame(max(loads), advice, is_cause=True)
+    return None
 
 
 def _unbalanced(trial: Trial, case: Case, popped: Sequence[int] = ()) -> Failure:
