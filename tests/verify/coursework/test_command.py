@@ -94,7 +94,7 @@ def test_a_stack_that_is_never_set_is_a_warning(variant):
 def test_a_game_is_not_blamed_for_its_routine(variant):
     edit = "CMP R1, #SIDE", "CMP R1, #7"
     report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))
-    assert [finding.kind for finding in report.findings] == ["square-refused", "not-played"]
+    assert [finding.kind for finding in report.findings] == ["square-refused"]
 
 
 def test_a_game_without_generate_board_has_its_counts_judged(variant):

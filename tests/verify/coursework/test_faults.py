@@ -37,7 +37,7 @@ FAULTS = {
         "generateBoard",
         "wrapped-count",
         [("CMP R3, #SIDE\nBHS countNext", "CMP R3, #SIDE\nBHI countNext ;!")],
-        "(H1)>:\t1\n",
+        "1)>:\t",
     ),
     "no test of the column": Planted(
         "generateBoard",
@@ -217,7 +217,7 @@ FAULTS = {
     "an endless loop": Planted(
         "generateBoard",
         "never-returns",
-        [("SUBS R5, R5, #1\nBNE draw", "B draw"), mark("BEQ draw")],
+        [("SUBS R5, R5, #1\nBNE draw", "B draw ;!")],
         "\tMUL R2",
     ),
     "an endless loop that prints": Planted(
@@ -283,7 +283,7 @@ FAULTS = {
     "the generator keeps its number in a register": Planted(
         "randu",
         "seed-not-kept",
-        [("STR R0, seed\n", "MOV R3, R0\n"), ("randu LDR R0, seed", "randu ADD R0, R3, #1 ;!")],
+        [("STR R0, seed\n", "MOV R3, R0\n"), ("randu LDR R0, seed", "randu ADD R0, R3, #2 ;!")],
         "<seed>:\t1\n",
     ),
     "a pop has no write-back": Planted(

@@ -75,10 +75,10 @@ def test_each_mistake_has_a_finding_at_a_line_of_its_own(kinds, variant):
 
 
 def test_a_changed_register_is_blamed_though_another_is_never_set(variant):
-    count = ("SUBS R1, R1, #1\nBNE", "ADD R5, R5, R7\nCMP R5, #30\nBNE")
+    count = ("SUBS R1, R1, #1\nBNE", "ADD R8, R8, R7\nCMP R8, #30\nBLT")
     report = check_file(variant(("MOV R1, #100", "MOV R7, #1"), count, only=["clearScreen"]))
     assert {f.kind: f.diagnostic.source for f in report.findings} == {
-        "first-call-only": "ADD R5, R5, R7",
+        "first-call-only": "ADD R8, R8, R7",
         "register-changed": "clearScreen MOV R7, #1",
     }
 

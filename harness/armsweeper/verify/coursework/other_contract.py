@@ -66,11 +66,8 @@ def _is_four_by_four(trial: CourseworkTrial) -> bool:
         )
         return [_PAIRS_SIDE] * _PAIRS_SIDE in shapes
     if isinstance(trial, InputTrial):
-        b1, d4 = (trial.call(trial.case(line)) for line in ("B1\n", "D4\n"))
-        if d4.returned and b1.returned and d4.registers[0] == _PAIRS_SIDE**2 - 1:
-            return b1.registers[0] in (1, _PAIRS_SIDE)
-        if d4.returned:
-            return not any(trial.call(trial.case(line)).returned for line in ("E1\n", "A5\n"))
+        taken = [trial.call(trial.case(line)).returned for line in ("D4\n", "E1\n", "A5\n")]
+        return taken == [True, False, False]
     return False
 
 

@@ -36,7 +36,7 @@ def _what_is_bad(line: str) -> str:
     """Each end of each range has a test of its own."""
     if len(line) != 2:
         return ""
-    letter, digit = line.upper()
+    letter, digit = line[0].upper(), line[1]
     if "A" <= letter <= "H":
         return "low digit" if digit < "1" else "high digit"
     if "1" <= digit <= "8":
