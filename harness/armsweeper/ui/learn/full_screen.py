@@ -14,7 +14,7 @@ _SECONDS_TO_READ = 8
 
 class _OwnGameApp(PlayApp):
     CSS = """
-    ToastRack { dock: top; align: center top; margin: 0; }
+    ToastRack { dock: top; align: center top; margin: 0; overflow: hidden; }
     Toast { width: 100%; max-width: 100%; margin: 0; padding: 0 1; }
     """
 
