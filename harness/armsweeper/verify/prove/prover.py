@@ -53,6 +53,10 @@ def attempt(
             proof.finish()
         except (FailedClaimError, NotApplicableError, UnknownError) as obstacle:
             return Attempt(proof, given, obstacle)
+        except RecursionError:
+            return Attempt(
+                proof, given, UnknownError("it has too many choices, one inside another")
+            )
         given |= proof.given - {routine}
     return Attempt(proof, given)
 
