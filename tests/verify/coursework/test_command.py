@@ -97,6 +97,13 @@ def test_a_game_is_not_blamed_for_its_routine(variant):
     assert [finding.kind for finding in report.findings] == ["square-refused"]
 
 
+@pytest.mark.slow
+def test_a_game_is_not_played_past_a_routine_that_has_no_repair(variant):
+    edit = "BNE draw", "BNE draw\nstop B stop\nB stop\nB stop"
+    report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))
+    assert [finding.kind for finding in report.findings] == ["never-returns", "not-played"]
+
+
 def test_a_game_without_generate_board_has_its_counts_judged(variant):
     edit = "CMP R3, #SIDE", "CMP R3, #7"
     report = check_file(variant(edit, only=["game", "printMaskedBoard", "boardSquareInput"]))
