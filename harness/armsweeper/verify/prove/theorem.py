@@ -27,9 +27,14 @@ class Theorem(NamedTuple):
 
     def otherwise(
         self, cases: Cases = ((),), bound: str | None = None
-    ) -> Callable[[Function], None]:
+    ) -> Callable[[Function], Function]:
         """Add a method, which is tried if those before it have not given a proof."""
-        return lambda function: self.methods.append(Method(function, tuple(cases), bound))
+
+        def add(function: Function) -> Function:
+            self.methods.append(Method(function, tuple(cases), bound))
+            return function
+
+        return add
 
 
 def theorem(

@@ -73,6 +73,13 @@ def reveal_original(proof: Proof) -> None:
 
     An open or flagged square is refused.
     """
+    never = {"it floods only under the modern rules": 0}
+    proof.replace("flood", lambda state: proof.claim_all(never, when=state.guard.truth))
+    _opens_one_square(proof)
+
+
+@reveal_original.otherwise()  # for a copy whose flood looks at the rules itself
+def _opens_one_square(proof: Proof) -> None:
     before, square = any_game_in_play(proof, rules=ORIGINAL), unknown_below(CLASSIC.size)
 
     after, result = before.play(square, WRITES)
