@@ -26,6 +26,7 @@ winText DEFB "You win", 0
 """
 
 
+@pytest.mark.slow
 def test_both_examples_pass_whole(monkeypatch, capsys):
     monkeypatch.setattr(runner, "MAX_WORK", 3_000_000)  # for a thousand backspaces
     monkeypatch.setattr(checking, "ROUTINE_WORK", 10_000_000)
@@ -66,6 +67,7 @@ def test_a_bad_file_does_not_stop_the_others(tmp_path):
 
 
 @pytest.mark.posix
+@pytest.mark.slow
 def test_the_printed_command_runs_in_a_shell_whatever_the_file_is_called(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = "-it's $mine.s"
@@ -85,12 +87,14 @@ def test_control_characters_are_escaped():
     assert "\x1b" not in text and "\x07" not in text
 
 
+@pytest.mark.slow
 def test_a_stack_that_is_never_set_is_a_warning(variant):
     report = check_file(variant(("MOV SP, #0x10000", "NOP"), only=["generateBoard"]))
     assert report.findings == []
     assert "SP was never set" in report.warnings[0].message
 
 
+@pytest.mark.slow
 def test_a_game_is_not_blamed_for_its_routine(variant):
     edit = "CMP R1, #SIDE", "CMP R1, #7"
     report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))
@@ -104,6 +108,7 @@ def test_a_game_is_not_played_past_a_routine_that_has_no_repair(variant):
     assert [finding.kind for finding in report.findings] == ["never-returns", "not-played"]
 
 
+@pytest.mark.slow
 def test_a_game_without_generate_board_has_its_counts_judged(variant):
     edit = "CMP R3, #SIDE", "CMP R3, #7"
     report = check_file(variant(edit, only=["game", "printMaskedBoard", "boardSquareInput"]))
@@ -126,12 +131,14 @@ def test_a_game_must_pass_its_mask(variant):
     assert found == [("board-not-shown", "BL printMaskedBoard")]
 
 
+@pytest.mark.slow
 def test_a_game_that_never_halts_is_stuck(variant):
     edit = "SWI HALT", "spin NOP\nB spin"
     report = check_file(variant(edit, only=["game", "generateBoard", "boardSquareInput"]))
     assert {(f.kind, f.diagnostic.source) for f in report.findings} == {("game-stuck", "B spin")}
 
 
+@pytest.mark.slow
 def test_a_faulty_generator_hides_no_fault_of_the_game(variant, monkeypatch):
     monkeypatch.setattr(generating, "SEEDS", 200)  # few boards have no mine beside another
     edits = ("CMP R6, #MINE\nADDNE", "CMP R2, R4\nCMPEQ R3, R5\nADDNE"), ("#SQUARES - MINES", "#2")

@@ -369,6 +369,12 @@ def debugged(command):
 
 # No one change mends these, so blame searches for as long as it may.
 LONG_SEARCHES = {
+    "cannot be won",
+    "won too soon",
+    "a shown square counts again",
+    "nine rows",
+    "counts added on to mines",
+    "counted in the next row",
     "a branch goes back into a loop that ended",
     "a call is used as a loop",
     "duplicates are skipped",
