@@ -17,7 +17,7 @@ from armsweeper.debugger.trace.stack_use import (
 )
 from armsweeper.isa.conditions import is_conditional
 from armsweeper.isa.flow import Flow, base_register, flow, is_pop, is_push, load_or_store
-from armsweeper.isa.registers import FP, PC, SCRATCH, SP
+from armsweeper.isa.registers import CALLEE_SAVED, FP, PC, SCRATCH, SP
 from armsweeper.machine import Machine, Stop
 from armsweeper.machine.cpu import Event
 from armsweeper.machine.probes import Probe
@@ -39,7 +39,6 @@ CHECKS = {
 # header lists, and sp is a multiple of 8 at each call.
 HEADER = "header"
 
-CALLEE_SAVED = (SP, *range(4, 12))
 _LOOK_AHEAD = 50_000_000  # instructions
 _MEMORY_CHECKS = {"alignment", "unwritten", "stack", "bounds"}
 
