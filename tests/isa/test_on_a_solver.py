@@ -17,7 +17,7 @@ judge_module("bitwuzla")
 # ruff: noqa: E402
 
 from armsweeper.verify.prove import logic
-from armsweeper.verify.prove.solver import Clock, Solver
+from armsweeper.verify.prove.solver import Solver, TimeLimit
 
 
 class Symbols:
@@ -26,7 +26,7 @@ class Symbols:
     apply = staticmethod(logic.apply)
 
     def __init__(self):
-        self.registers, self.loads, self.solver = {}, [], Solver(Clock(60))
+        self.registers, self.loads, self.solver = {}, [], Solver(TimeLimit(60))
 
     def constant(self, number):
         return number

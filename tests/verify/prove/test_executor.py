@@ -15,13 +15,13 @@ judge_module("bitwuzla")
 
 from armsweeper.game.source import game_image
 from armsweeper.machine import Machine
-from armsweeper.verify.prove.executor import Code
+from armsweeper.verify.prove.executor import RunnableCode
 from armsweeper.verify.prove.logic import unknown, unknown_below
 from armsweeper.verify.prove.position import CLASSIC, Position
 from armsweeper.verify.prove.proof import Proof
-from armsweeper.verify.prove.solver import Clock
+from armsweeper.verify.prove.solver import TimeLimit
 from armsweeper.verify.prove.squares import Shape
-from armsweeper.verify.prove.variables import Variables
+from armsweeper.verify.prove.variables import GameVariables
 from game_edits import bodies_in, replace_body
 
 WRITES = "cells", "state", "flags", "squares_left", "mines_laid"
@@ -31,7 +31,7 @@ slow = pytest.mark.slow
 def compare(image, routine, shape, rules, states):
     """The squares hold any bytes at all, not only those of a real game."""
     rng, labels = random.Random(routine), image.labels
-    proof = Proof(Code(image), Variables(image), routine, Clock(100))
+    proof = Proof(RunnableCode(image), GameVariables(image), routine, TimeLimit(100))
     square, cells = unknown_below(shape.size), [unknown(8) for _ in range(shape.size)]
     words = {"rows": shape.rows, "cols": shape.cols, "squares": shape.size, "mines_laid": 1}
     words |= {"rules": rules, "state": unknown_below(3), "flags": unknown()}

@@ -11,9 +11,9 @@ judge_module("bitwuzla")
 
 from armsweeper.isa.integers import OPERATORS
 from armsweeper.verify.prove import logic
-from armsweeper.verify.prove.memory import Memory
+from armsweeper.verify.prove.memory import UnknownMemory
 from armsweeper.verify.prove.proof import laws_of_change, laws_of_counting
-from armsweeper.verify.prove.solver import Clock, OutOfTimeError, Solver
+from armsweeper.verify.prove.solver import OutOfTimeError, Solver, TimeLimit
 from armsweeper.verify.prove.squares import Shape
 
 BINARY = sorted(OPERATORS.keys() - {"select", "pair", "low", "high", "udiv", "sdiv"})
@@ -30,7 +30,7 @@ def pinned(solver, rng):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_formula_has_the_value_of_its_integers_and_that_is_among_its_choices(seed):
-    rng, solver = random.Random(seed), Solver(Clock(60))
+    rng, solver = random.Random(seed), Solver(TimeLimit(60))
     values = [pinned(solver, rng) for _ in range(6)] + [(number, number) for number in EDGES]
     for _ in range(150):
         operator = rng.choice([*BINARY, "select", "select"])
@@ -43,7 +43,7 @@ def test_a_formula_has_the_value_of_its_integers_and_that_is_among_its_choices(s
 
 
 def test_memory_agrees_with_bytes_through_stores_of_mixed_sizes_and_merges():
-    rng, solver = random.Random(1), Solver(Clock(60))
+    rng, solver = random.Random(1), Solver(TimeLimit(60))
 
     def scribbled(memory, data):
         for _ in range(3):
@@ -53,7 +53,7 @@ def test_memory_agrees_with_bytes_through_stores_of_mixed_sizes_and_merges():
             data[address : address + size] = (number & mask).to_bytes(size, "little")
         return memory, data
 
-    memory, data, loads = Memory(lambda address: address), bytearray(range(12)), []
+    memory, data, loads = UnknownMemory(lambda address: address), bytearray(range(12)), []
     for _ in range(12):
         other, other_data = scribbled(memory.copy(), data.copy())
         scribbled(memory, data)
@@ -69,7 +69,7 @@ def test_memory_agrees_with_bytes_through_stores_of_mixed_sizes_and_merges():
 
 @pytest.mark.parametrize("shape", [Shape(8, 8), Shape(1, 3), Shape(3, 2)])
 def test_sets_of_squares(shape):
-    rng, solver = random.Random(2), Solver(Clock(60))
+    rng, solver = random.Random(2), Solver(TimeLimit(60))
     members = set(rng.sample(range(shape.size), shape.size // 8 + 1))
     squares, index = shape.any_set(), logic.unknown()
     solver.assume(squares == shape.these(members))
@@ -83,7 +83,7 @@ def test_sets_of_squares(shape):
 
 
 def test_the_laws_of_counting_are_true_of_every_pair_of_small_sets():
-    old, new, solver = Shape(2, 4).any_set(), Shape(2, 4).any_set(), Solver(Clock(60))
+    old, new, solver = Shape(2, 4).any_set(), Shape(2, 4).any_set(), Solver(TimeLimit(60))
     laws = laws_of_counting(old, old.counted())
     laws &= laws_of_change(old, old.counted(), new, new.counted())
     assert not solver.is_possible(logic.not_(laws))
@@ -91,6 +91,6 @@ def test_the_laws_of_counting_are_true_of_every_pair_of_small_sets():
 
 
 def test_the_solver_stops_when_its_time_is_up():
-    solver, (a, b, c) = Solver(Clock(0.05)), (logic.unknown() for _ in range(3))
+    solver, (a, b, c) = Solver(TimeLimit(0.05)), (logic.unknown() for _ in range(3))
     with pytest.raises(OutOfTimeError, match="time limit"):
         solver.is_possible((a | b) * c + (a & b) * c != a * c + b * c)

@@ -11,19 +11,19 @@ judge_module("bitwuzla")
 # ruff: noqa: E402
 
 from armsweeper.game.source import game_image
-from armsweeper.verify.prove.executor import Code
+from armsweeper.verify.prove.executor import RunnableCode
 from armsweeper.verify.prove.logic import UnknownError, unknown
 from armsweeper.verify.prove.proof import Proof
 from armsweeper.verify.prove.prover import Result
-from armsweeper.verify.prove.solver import Clock
+from armsweeper.verify.prove.solver import TimeLimit
 from armsweeper.verify.prove.survey import _Surveyor, mutants_for
 from armsweeper.verify.prove.theorems import THEOREMS
-from armsweeper.verify.prove.variables import Variables
+from armsweeper.verify.prove.variables import GameVariables
 
 
 def new_proof(routine, kind=Proof):
     image = game_image()
-    return kind(Code(image), Variables(image), routine, Clock(100))
+    return kind(RunnableCode(image), GameVariables(image), routine, TimeLimit(100))
 
 
 def test_contradictory_assumptions_prove_nothing():

@@ -18,10 +18,18 @@ from armsweeper.isa.semantics import Meaning, meaning
 from armsweeper.isa.terms import Evaluator
 from armsweeper.program.image import Image
 from armsweeper.verify.prove import logic
-from armsweeper.verify.prove.logic import UnknownError, Value, Word, any_of, implies, not_, select
+from armsweeper.verify.prove.logic import (
+    UnknownError,
+    UnknownWord,
+    Value,
+    any_of,
+    implies,
+    not_,
+    select,
+)
 from armsweeper.verify.prove.order import Order
 from armsweeper.verify.prove.solver import Solver
-from armsweeper.verify.prove.state import Frame, Round, State
+from armsweeper.verify.prove.state import PathFrame, Round, State
 
 STACK_TOP, STACK_BYTES = 0x7E00_0000, 1 << 16
 CALLERS_PART = range(STACK_TOP, STACK_TOP + 256)  # of the stack; lists are passed in it
@@ -41,7 +49,7 @@ class Claims(Protocol):
     def prove_now(self, sentence: str, truth: Value) -> None: ...
 
 
-class Code:
+class RunnableCode:
     """An image's instructions, perhaps with some changed."""
 
     def __init__(self, image: Image, changes: Sequence[tuple[int, int]] = ()) -> None:
@@ -75,7 +83,7 @@ class Code:
 
 
 class Executor:
-    def __init__(self, code: Code, claims: Claims) -> None:
+    def __init__(self, code: RunnableCode, claims: Claims) -> None:
         self.code, self._claims, self._solver = code, claims, claims.solver
         self.writable: list[range] = []  # besides its own part of the stack
         self.written: set[int] = set()
@@ -86,14 +94,14 @@ class Executor:
 
     def enter(self, state: State, entry: int) -> None:
         state.registers[LR] = RETURN_ADDRESS
-        state.pc, state.frames = entry, (Frame(self.code.order(entry), RETURN_ADDRESS),)
+        state.pc, state.frames = entry, (PathFrame(self.code.order(entry), RETURN_ADDRESS),)
 
     def run(self, start: State, stop_at: int | None = None) -> list[State]:
         """The states that return, and those that come to `stop_at` in the outermost call."""
         ended: list[State] = []
         running = list(self._step(start))
         while running or self._waiting:
-            self._solver.clock.check()
+            self._solver.time_limit.check()
             for state in running[:]:
                 if not state.frames or (state.pc == stop_at and len(state.frames) == 1):
                     running.remove(state)
@@ -206,7 +214,9 @@ class Executor:
         elif address in frame.order.rank:
             yield from self._move(state, address)
         else:  # through a table or a register, so the order did not foresee it
-            new = Frame(self.code.order(address), frame.returns_to, state.place, (), frame.saved)
+            new = PathFrame(
+                self.code.order(address), frame.returns_to, state.place, (), frame.saved
+            )
             if len(new.above) > MOST_ROUNDS:
                 self._require(state, 0, "its loops end")
                 return
@@ -231,7 +241,10 @@ class Executor:
         order = self.code.order(address)
         is_recursive = any(frame.order is order for frame in frames)
         if not is_recursive or self._solver.is_possible(state.guard.truth):
-            state.frames = (*frames, Frame(order, returns_to, state.place, (), frames[-1].saved))
+            state.frames = (
+                *frames,
+                PathFrame(order, returns_to, state.place, (), frames[-1].saved),
+            )
             yield from self._move(state, address)
 
     def _return(self, state: State) -> Iterator[State]:
@@ -285,7 +298,7 @@ class Executor:
     def _store(self, state: State, address: Value, size: int, value: Value) -> None:
         def is_allowed(place: int) -> bool:
             # If a saved register might be overwritten, no return address would stay known.
-            if isinstance(address, Word) and place & -4 in state.frames[-1].saved:
+            if isinstance(address, UnknownWord) and place & -4 in state.frames[-1].saved:
                 return False
             in_stack = STACK_TOP - STACK_BYTES <= place < STACK_TOP
             return in_stack or any(place in extent for extent in self.writable)
@@ -317,7 +330,7 @@ class Executor:
 
     def _array_at(self, address: Value, size: int) -> range:
         """A guess, where there are too many choices: it stays in the array that it came from."""
-        base = address.base if isinstance(address, Word) else address
+        base = address.base if isinstance(address, UnknownWord) else address
         if array := next((extent for extent in self.writable if base in extent), None):
             extent = array
         elif span := self.code.image.span_at(base):

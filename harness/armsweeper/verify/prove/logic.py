@@ -35,15 +35,15 @@ class UnknownError(Exception):
     """The theorem can be neither proved nor refuted this way. The message says why."""
 
 
-def _operator(name: str) -> Callable[[Word, Value], Value]:
+def _operator(name: str) -> Callable[[UnknownWord, Value], Value]:
     return lambda left, right: apply(name, left, right)
 
 
-def _reflected(name: str) -> Callable[[Word, Value], Value]:
+def _reflected(name: str) -> Callable[[UnknownWord, Value], Value]:
     return lambda right, left: apply(name, left, right)
 
 
-class Word:
+class UnknownWord:
     """Comparisons give a truth, and have no sign.
 
     `choices` has every value that it might take, if they are few. `base` is the address that it
@@ -83,7 +83,7 @@ class Word:
     __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
 
 
-Value: TypeAlias = int | Word
+Value: TypeAlias = int | UnknownWord
 
 
 @lru_cache(1 << 14)
@@ -95,13 +95,15 @@ def unknown_term(bits: int) -> Term:
     return TERMS.mk_const(TERMS.mk_bv_sort(bits))
 
 
-def widened(term: Term, bits: int) -> Word:
+def widened(term: Term, bits: int) -> UnknownWord:
     """The word whose low bits are this term."""
     choices = _every_number(bits) if 1 << bits <= _MOST_CHOICES else None
-    return Word(make(Kind.BV_ZERO_EXTEND, [term], [32 - bits]) if bits < 32 else term, choices)
+    return UnknownWord(
+        make(Kind.BV_ZERO_EXTEND, [term], [32 - bits]) if bits < 32 else term, choices
+    )
 
 
-def unknown(bits: int = 32) -> Word:
+def unknown(bits: int = 32) -> UnknownWord:
     return widened(unknown_term(bits), bits)
 
 
@@ -110,11 +112,11 @@ def unknown_below(limit: int) -> Value:
     if limit == 1:
         return 0
     number = unknown((limit - 1).bit_length())
-    return Word(term_of(select(number < limit, number, 0)), frozenset(range(limit)))
+    return UnknownWord(term_of(select(number < limit, number, 0)), frozenset(range(limit)))
 
 
 def term_of(value: Value) -> Term:
-    return value.term if isinstance(value, Word) else constant(value & MASK)
+    return value.term if isinstance(value, UnknownWord) else constant(value & MASK)
 
 
 def formula_of(value: Value) -> Term:
@@ -126,8 +128,10 @@ def formula_of(value: Value) -> Term:
     return make(Kind.DISTINCT, [value.term, constant(0)])
 
 
-def truth(formula: Term) -> Word:
-    return Word(make(Kind.ITE, [formula, constant(1), constant(0)]), _EITHER, formula=formula)
+def truth(formula: Term) -> UnknownWord:
+    return UnknownWord(
+        make(Kind.ITE, [formula, constant(1), constant(0)]), _EITHER, formula=formula
+    )
 
 
 def not_(value: Value) -> Value:
@@ -166,7 +170,7 @@ def total(values: Iterable[Value]) -> Value:
 
 def is_same(first: Value, second: Value) -> bool:
     """Whether the two are plainly one value. If not, they may still be equal."""
-    if isinstance(first, Word) and isinstance(second, Word):
+    if isinstance(first, UnknownWord) and isinstance(second, UnknownWord):
         return bool(first.term == second.term)
     return isinstance(first, int) and isinstance(second, int) and first == second
 
@@ -179,7 +183,9 @@ def select(test: Value, if_true: Value, if_false: Value) -> Value:
     if _is_truth(if_true) and _is_truth(if_false):
         return truth(make(Kind.ITE, list(map(formula_of, (test, if_true, if_false)))))
     term = make(Kind.ITE, [formula_of(test), term_of(if_true), term_of(if_false)])
-    return Word(term, _union(choices_of(if_true), choices_of(if_false)), _base(if_true, if_false))
+    return UnknownWord(
+        term, _union(choices_of(if_true), choices_of(if_false)), _base(if_true, if_false)
+    )
 
 
 def pick(index: Value, items: Sequence[Value]) -> Value:
@@ -211,11 +217,11 @@ def apply(operator: str, *arguments: Value) -> Value:
         return truth(make(_COMPARISONS[operator], terms))
     if operator in _LONG_PRODUCTS:
         wide = [make(_LONG_PRODUCTS[operator], [term], [32]) for term in terms]
-        return Word(make(Kind.BV_EXTRACT, [make(Kind.BV_MUL, wide)], [63, 32]), choices)
+        return UnknownWord(make(Kind.BV_EXTRACT, [make(Kind.BV_MUL, wide)], [63, 32]), choices)
     if operator not in _ARITHMETIC:
         raise UnknownError("floating point is not modelled")
     base = _base(left, right) if operator in ("add", "sub") else 0
-    return Word(make(_ARITHMETIC[operator], terms), choices, base)
+    return UnknownWord(make(_ARITHMETIC[operator], terms), choices, base)
 
 
 def _is_truth(value: Value) -> bool:
@@ -225,7 +231,7 @@ def _is_truth(value: Value) -> bool:
 def _connected(operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, int):
         left, right = right, left
-    if isinstance(right, Word):
+    if isinstance(right, UnknownWord):
         return truth(make(_CONNECTIVES[operator], [formula_of(left), formula_of(right)]))
     if operator == "and":
         return left if right else 0
@@ -235,11 +241,11 @@ def _connected(operator: str, left: Value, right: Value) -> Value:
 
 
 def choices_of(value: Value) -> Choices:
-    return value.choices if isinstance(value, Word) else frozenset((value & MASK,))
+    return value.choices if isinstance(value, UnknownWord) else frozenset((value & MASK,))
 
 
 def _base(*values: Value) -> int:
-    bases = (value.base if isinstance(value, Word) else value for value in values)
+    bases = (value.base if isinstance(value, UnknownWord) else value for value in values)
     return next((base for base in bases if _LOWEST_ADDRESS <= base < 1 << 31), 0)
 
 

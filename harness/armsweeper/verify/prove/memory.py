@@ -5,7 +5,7 @@ from collections.abc import Callable
 from armsweeper.verify.prove.logic import Value, is_same, select, unknown
 
 
-class Memory:
+class UnknownMemory:
     """A value is kept whole until part of it is overwritten, so a saved address stays known."""
 
     def __init__(self, first_byte: Callable[[int], int | None] = lambda address: None) -> None:
@@ -13,8 +13,8 @@ class Memory:
         self._first_byte = first_byte
         self.items: dict[int, tuple[int, Value]] = {}  # a size and a value; none overlap
 
-    def copy(self) -> "Memory":
-        twin = Memory(self._first_byte)
+    def copy(self) -> "UnknownMemory":
+        twin = UnknownMemory(self._first_byte)
         twin.items = self.items.copy()
         return twin
 
@@ -62,7 +62,7 @@ class Memory:
         addresses = range(start, start + self.items[start][0])
         self.items.update({address: (1, self._byte(address)) for address in addresses})
 
-    def merge(self, other: "Memory", is_other: Value) -> None:
+    def merge(self, other: "UnknownMemory", is_other: Value) -> None:
         """Become the other memory where `is_other` holds."""
         ours, theirs = self.items, other.items
         places = [(at, item[0]) for at, item in theirs.items() if ours.get(at) is not item]

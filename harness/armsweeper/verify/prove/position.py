@@ -19,7 +19,7 @@ from armsweeper.verify.prove.logic import (
 )
 from armsweeper.verify.prove.proof import Facts, Proof
 from armsweeper.verify.prove.solver import Solver
-from armsweeper.verify.prove.squares import Shape, Squares
+from armsweeper.verify.prove.squares import Shape, SquareSet
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.routine.invocation import Invocation
 
@@ -47,13 +47,13 @@ class Position:
         return self.words[variable]
 
     @cached_property
-    def numbered(self) -> Squares:
+    def numbered(self) -> SquareSet:
         """The squares whose count is not 0."""
         one, two, four, eight = (self._with_bit[bit] for bit in _BITS if bit & COUNT)
         return one | two | four | eight
 
     @property
-    def zeros(self) -> Squares:
+    def zeros(self) -> SquareSet:
         return ~self.numbered - self.mines
 
     @property
@@ -91,7 +91,7 @@ class Position:
     def with_cells(self, cells: Sequence[Value]) -> "Position":
         return Position(self.proof, self.shape, cells, self.words)
 
-    def with_marks(self, bit: int, squares: Squares) -> "Position":
+    def with_marks(self, bit: int, squares: SquareSet) -> "Position":
         """With this bit set in these squares too."""
         marked = enumerate(self.cells)
         return self.with_cells([select(squares.has(at), cell | bit, cell) for at, cell in marked])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from armsweeper.isa.registers import FLAG_BITS, IP, LR, SP
-from armsweeper.verify.prove.executor import STACK_BYTES, STACK_TOP, Code, Executor
+from armsweeper.verify.prove.executor import STACK_BYTES, STACK_TOP, Executor, RunnableCode
 from armsweeper.verify.prove.logic import (
     UnknownError,
     Value,
@@ -14,11 +14,11 @@ from armsweeper.verify.prove.logic import (
     unknown,
     unknown_below,
 )
-from armsweeper.verify.prove.memory import Memory
-from armsweeper.verify.prove.solver import Clock, OutOfTimeError, Solver
-from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.memory import UnknownMemory
+from armsweeper.verify.prove.solver import OutOfTimeError, Solver, TimeLimit
+from armsweeper.verify.prove.squares import SquareSet
 from armsweeper.verify.prove.state import State
-from armsweeper.verify.prove.variables import Variables
+from armsweeper.verify.prove.variables import GameVariables
 from armsweeper.verify.routine.invocation import Invocation
 
 Facts = Mapping[str, Value]  # each truth under its sentence
@@ -36,9 +36,11 @@ class FailedClaimError(Exception):
 class Proof:
     """One case of one theorem."""
 
-    def __init__(self, code: Code, variables: Variables, routine: str, clock: Clock) -> None:
+    def __init__(
+        self, code: RunnableCode, variables: GameVariables, routine: str, time_limit: TimeLimit
+    ) -> None:
         self.image, self.variables, self.routine = code.image, variables, routine
-        self.solver = Solver(clock)
+        self.solver = Solver(time_limit)
         self.executor = Executor(code, self)
         self.given: set[str] = set()  # the routines that were replaced by their theorems
         self.uses_invariant = False
@@ -46,11 +48,11 @@ class Proof:
         self.calls: list[Callable[[Solver], Invocation]] = []
         self.realistic: list[Callable[[], Value]] = []
         self.wishes: list[Value] = []
-        self.clutter: list[Squares] = []
+        self.clutter: list[SquareSet] = []
         self.bytes_read: set[int] = set()  # of the variables, before anything was stored there
         self._claims: list[tuple[str, Value]] = []  # each is proved with the help of those before
         self._costly: list[Callable[[], Value]] = []
-        self._sizes: list[tuple[Squares, Value]] = []
+        self._sizes: list[tuple[SquareSet, Value]] = []
         self._on_entry: dict[int, Value] = {}
 
     # Assuming and claiming.
@@ -73,7 +75,7 @@ class Proof:
         for sentence, truth in facts.items():
             self.claim(sentence, implies(when, truth))
 
-    def size(self, squares: Squares, near: Squares | None = None) -> Value:
+    def size(self, squares: SquareSet, near: SquareSet | None = None) -> Value:
         """How many squares there are. `near` is a set that may have one more, or one fewer.
 
         A solver is slow to add up 64 bits, so it first gets only some laws of counting.
@@ -95,7 +97,7 @@ class Proof:
 
     def new_state(self) -> State:
         """Every register may hold anything, and so may the stack and the variables."""
-        state = State(Memory(self._first_byte))
+        state = State(UnknownMemory(self._first_byte))
         state.registers = {number: unknown() for number in range(SP)} | {SP: STACK_TOP}
         return state
 
@@ -231,7 +233,7 @@ class Proof:
                 found.append([call(self.solver) for call in self.calls])
             return is_granted
 
-        def clear(squares: Squares, indexes: range) -> None:
+        def clear(squares: SquareSet, indexes: range) -> None:
             is_clear = grant(not_(squares.meets(squares.shape.these(indexes))))
             if not is_clear and (half := len(indexes) // 2):
                 clear(squares, indexes[half:])
@@ -246,7 +248,7 @@ class Proof:
         return [*found[-1], *found[0]] if found else []
 
 
-def laws_of_counting(squares: Squares, size: Value) -> Value:
+def laws_of_counting(squares: SquareSet, size: Value) -> Value:
     """True of the size of any set."""
     is_none = (size == 0) == squares.is_empty
     is_one = (size == 1) == squares.is_single
@@ -254,7 +256,7 @@ def laws_of_counting(squares: Squares, size: Value) -> Value:
     return is_none & is_one & is_all
 
 
-def laws_of_change(old: Squares, old_size: Value, new: Squares, new_size: Value) -> Value:
+def laws_of_change(old: SquareSet, old_size: Value, new: SquareSet, new_size: Value) -> Value:
     """True of the sizes of any two sets."""
     one_apart = (old ^ new).is_single
     one_more = implies(one_apart & (old <= new), new_size == old_size + 1)

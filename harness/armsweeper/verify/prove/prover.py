@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from armsweeper.program.image import Image
-from armsweeper.verify.prove.executor import Code
+from armsweeper.verify.prove.executor import RunnableCode
 from armsweeper.verify.prove.logic import UnknownError
 from armsweeper.verify.prove.proof import FailedClaimError, Proof
-from armsweeper.verify.prove.solver import Clock
+from armsweeper.verify.prove.solver import TimeLimit
 from armsweeper.verify.prove.theorem import Method, NotApplicableError, Theorem
 from armsweeper.verify.prove.theorems import THEOREMS
-from armsweeper.verify.prove.variables import Variables
+from armsweeper.verify.prove.variables import GameVariables
 
 if TYPE_CHECKING:
     from armsweeper.verify.difftest.routines.tester import CallFailure
@@ -43,11 +43,15 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    code: Code, variables: Variables, routine: str, method: Method, clock: Clock
+    code: RunnableCode,
+    variables: GameVariables,
+    routine: str,
+    method: Method,
+    time_limit: TimeLimit,
 ) -> Attempt:
     given: set[str] = set()
     for case in method.cases:
-        proof = Proof(code, variables, routine, clock)
+        proof = Proof(code, variables, routine, time_limit)
         try:
             method.function(proof, *case)
             proof.finish()
@@ -65,7 +69,7 @@ class Prover:
     """Called with the name of a theorem. Each of its methods may take `seconds`."""
 
     def __init__(self, image: Image, seconds: float, reference: str | None = None) -> None:
-        self._code, self._variables = Code(image), Variables(image)
+        self._code, self._variables = RunnableCode(image), GameVariables(image)
         self._seconds, self._reference = seconds, reference
 
     @cached_property
@@ -82,8 +86,8 @@ class Prover:
         result, reasons = Result(theorem.name, theorem.routine, "unknown"), []
         for number, method in enumerate(theorem.methods):
             self._code.reached.clear()
-            clock = Clock(self._seconds)
-            tried = attempt(self._code, self._variables, theorem.routine, method, clock)
+            time_limit = TimeLimit(self._seconds)
+            tried = attempt(self._code, self._variables, theorem.routine, method, time_limit)
             if tried.obstacle is None and not method.bound:
                 proved = result._replace(verdict="proved", given=sorted(tried.given))
                 return proved._replace(method=number, reached=frozenset(self._code.reached))

@@ -13,7 +13,7 @@ class OutOfTimeError(UnknownError):
     pass
 
 
-class Clock:
+class TimeLimit:
     """It counts the processor's time, so that a busy computer gives the same verdicts."""
 
     def __init__(self, seconds: float) -> None:
@@ -25,13 +25,13 @@ class Clock:
 
 
 class Solver:
-    def __init__(self, clock: Clock) -> None:
-        self.clock = clock
+    def __init__(self, time_limit: TimeLimit) -> None:
+        self.time_limit = time_limit
         options = Options()
         options.set(Option.PRODUCE_MODELS, True)
         options.set(Option.PREPROCESS, False)  # it would be done again for each question
         # A function that tells it when to stop would be called so often as to cost a third.
-        options.set(Option.TIME_LIMIT_PER, int(1000 * min(clock.seconds, _LONGEST_TURN)))
+        options.set(Option.TIME_LIMIT_PER, int(1000 * min(time_limit.seconds, _LONGEST_TURN)))
         self._bitwuzla = Bitwuzla(TERMS, options)
 
     def assume(self, fact: Value) -> None:
@@ -43,7 +43,7 @@ class Solver:
             return False
         result = Result.UNKNOWN
         while result == Result.UNKNOWN:
-            self.clock.check()
+            self.time_limit.check()
             result = self._bitwuzla.check_sat(*map(formula_of, truths))
         return bool(result == Result.SAT)
 

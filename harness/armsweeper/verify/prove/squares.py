@@ -35,10 +35,10 @@ class Shape(NamedTuple):
         squares = reference.neighbours(divmod(index, self.cols), self.rows, self.cols)
         return sorted(row * self.cols + col for row, col in squares)
 
-    def these(self, indexes: Iterable[int]) -> "Squares":
-        return Squares(self, constant(sum(1 << index for index in set(indexes)), self.size))
+    def these(self, indexes: Iterable[int]) -> "SquareSet":
+        return SquareSet(self, constant(sum(1 << index for index in set(indexes)), self.size))
 
-    def only(self, index: Value) -> "Squares":
+    def only(self, index: Value) -> "SquareSet":
         """The set of this one square. It is empty if the index is off the board."""
         if isinstance(index, int):
             return self.these([index & MASK] if index & MASK < self.size else [])
@@ -47,18 +47,18 @@ class Shape(NamedTuple):
         places = make(Kind.BV_ZERO_EXTEND, [low_bits], [self.size - bits])
         return self.these([0])._made(Kind.BV_SHL, places).when(index < self.size)
 
-    def from_index(self, index: Value) -> "Squares":
+    def from_index(self, index: Value) -> "SquareSet":
         """This square and all after it."""
         return self.only(index)._made(Kind.BV_NEG)
 
-    def with_bit(self, cells: Sequence[Value], mask: int) -> "Squares":
+    def with_bit(self, cells: Sequence[Value], mask: int) -> "SquareSet":
         """The squares whose bytes have this bit set."""
         place = mask.bit_length() - 1
         bits = [_bit(term_of(cell), place) for cell in cells]
-        return Squares(self, make(Kind.BV_CONCAT, bits[::-1]))
+        return SquareSet(self, make(Kind.BV_CONCAT, bits[::-1]))
 
-    def any_set(self) -> "Squares":
-        return Squares(self, unknown_term(self.size))
+    def any_set(self) -> "SquareSet":
+        return SquareSet(self, unknown_term(self.size))
 
 
 @lru_cache(1 << 16)
@@ -88,34 +88,34 @@ def _steps(shape: Shape) -> dict[int, list[int]]:
     return steps
 
 
-class Squares:
+class SquareSet:
     """It has the operators of a Python set. A comparison gives a truth."""
 
     def __init__(self, shape: Shape, term: Term) -> None:
         self.shape, self.term = shape, term
 
-    def _made(self, kind: Kind, *others: Term) -> "Squares":
-        return Squares(self.shape, make(kind, [self.term, *others]))
+    def _made(self, kind: Kind, *others: Term) -> "SquareSet":
+        return SquareSet(self.shape, make(kind, [self.term, *others]))
 
-    def __and__(self, other: "Squares") -> "Squares":
+    def __and__(self, other: "SquareSet") -> "SquareSet":
         return self._made(Kind.BV_AND, other.term)
 
-    def __or__(self, other: "Squares") -> "Squares":
+    def __or__(self, other: "SquareSet") -> "SquareSet":
         return self._made(Kind.BV_OR, other.term)
 
-    def __xor__(self, other: "Squares") -> "Squares":
+    def __xor__(self, other: "SquareSet") -> "SquareSet":
         return self._made(Kind.BV_XOR, other.term)
 
-    def __invert__(self) -> "Squares":
+    def __invert__(self) -> "SquareSet":
         return self._made(Kind.BV_NOT)
 
-    def __sub__(self, other: "Squares") -> "Squares":
+    def __sub__(self, other: "SquareSet") -> "SquareSet":
         return self & ~other
 
-    def __eq__(self, other: "Squares") -> Value:  # type: ignore[override]
+    def __eq__(self, other: "SquareSet") -> Value:  # type: ignore[override]
         return truth(make(Kind.EQUAL, [self.term, other.term]))
 
-    def __le__(self, other: "Squares") -> Value:
+    def __le__(self, other: "SquareSet") -> Value:
         return (self - other).is_empty
 
     @property
@@ -127,7 +127,7 @@ class Squares:
         without_lowest = self & self._made(Kind.BV_DEC)
         return not_(self.is_empty) & without_lowest.is_empty
 
-    def meets(self, other: "Squares") -> Value:
+    def meets(self, other: "SquareSet") -> Value:
         return not_((self & other).is_empty)
 
     def has(self, index: Value) -> Value:
@@ -136,12 +136,12 @@ class Squares:
             return truth(make(Kind.EQUAL, [bit, constant(1, 1)]))
         return self.meets(self.shape.only(index))
 
-    def when(self, condition: Value) -> "Squares":
+    def when(self, condition: Value) -> "SquareSet":
         """These squares if the condition holds, and otherwise none."""
         terms = [formula_of(condition), self.term, constant(0, self.shape.size)]
-        return Squares(self.shape, make(Kind.ITE, terms))
+        return SquareSet(self.shape, make(Kind.ITE, terms))
 
-    def neighbours(self) -> "Squares":
+    def neighbours(self) -> "SquareSet":
         """Every square that touches one of these."""
         found = self.shape.these([])
         for distance, indexes in _steps(self.shape).items():

@@ -7,7 +7,7 @@ from bitwuzla import Term
 
 from armsweeper.isa.registers import FLAG_BITS, SP
 from armsweeper.verify.prove.logic import UnknownError, Value, any_of, not_, select, unknown
-from armsweeper.verify.prove.memory import Memory
+from armsweeper.verify.prove.memory import UnknownMemory
 from armsweeper.verify.prove.order import Order
 
 
@@ -61,7 +61,7 @@ class Round(NamedTuple):
     cost: int = 0  # of the rounds so far
 
 
-class Frame(NamedTuple):
+class PathFrame(NamedTuple):
     order: Order
     returns_to: int
     above: tuple[int, ...] = ()  # the caller's place
@@ -70,12 +70,12 @@ class Frame(NamedTuple):
 
 
 class State:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: UnknownMemory) -> None:
         self.memory = memory
         self.registers: dict[int, Value] = {}  # one that is absent may hold anything
         self.notes: dict[str, Value] = {}  # for a theorem's own bookkeeping; absent means 0
         self.pc = 0
-        self.frames: tuple[Frame, ...] = ()
+        self.frames: tuple[PathFrame, ...] = ()
         self.guard = Guard()
         self.decided: dict[Term, bool] = {}  # conditions that these paths have forked on
 

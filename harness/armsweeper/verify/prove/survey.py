@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.mutator import Mutant, one_of_each_kind
-from armsweeper.verify.prove.executor import Code
+from armsweeper.verify.prove.executor import RunnableCode
 from armsweeper.verify.prove.prover import Result, attempt
-from armsweeper.verify.prove.solver import Clock, OutOfTimeError
+from armsweeper.verify.prove.solver import OutOfTimeError, TimeLimit
 from armsweeper.verify.prove.theorems import THEOREMS
-from armsweeper.verify.prove.variables import Variables
+from armsweeper.verify.prove.variables import GameVariables
 from armsweeper.verify.workers import in_order
 
 Job = tuple[Mutant, list[Result]]  # and the theorems that should notice it, the quickest first
@@ -50,16 +50,16 @@ def survey(
 
 class _Surveyor:
     def __init__(self, image: Image) -> None:
-        self._image, self._variables = image, Variables(image)
+        self._image, self._variables = image, GameVariables(image)
 
     def __call__(self, job: Job) -> bool | None:
         """Whether the mutant is still proved. None if time ran out."""
         mutant, results = job
-        code, answers = Code(self._image, mutant.words), []
+        code, answers = RunnableCode(self._image, mutant.words), []
         for result in results:
-            clock = Clock(_SLOWER * result.seconds + _SPARE_SECONDS)
+            time_limit = TimeLimit(_SLOWER * result.seconds + _SPARE_SECONDS)
             method = THEOREMS[result.name].methods[result.method]
-            obstacle = attempt(code, self._variables, result.routine, method, clock).obstacle
+            obstacle = attempt(code, self._variables, result.routine, method, time_limit).obstacle
             if obstacle and not isinstance(obstacle, OutOfTimeError):
                 return False
             answers.append(obstacle is None)

@@ -14,7 +14,7 @@ def _original_labels() -> frozenset[str]:
     return frozenset(game_image().labels)
 
 
-class Variables:
+class GameVariables:
     """Any routine may use `scratch`: `pending`, and the variables that a copy has added.
 
     An added variable may hold anything at the start. But one that the source fills with more

@@ -15,7 +15,7 @@ from armsweeper.verify.prove.logic import (
 )
 from armsweeper.verify.prove.position import CLASSIC, MODERN, ORIGINAL, Position, any_game_in_play
 from armsweeper.verify.prove.proof import Proof
-from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.squares import SquareSet
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
 from armsweeper.verify.prove.theorems.flooding import (
@@ -29,7 +29,7 @@ from armsweeper.verify.prove.theorems.flooding import (
 from armsweeper.verify.prove.theorems.moves import is_made
 
 
-def _among_neighbours(square: int, squares: Squares) -> Value:
+def _among_neighbours(square: int, squares: SquareSet) -> Value:
     """How many of these squares touch this one."""
     return total(map(squares.has, CLASSIC.neighbours(square)))
 

@@ -8,13 +8,13 @@ from armsweeper.verify.prove.logic import (
 )
 from armsweeper.verify.prove.position import MODERN, Position
 from armsweeper.verify.prove.proof import Facts, Proof
-from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.squares import SquareSet
 from armsweeper.verify.prove.state import State
 
 WRITES = ("cells", "squares_left", "state")
 
 
-def is_closed(board: Position, region: Squares) -> Value:
+def is_closed(board: Position, region: SquareSet) -> Value:
     """Whether every zero of the region has in it all the neighbours that can be opened."""
     return (region & board.zeros & board.openable).neighbours() & board.openable <= region
 
@@ -30,9 +30,9 @@ def only_opens(before: Position, after: Position) -> Facts:
 def is_flooded(
     before: Position,
     after: Position,
-    starts: Squares,
-    any_region: Squares,
-    among: Squares | None = None,
+    starts: SquareSet,
+    any_region: SquareSet,
+    among: SquareSet | None = None,
 ) -> Facts:
     """The new squares are the smallest closed region that has the starting squares.
 
@@ -74,7 +74,7 @@ def with_any_opened(board: Position) -> Position:
 
 
 def replace_flood(
-    proof: Proof, valid: Position, any_region: Squares, *, inner: bool = False
+    proof: Proof, valid: Position, any_region: SquareSet, *, inner: bool = False
 ) -> None:
     """`valid` is a position from which the caller has come by opening squares."""
 

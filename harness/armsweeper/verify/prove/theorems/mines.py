@@ -21,7 +21,7 @@ from armsweeper.verify.prove.position import (
     any_empty_board,
 )
 from armsweeper.verify.prove.proof import Facts, Proof
-from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.squares import SquareSet
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
 from armsweeper.verify.prove.theorems.board import is_counted
@@ -30,7 +30,7 @@ from armsweeper.verify.prove.theorems.scatter import LONGEST_CLEARING, Clearing,
 NO_SQUARE = MASK
 
 
-def clearing_of(board: Position, first: Value) -> Squares:
+def clearing_of(board: Position, first: Value) -> SquareSet:
     """The first square, and its neighbours too if the mines have room elsewhere."""
     shape = board.shape
     block_size = pick(first, [1 + len(shape.neighbours(index)) for index in range(shape.size)])

@@ -22,7 +22,7 @@ from armsweeper.verify.prove.position import (
     says,
 )
 from armsweeper.verify.prove.proof import Proof
-from armsweeper.verify.prove.squares import Squares
+from armsweeper.verify.prove.squares import SquareSet
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
 from armsweeper.verify.prove.theorems.flooding import WRITES, is_flooded, only_opens, replace_flood
@@ -149,7 +149,7 @@ def first_reveal(proof: Proof, fails: bool) -> None:
     proof.claim_all(started, when=_is_revealed(before, after, square, result))
 
 
-def given_away(position: Position) -> Squares:
+def given_away(position: Position) -> SquareSet:
     has_won = position["state"] == WON
     has_lost = (position["state"] == LOST) & (position["rules"] == MODERN)
     return position.mines.when(has_won) | (position.mines ^ position.flagged).when(has_lost)

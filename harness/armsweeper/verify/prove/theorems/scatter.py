@@ -21,7 +21,7 @@ from armsweeper.verify.prove.position import (
     any_empty_board,
 )
 from armsweeper.verify.prove.proof import Facts, Proof
-from armsweeper.verify.prove.squares import Shape, Squares
+from armsweeper.verify.prove.squares import Shape, SquareSet
 from armsweeper.verify.prove.state import State
 from armsweeper.verify.prove.theorem import each, theorem
 from armsweeper.verify.prove.theorems.board import LIST
@@ -51,7 +51,7 @@ class Clearing:
         }
 
 
-def is_scattered(before: Position, after: Position, free: Squares) -> Facts:
+def is_scattered(before: Position, after: Position, free: SquareSet) -> Facts:
     return {
         "there are exactly `mines` mines": before["mines"] == before.proof.size(after.mines),
         "no mine is in the clearing": not_(after.mines.meets(free)),
@@ -89,7 +89,7 @@ class _ScatterLoop:
         proof.enter(state, (self._free.length, LIST), self._before.extent("cells", "seed"))
         self._first, self._returned_early = self._loop.reach(state)
 
-    def _to_come(self, square: Value) -> Squares:
+    def _to_come(self, square: Value) -> SquareSet:
         return CLASSIC.from_index(square + 1) - self._free.squares
 
     def _invariant(self, state: State, earlier: Position, earlier_square: Value) -> Facts:
