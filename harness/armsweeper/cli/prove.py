@@ -163,7 +163,9 @@ def _waiting_for(name: str) -> Iterator[None]:
 
 def _lines(result: "Result") -> Iterator[str]:
     line = f"{result.verdict:8}{result.name:16}{result.routine:15}{result.seconds:5.1f} s"
-    yield line + (f", given {', '.join(result.given)}" if result.given else "")
+    if result.given:
+        line += f", given {', '.join(result.given)}"
+    yield from textwrap.wrap(line, _WIDTH, subsequent_indent=_INDENT)
     if result.reason:
         yield from _indented(f"{result.reason[0].upper()}{result.reason[1:]}.")
     if result.bound:
