@@ -13,6 +13,9 @@ _INTRODUCTION = """\
 
 <!-- Made by scripts/write-reference.py from debugger/reference/. Edit the text there. -->
 
+This page says what each instruction and directive does, with an example and the usual mistake.
+The [glossary](glossary.md) explains other words.
+
 The [debugger](debugger.md) has the same text. Type `help ldrb`, `help strbeq` or `help .word`, or
 press `k` for the line at the cursor. In an example, a comment gives the values after its line has
 run. [The assembler](assembler.md) also accepts rarer instructions and directives that are not here.
