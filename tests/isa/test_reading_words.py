@@ -1,8 +1,8 @@
 """What the debugger and the mutator ask about an instruction."""
 
-import keystone
 import pytest
 
+from armsweeper.assembler import assemble_text
 from armsweeper.game.source import game_image
 from armsweeper.isa.decoding import decode
 from armsweeper.isa.edits import edited, encode, neighbours, with_condition
@@ -19,11 +19,9 @@ from armsweeper.isa.registers import register_name
 from armsweeper.isa.semantics import meaning
 from isa_cases import random_words
 
-ASSEMBLER = keystone.Ks(keystone.KS_ARCH_ARM, keystone.KS_MODE_ARM)
-
 
 def word(text):
-    return int.from_bytes(bytes(ASSEMBLER.asm(text)[0]), "little")
+    return int.from_bytes(assemble_text(text, dialect="gnu").sections[0].data[:4], "little")
 
 
 def names(numbers):
@@ -74,8 +72,8 @@ def test_each_output_knows_its_own_inputs_and_an_address_is_not_one():
     ("kind", "texts"),
     [
         (Flow.NEXT, "cmp pc, r0; str pc, [r0]; push {pc}; svc #0; mul r0, r1, r2"),
-        (Flow.BRANCH, "b #8; bne #8"),
-        (Flow.CALL, "bl #8; blx r3"),
+        (Flow.BRANCH, "b .+8; bne .+8"),
+        (Flow.CALL, "bl .+8; blx r3"),
         (Flow.RETURN, "bx lr; moveq pc, lr; movs pc, lr; pop {pc}; ldmdb fp, {fp, sp, pc}"),
         (Flow.JUMP, "bx r3; add pc, pc, r0, lsl #2; ldr pc, [sp]; ldm r0, {r1, pc}"),
     ],

@@ -75,7 +75,7 @@ def plain_form(
 
 
 def _avoid_warnings(name: str, operands: list[Operand]) -> tuple[list[Operand], int]:
-    """Keystone prints its own warning about forms that ARMv7 deprecates, on standard error.
+    """Keystone prints a warning about forms that ARMv7 deprecates, and on Windows may crash in it.
 
     So it gets a similar instruction that draws no warning, and we invert the bits that differ.
     """
