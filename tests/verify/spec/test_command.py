@@ -13,7 +13,6 @@ from commands import Terminal, armsweeper, words_of
 LAB = Path(__file__).parents[3] / "examples" / "lab"
 SPEC = """\
 from hypothesis import strategies as st
-from commands import words_of, words_of
 from armsweeper.testing import routine, signed
 print("loading")
 
@@ -132,5 +131,5 @@ def test_a_warning_about_the_spec_comes_once_and_stays_out_of_the_marks(folder, 
     files = [str(folder / name) for name in ("lab.py", "right.s", "wrong.s")]
     assert main(["check", "--csv", "--jobs", "1", "--spec", *files]) == 0
     marks, errors = capsys.readouterr()
-    assert errors.count("lab.py:6: warning: `first` returns nothing") == 1
+    assert errors.count("lab.py:5: warning: `first` returns nothing") == 1
     assert "warning:" not in marks

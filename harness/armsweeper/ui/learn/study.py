@@ -37,6 +37,7 @@ class Study:
     def turn(self, steps: int) -> None:
         number = min(max(self.lesson.number + steps, 1), len(LESSONS))
         self.lesson = LESSONS[number - 1]
+        self._watcher = SaveWatcher(stamps(self._lessons))  # or a save just before would turn back
 
     def notice_saves(self) -> bool:
         """Whether a file was saved or lost. The lesson of that file is then the open one."""
