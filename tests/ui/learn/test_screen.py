@@ -18,6 +18,7 @@ def test_a_lesson_from_a_mistake_to_a_game(tmp_path):
         terminal.wait_for(r"[/bold] \x1b[2J")
         terminal.send("d")
         terminal.wait_for("▶")
+        terminal.wait_until(lambda: "Not yet" not in terminal.text, "the lesson is still shown")
         terminal.send("q")
         terminal.wait_for("Not yet")
 
@@ -27,6 +28,7 @@ def test_a_lesson_from_a_mistake_to_a_game(tmp_path):
         terminal.wait_for("1 of 31 done")
         terminal.send("p")
         terminal.wait_for("Your routines in this game: row_letter.")
+        terminal.wait_until(lambda: "yours 2.0" not in terminal.text, "the lesson is still shown")
         terminal.send("\x11")
         terminal.wait_for("yours 2.0, ours 2.0")
         terminal.send("n")
