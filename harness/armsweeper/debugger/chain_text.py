@@ -14,7 +14,7 @@ from armsweeper.debugger.work import Work
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import CONDITIONS, condition_of, is_conditional
 from armsweeper.isa.decoding import decode_loosely
-from armsweeper.isa.flow import is_pop, is_push, literal_address
+from armsweeper.isa.flow import Flow, flow, is_pop, is_push, literal_address
 from armsweeper.isa.integers import Effects, predict
 from armsweeper.isa.registers import FLAGS, FP_FLAGS, S0, register_name
 from armsweeper.isa.words import MASK
@@ -50,6 +50,8 @@ def entry_for(session: Session, link: Link) -> Work[Entry]:
     yield from replay.go_to(link.step)
     word = replay.twin.memory.word_or_zero(link.pc)
     effect = _effect(session, replay.twin, link, word)
+    if link.function and flow(word) is Flow.RETURN:  # qsort goes on after each comparison
+        effect += f", by {link.function}"
     if link.turns > 1:
         effect += f" (last of {link.turns:,} times)"
     if (location := image.location_at(link.pc)) is None:

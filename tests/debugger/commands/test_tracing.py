@@ -1,5 +1,7 @@
 """`why` and `who`, as a user types them."""
 
+from pathlib import Path
+
 import pytest
 
 from armsweeper.assembler import assemble_text
@@ -9,6 +11,7 @@ from armsweeper.diagnostics import InputError
 from armsweeper.game.settings import Settings
 from armsweeper.game.source import game_image
 from armsweeper.ui.sessions import game_session
+from commands import armsweeper
 
 SOURCE = """\
 _start: mov r0, #0
@@ -146,3 +149,9 @@ def test_a_bad_question_is_refused(lines, message):
     with pytest.raises(InputError, match=message):
         for line in lines:
             user.execute(line)
+
+
+def test_a_store_by_qsort_is_not_put_down_to_the_return_before_it():
+    source = Path(__file__).parents[3] / "examples" / "sort.s"
+    commands = ["-ex", "break printf", "-ex", "run", "-ex", "why r1"]
+    assert "= 15, by qsort" in armsweeper("debug", source, "--batch", *commands).stdout

@@ -81,6 +81,7 @@ class Link:
     memory: range  # the bytes that it stored and that matter
     turns: int = 1  # how many times it took part
     is_input: bool = False  # it calls a C function that reads the input
+    function: str = ""  # the C function that ran in this step
 
 
 class Unset(NamedTuple):
@@ -254,6 +255,8 @@ class _Search:
             self._add(trail.first + index, pc, Role.DESTROYED, answered, stored)
             return
         self._add(trail.first + index, pc, Role.CALL, answered, stored)
+        if pc in self.links:
+            self.links[pc].function = call.function.name
         if call.function.provider in _READ_INPUT and pc in self.links:
             self.links[pc].is_input = True
             return
