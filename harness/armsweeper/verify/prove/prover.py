@@ -40,6 +40,7 @@ class Attempt(NamedTuple):
     last: Proof  # the case at which it stopped
     given: set[str]
     obstacle: Exception | None = None
+    cases_done: int = 0
 
 
 def attempt(
@@ -50,13 +51,13 @@ def attempt(
     time_limit: TimeLimit,
 ) -> Attempt:
     given: set[str] = set()
-    for case in method.cases:
+    for index, case in enumerate(method.cases):
         proof = Proof(code, variables, routine, time_limit)
         try:
             method.function(proof, *case)
             proof.finish()
         except (FailedClaimError, NotApplicableError, UnknownError) as obstacle:
-            return Attempt(proof, given, obstacle)
+            return Attempt(proof, given, obstacle, index)
         except RecursionError:
             return Attempt(
                 proof, given, UnknownError("it has too many choices, one inside another")
@@ -96,6 +97,8 @@ class Prover:
                 break
             if refuted := self._refuted(theorem, tried):
                 return refuted
+            if refuted := self._refuted_further_on(theorem, method, tried, time_limit):
+                return refuted
             if tried.obstacle is None:
                 result = result._replace(bound=method.bound)
             elif reason := _reason(tried):
@@ -115,6 +118,17 @@ class Prover:
         if failure := self._refuter.any_failure(theorem.routine):
             return result._replace(reason=failure.fault.message, failure=failure)
         return None
+
+    def _refuted_further_on(
+        self, theorem: Theorem, method: Method, tried: Attempt, time_limit: TimeLimit
+    ) -> Result | None:
+        """A claim may fail on a small board that has no room for a real counterexample."""
+        later = method._replace(cases=method.cases[tried.cases_done + 1 :])
+        is_plain = isinstance(tried.obstacle, FailedClaimError) and not tried.last.uses_invariant
+        if not (is_plain and later.cases):
+            return None
+        again = attempt(self._code, self._variables, theorem.routine, later, time_limit)
+        return self._refuted(theorem, again) if again.obstacle else None
 
 
 def _reason(tried: Attempt) -> str:
