@@ -2,6 +2,7 @@ import gc
 import os
 import pathlib
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Hundreds of tests start the command, which would compile itself each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A background job ignores Ctrl-C, and one under nohup a hang-up. So would the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if not WINDOWS:
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_configure(config):
