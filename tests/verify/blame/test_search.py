@@ -27,6 +27,11 @@ def twice(text):
     return 2 * len(text)
 
 
+@routine(text=letters, cases=CASES)
+def last_a(text):
+    return text.rfind("a")
+
+
 @routine(n=st.integers(0, 3), cases=CASES)
 def stars(n):
     print("*" * n + " done")
@@ -62,6 +67,21 @@ scan:   ldrb r2, [r0, r1]
         bne scan
         mov r0, r1
         bx lr
+"""
+LAST_A = """\
+last_a: push {fp, lr}
+        add fp, sp, #4
+        mov r2, #-1
+        mov r3, #0
+scan:   ldrb ip, [r0, r3]
+        cmp ip, #'a'
+        moveq r2, r3
+        add r3, r3, #1
+        cmp ip, #0
+        bne scan
+        mov r0, r2
+        sub sp, fp, #4
+        pop {fp, pc}
 """
 STARS = """\
 stars   MOV R1, R0
@@ -103,6 +123,8 @@ REPAIRS = {
         "moved to just after line 6",
     ),
     "word": (measure, MEASURE, ("ldrb", "ldr"), "scan: ldr r2, [r0, r1]", "bytes: with `ldrb`"),
+    "not found": (last_a, LAST_A, ("#-1", "#0"), "mov r2, #0", "`mov r2, #-1`"),
+    "frame": (last_a, LAST_A, ("sp, fp, #4", "sp, fp, #8"), "sub sp, fp, #8", "`sub sp, fp, #4`"),
     "komodo": (stars, STARS, ("SWIPL 0", "SWIPL 4"), "SWIPL 4", "with `SWIPL 0` here"),
     "text": (stars, STARS, ("\\n", ""), 'ending DEFB " done", 0', 'with `" done\\n"` here'),
 }

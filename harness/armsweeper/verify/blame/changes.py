@@ -166,8 +166,11 @@ class _Changes:
             found |= {number: 2.3 for number in named if number > 4 and abs(number - old) <= 8}
             found |= {old + n * step: 2.3 for step in self.body.counters.values() for n in (1, -1)}
         found |= dict.fromkeys((old + 1, old - 1), 3.5 if self._is_step() else 2.3)
-        if old == 0:
-            found[-1] = 4.5  # few counts start there
+        written = writes(self.body.words[self.address])
+        if old == 0:  # few counts start at -1, but it often stands for "not found"
+            found[-1] = 3 if written and written.isdisjoint({*self.body.counters, *FLAGS}) else 4.5
+        if SP in written:
+            found |= dict.fromkeys((old + 4, old - 4, old + 8, old - 8), 2.5)  # a miscounted frame
         if old in (1, 4):
             found[5 - old] = 2  # bytes for words
         for new, rarity in found.items():

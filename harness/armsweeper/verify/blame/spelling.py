@@ -7,7 +7,7 @@ from armsweeper.debugger.disassembly import bare_text
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import ALWAYS, CONDITIONS
 from armsweeper.isa.flow import literal_address
-from armsweeper.isa.registers import REGISTER_NAMES
+from armsweeper.isa.registers import REGISTER_NAMES, REGISTER_NUMBERS
 from armsweeper.isa.words import signed
 from armsweeper.program.image import Image
 from armsweeper.verify.blame.patching import Constant, Gap, Line, Repair, line_at, word_of
@@ -101,6 +101,9 @@ def spelled(image: Image, line: Line, beside: int) -> str:
     operands = _NUMBER.sub(lambda n: f"#{_number(image, int(n[1], 0), source)}", operands)
     if "r11" not in source:
         operands = operands.replace("[r11", "[fp")
+    for name in re.findall(r"(?i)\b(?:sb|sl|fp|ip|r1[345])\b", source):
+        usual = REGISTER_NAMES[REGISTER_NUMBERS[name.lower()]]
+        operands = re.sub(rf"(?i)\b{usual}\b", name, operands)
     for alias in image.aliases:
         if alias.start <= beside < alias.end and re.search(rf"\b{re.escape(alias.name)}\b", source):
             operands = re.sub(rf"(?i)\b{REGISTER_NAMES[alias.register]}\b", alias.name, operands)
