@@ -89,10 +89,11 @@ def test_a_fault_with_no_step_limit_is_placed_and_nothing_is_printed_twice(progr
 @pytest.mark.parametrize("options", [[], ["--max-steps", 10**15], ["--check"]], ids=str)
 def test_ctrl_c_stops_an_endless_loop(program, options):
     text = 'main: mov r0, #1\nadr r1, go\nmov r2, #2\nmov r7, #4\nsvc #0\nb .\ngo: .ascii "go"'
-    with Terminal("run", program(text), *options) as terminal:
+    with Terminal("run", "p.s", *options, cwd=program(text).parent) as terminal:
         terminal.wait_for("go")
         terminal.send("\x03")
         assert terminal.exit_status() == 130
+        assert options or "note: Ctrl-C stopped the program here" in terminal.text
 
 
 def test_build_writes_an_image_and_a_listing_but_not_over_the_source(program, tmp_path):

@@ -9,7 +9,8 @@ The exit status is the program's own, or one of these:
 
 import argparse
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from armsweeper.assembler import assemble_program
@@ -72,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
 def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
     warnings, warned = machine.warnings, 0
     machine.stop_when = lambda: len(warnings) > warned
-    with uncounted(machine):
+    with _saying_where_ctrl_c_came(machine, console), uncounted(machine):
         stop = Stop.LIMIT
         while stop in (Stop.LIMIT, Stop.WAITING):
             stop = machine.run()
@@ -85,6 +86,19 @@ def _execute_uncounted(machine: Machine, console: StandardConsole) -> int:
         console.report(counted_twin(machine).diagnose())
         return FAULT
     return machine.status
+
+
+@contextmanager
+def _saying_where_ctrl_c_came(machine: Machine, console: StandardConsole) -> Iterator[None]:
+    """A routine that has lost lr loops for ever, and that gives no other sign."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if sys.stderr.isatty():
+            print(file=sys.stderr)  # after the terminal's ^C
+            message = "Ctrl-C stopped the program here; if it was stuck, `--check` may find why"
+            console.report(machine.image.diagnostic(machine.cpu.register(PC), message, "note"))
+        raise
 
 
 def _execute(
