@@ -15,6 +15,7 @@ from commands import armsweeper
     ("number", "status", "said"),
     [
         (5, -38, "`open` (r7 = 5) is not supported here, so r0 gets -38 (ENOSYS)"),
+        (322, -38, "a program cannot reach your files"),
         (20, 1000, "`getpid` (r7 = 20) is not supported here, so r0 gets a made-up 1000"),
         (162, 0, "`nanosleep` (r7 = 162) is not supported here, so r0 gets a made-up 0"),
         (64, -38, "on 32-bit ARM, `write` is number 4"),
@@ -27,6 +28,24 @@ def test_an_unsupported_call_gets_one_warning(number, status, said, options, tmp
     assert result.returncode == status & 0xFF
     assert result.stderr.startswith("a.s:2: warning: ") and said in result.stderr
     assert result.stderr.count("warning") == 1
+
+
+@pytest.mark.parametrize(
+    ("mistake", "status", "said"),
+    [
+        ("mov r0, #5", -9, "`write` fails: r0 must be 1 (standard output) or 2, but is 5"),
+        ("mov r1, #'A'", -14, "`write` fails: it needs an address in r1, but r1 holds the number"),
+        ("mov r2, r1", -14, "`write` fails: r2 asks for 65,536 bytes, but memory ends after 4,096"),
+        ("mov r7, #3", -9, "`read` fails: r0 must be 0 (standard input), but is 1"),
+        ("mov r7, #3; mov r0, #0", -14, "`read` fails: r1 points into .text, which is read-only"),
+    ],
+)
+def test_a_read_or_write_that_fails_names_the_wrong_register(mistake, status, said):
+    setup = f"_start: mov r0, #1; adr r1, _start; mov r2, #1; mov r7, #4; {mistake}"
+    machine = Machine(assemble_text(f"{setup}\nsvc 0\nmov r7, #1; svc 0"))
+    machine.run()
+    [warning] = machine.warnings
+    assert (machine.status, warning.location.line) == (status & 0xFF, 2) and said in warning.message
 
 
 BRK, MUNMAP, MMAP2, GETTIMEOFDAY, CLOCK_GETTIME = 45, 91, 192, 78, 263

@@ -139,6 +139,10 @@ class Linux(Platform):
             result = system_calls.unsupported_result(number)
             if not self.has_warned(kind := f"system call {number}"):
                 self.warn(kind, address, system_calls.why_unsupported(number))
+        if result < 0 and number in (READ, WRITE):
+            name = "read" if number == READ else "write"
+            if message := system_calls.why_refused(cpu.memory, name, first, second, third):
+                self.warn(name, address, message)
         cpu.set_register(0, result)
         return None
 

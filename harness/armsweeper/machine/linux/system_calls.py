@@ -3,7 +3,7 @@
 import errno
 import struct
 
-from armsweeper.isa.words import MASK
+from armsweeper.isa.words import MASK, signed
 from armsweeper.machine.linux.clock import Clock
 from armsweeper.machine.memory import Memory
 from armsweeper.machine.streams import Streams
@@ -44,9 +44,32 @@ def why_unsupported(number: int) -> str:
     message = f"the system call {call} is not supported here, so r0 gets {result}"
     if meant := _AARCH64.get(number):
         return f"{message}: on 32-bit ARM, `{meant}` is number {_OURS[meant]}"
+    if name in ("open", "openat", "creat"):
+        return f"{message}: a program cannot reach your files"
     if name or 0 < number < _BEYOND_LINUX:
         return message
     return f"{message}: put the number of the call in r7 first"
+
+
+def why_refused(memory: Memory, name: str, descriptor: int, address: int, size: int) -> str | None:
+    """For a `read` or `write` with a wrong argument. Few programs look at the result."""
+    is_read = name == "read"
+    room, region = memory.extent(address, writing=is_read), memory.region_at(address)
+    if descriptor not in ((0,) if is_read else (1, 2)):
+        stream = "0 (standard input)" if is_read else "1 (standard output) or 2"
+        cause = f"r0 must be {stream}, but is {signed(descriptor)}. Set r0 before each call"
+    elif region is None:
+        cause = (
+            f"it needs an address in r1, but r1 holds the number {signed(address)}. "
+            "Use `ldr r1, =label`"
+        )
+    elif room == 0:
+        cause = f"r1 points into {region.name}, which is read-only. Put variables in .data"
+    elif room < size:
+        cause = f"r2 asks for {size:,} bytes, but memory ends after {room:,}. Put the length in r2"
+    else:
+        return None
+    return f"`{name}` fails: {cause}"
 
 
 def read(memory: Memory, streams: Streams, descriptor: int, address: int, size: int) -> int | None:

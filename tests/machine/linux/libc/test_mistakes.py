@@ -84,6 +84,9 @@ def test_a_second_free_shows_the_first(tmp_path):
         ("mov r0, #1 << 16; mov r1, r0", "bl calloc", 0, "NULL for 4,294,967,296 bytes"),
         ("mov r0, #0", "bl printf", 255, "its format in r0 is 0"),
         ("mov r0, #1; mov r1, #'A'; mov r2, #1", "bl write", 255, "r1 holds the number 65"),
+        ("mov r1, r0; mov r0, #7", "bl read", 255, "r0 must be 0 (standard input), but is 7"),
+        ("bl strlen; mov r0, #1", "bl write", 255, "r1 holds what an earlier C call left"),
+        ("bl strlen; ldr r0, =text", "bl printf", 11, "`%d` in `printf` prints a wrong value: r1"),
         ("", "bl abort", 134, "the program called `abort`"),
     ],
 )

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from armsweeper.files import MEBIBYTE
 from armsweeper.isa.words import signed
-from armsweeper.machine.linux.libc.call import Argument, LibraryCall, Variadic
+from armsweeper.machine.linux.libc.call import (
+    LEFTOVER,
+    Argument,
+    LibraryCall,
+    Variadic,
+    not_an_address,
+)
 
 MAX_PRINTED = 64 * MEBIBYTE  # by one call
 MAX_POSITION = 4096
@@ -134,6 +140,9 @@ def printed(call: LibraryCall, template: bytes) -> tuple[bytes, int]:
             is_complete = False
         elif (text := _converted(call, field, MAX_PRINTED - len(output))) is not None:
             output += text
+            if LEFTOVER <= field.argument.value <= LEFTOVER + 12:
+                problem = f"prints a wrong value: {not_an_address(field.argument)}"
+                call.library.warn(call, "leftover", str(call.error(field.argument, problem)))
             is_lenient |= field.argument is _NO_ARGUMENT and field.conversion.letter != "%"
         else:
             is_complete = False

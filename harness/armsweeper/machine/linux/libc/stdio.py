@@ -319,12 +319,13 @@ def write(call: LibraryCall) -> Result:
 
 
 def _as_c_result(call: LibraryCall, result: int, accesses: list[tuple[int, int]]) -> int:
-    buffer = call.argument(1)
     if result >= 0:
-        accesses.append((buffer.value, result))
+        accesses.append((call.registers[1], result))
         return result
-    if result == -errno.EFAULT and call.memory.region_at(buffer.value) is None:
-        message = f"`{call.function.name}` fails: it needs an address in r1, but "
-        call.library.warn(call, "buffer", message + not_an_address(buffer))
+    name = call.function.name
+    if is_leftover(call.registers[1]):
+        call.library.warn(call, name, f"`{name}` fails: {not_an_address(call.argument(1))}")
+    elif message := system_calls.why_refused(call.memory, name, *call.registers[:3]):
+        call.library.warn(call, name, message)
     call.memory.set_word(ERRNO, -result)
     return -1
