@@ -25,6 +25,7 @@ numbers: .float 1, 5, 2, 6
 @pytest.mark.parametrize(
     ("source", "status", "message"),
     [
+        ("start: mov r0, #5" + EXIT, 5, "is `start` a misspelling?"),
         (".text\nadd r0, r0, #5" + EXIT, 5, "p.s:2: warning: there is no label `_start` or"),
         ("_start: ldr r0, =0x512345607" + EXIT, 7, "p.s:1: warning: 0x512345607 does not fit"),
         (".global main\n_start: b .\nmain: mov r0, #3\nbx lr", 3, ""),

@@ -25,6 +25,9 @@ def assemble_program(paths: Sequence[str], dialect: Dialect | None = None) -> Im
         message = (
             "there is no label `_start` or `main`, so the program starts here, at the top of .text"
         )
+        alike = (name for name in image.labels if name.lower().strip("_") in ("start", "main"))
+        if name := next(alike, None):
+            message += f"; is `{name}` a misspelling?"
         image.warnings.append(image.diagnostic(image.entry, message, "warning"))
     return image
 

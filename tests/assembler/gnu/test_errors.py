@@ -51,6 +51,11 @@ MISTAKES = [
     ("mov x0, #1", "64-bit ARM"),
     ("ret", "use `bx lr`"),
     (".equ n, r4", "`NAME .req r4`"),
+    ("SIZE .equ 4", "write `.equ SIZE, VALUE`"),
+    ("n: .req r4", "with no colon"),
+    (".dword 1", "`.quad`"),
+    ("asl r0, r0, #1", "use `lsl`"),
+    (".word 1, 2.5", "use `.float`"),
     (".rodata", "`.section .rodata`"),
     ("mov r0 r1", "a comma is missing"),
     ("mul r0, r1, #3", "takes only registers"),
@@ -108,6 +113,11 @@ def test_all_errors_come_at_once_in_source_order():
 def test_the_c_preprocessor_is_named_only_where_something_fails():
     assert not assemble_text("#define N 4\nnop", dialect="gnu").warnings
     assert "program.s:1: note: this is a comment" in str(errors("#define N 4\nmov r0, #N")[-1])
+
+
+def test_a_hash_after_an_instruction_is_named_as_no_comment():
+    assert "does not start a comment" in errors("push {lr} # save it")[-1].message
+    assert len(errors('mov r0, # N\nN = 1\n.ascii "a # b"\nx: # label\nfrob')) == 1
 
 
 def test_64_bit_source_is_named_in_the_first_error():

@@ -24,6 +24,13 @@ _OTHER_ASSEMBLERS = {
     "defs": ".space",
     "equ": ".equ NAME, VALUE",
     "rn": "NAME .req REGISTER",
+    ".export": ".global",
+    ".import": ".extern",
+    ".half": ".hword",
+    ".dword": ".quad",
+    ".xword": ".quad",
+    ".block": ".space",
+    ".endmacro": ".endm",
 }
 _OTHER_PROCESSORS = {
     "ret": "bx lr",
@@ -32,6 +39,9 @@ _OTHER_PROCESSORS = {
     "xor": "eor",
     "or": "orr",
     "not": "mvn",
+    "asl": "lsl",
+    "shl": "lsl",
+    "shr": "lsr",
     "div": "sdiv",
     "inc": "add",
     "dec": "sub",
@@ -100,6 +110,10 @@ def unknown_operation(
         )
     if lower == ".rodata":
         return LineError("`.rodata` is not a directive; write `.section .rodata`")
+    if lower == ".req":
+        return LineError("this directive is written `NAME .req REGISTER`, with no colon")
+    if second in (".equ", ".set"):
+        return LineError(f"the name comes after the directive: write `{second} {word}, VALUE`")
     if statement.origin.after_semicolon and not word.startswith("."):
         return LineError(f"{quoted(word or rest)} is not an instruction")
     if not word:

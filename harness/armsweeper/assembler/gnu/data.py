@@ -1,5 +1,6 @@
 """Directives that make data or padding."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -19,9 +20,11 @@ from armsweeper.assembler.gnu.syntax import (
 )
 from armsweeper.isa.words import MASK
 from armsweeper.program.dwarf import leb128
+from armsweeper.wording import quoted
 
 MAX_ALIGNMENT_POWER = 16
 MAX_FILL_SIZE = 8
+_REAL = re.compile(r"-?\d+\.\d+")
 
 
 def arguments(text: str, least: int, usage: str) -> list[str]:
@@ -35,6 +38,8 @@ def _integers(size: int, program: Program, text: str, *, is_code: bool = False) 
     items = split_commas(text)
     if any(item.startswith('"') for item in items):
         raise LineError("this directive takes numbers; for text use `.ascii` or `.asciz`")
+    if real := next(filter(_REAL.fullmatch, items), None):
+        raise LineError(f"{quoted(real)} is not a whole number; use `.float` or `.double`")
     if items:
         values = [parse_word(program, item) if item else MISSING for item in items]
         place = program.here()

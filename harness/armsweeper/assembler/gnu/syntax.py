@@ -29,6 +29,7 @@ _ESCAPE = re.compile(rb"\\([0-9]{1,3}|[xX][0-9a-fA-F]*|.)", re.DOTALL)
 _ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9][0-9]*)u?l{0,2}")
 _PREPROCESSOR = re.compile(r'\s*+#(?:define\s|include\s*[<"])')
+_LATE_HASH = re.compile(r"[^,\s]\s++# ++[A-Za-z]")
 _OPEN_STRING = re.compile(rf"""(?:{STRING}|{CHARACTER}|[^"@/]|/(?![/*]))*+"(?:[^"\\]|\\.)*+\\?""")
 _END_OF_STRING = re.compile(r"""(?:[^"\\]|\\.)*+"\s*+(?:$|@|//|/\*)""")
 _LOCAL_REFERENCE = re.compile(r"[0-9]+[bf]")
@@ -58,6 +59,9 @@ def scan(path: str, lines: list[str], problems: Problems) -> Iterator[Statement]
             message = f'this string has no closing `"` until line {last_read}, so it goes on there'
             problems.warn(Origin(Location(path, number)), message)
         pieces, comment_start = _cut(line, number, comment_start)
+        if "# " in pieces[0] and '"' not in pieces[0] and _LATE_HASH.search(pieces[0]):
+            message = "after an instruction, `#` does not start a comment: use `@`"
+            problems.suspect(Origin(Location(path, number)), message)
         for index, piece in enumerate(pieces):
             if text := piece.strip(string.whitespace):  # a no-break space stays, to be reported
                 yield Statement(text, Origin(Location(path, number), after_semicolon=index > 0))
