@@ -32,12 +32,13 @@ def test_the_whole_course(tmp_path):
 
 def test_line_mode(tmp_path):
     finish(tmp_path, "row_letter", "01_row_letter.s")
-    typed = "hint\nplay\nquit\non_board\ndebug\nstepi\nprint $r1\nquit\nlesson\n"
+    typed = "hint\nplay\nquit\non_board\ndebug\ns\nk\nS\nprint $r1\nquit\nlesson\n"
     printed = armsweeper("learn", tmp_path, input=typed).stdout
     assert "Lesson 2 of 31: More than one argument" in printed
     assert "Hint 1 of 2" in printed and "Hint 2" not in printed
     assert "Your routines in this game: row_letter." in printed
-    assert "bhs     outside" in printed
+    assert "bhs     outside" in printed and "`bhs` has a condition" in printed
+    assert "no command" not in printed
     assert "there is no lesson `lesson`" in printed
 
 

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from armsweeper.course.checking import trial_of
 from armsweeper.course.curriculum import LESSONS, LESSONS_FOLDER, TOGGLE_MARK, lesson_named
 from armsweeper.course.linking import game_with, solution_of
 from armsweeper.course.specs import ARGUMENTS
+from armsweeper.course.trial import trial_of
 from armsweeper.isa.words import MASK
 from armsweeper.verify.difftest.routines.guest import Guest
 from armsweeper.verify.routine.call import Callee

@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
         return 0
     if options.list or options.check:
         return _list(course, options)
+    if on_a_terminal():  # with nothing in the cache, this takes about a second for each lesson
+        print("Testing your files ...", flush=True)
     study = Study(course, lesson or course.first_unfinished())
     if options.plain or not on_a_terminal():
         from armsweeper.ui.learn.plain import LineMode

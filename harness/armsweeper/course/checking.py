@@ -1,32 +1,32 @@
 """Testing one lesson's file, in a game whose other routines are all ours."""
 
+import re
 from functools import cache
+from threading import Event
 
 from armsweeper.course import advice, marks
 from armsweeper.course.curriculum import MARK_RULE, TOGGLE_MARK, Lesson
 from armsweeper.course.folder import is_untouched
 from armsweeper.course.linking import Source, game_with_one, solution_of
-from armsweeper.course.specs import ARGUMENTS, spec_of
+from armsweeper.course.trial import LessonTrial, trial_of
 from armsweeper.course.verdict import Verdict, told
-from armsweeper.diagnostics import InputError, printable
-from armsweeper.game import reference
-from armsweeper.program.image import Image
+from armsweeper.diagnostics import InputError
 from armsweeper.verify.boards import side_by_side
-from armsweeper.verify.difftest.routines.guest import Guest
-from armsweeper.verify.difftest.routines.tester import CONTRACTS
-from armsweeper.verify.difftest.routines.trial import ContractSpec, ContractTrial, GameCallee
-from armsweeper.verify.difftest.scope import EVERYTHING
-from armsweeper.verify.routine.call import Callee, Case
-from armsweeper.verify.routine.runner import Runner
+from armsweeper.verify.difftest.routines.trial import ContractTrial
+from armsweeper.verify.routine.call import Case
 from armsweeper.verify.routine.trial import Fault
 from armsweeper.verify.spec.trial import SpecTrial, example_of
 
-_SPEC_WORK = 100_000  # instructions: the routines that have specs need a few hundred at most
-_CONTRACT_WORK = 40_000_000  # a call on a small board has a lower limit of its own
+_BITS = re.compile(r"\b(cell|mask|word)=(\d+)")  # the pages show these in hexadecimal
 
 
-def check(lesson: Lesson, source: Source, *, with_cause: bool = True) -> Verdict:
-    """In a long routine, the search for the cause takes several times as long as the test."""
+def check(
+    lesson: Lesson, source: Source, *, with_cause: bool = True, stop: Event | None = None
+) -> Verdict:
+    """In a long routine, the search for the cause takes several times as long as the test.
+
+    Once `stop` is set, that search ends with CancelledError.
+    """
     path = source[0]
     try:
         if lesson is MARK_RULE:
@@ -39,51 +39,41 @@ def check(lesson: Lesson, source: Source, *, with_cause: bool = True) -> Verdict
         return Verdict(False, ["The file has an error, so it cannot be tested.", *lines])
     trial = trial_of(lesson, image)
     trial.suspects = [at for at in trial.code.words if image.file_at(at).path == path]
-    # Blame would give away a mistake that is there to be found.
-    if is_untouched(lesson, source[1]) and _fails_a_case(trial):
-        return _first_failure(trial, "As the file stands,")._replace(lacks_cause=False)
-    if not with_cause and _fails_a_case(trial):
-        return _first_failure(trial, "Not yet:")
-    trial.passed, trial.failed = [], []
-    for failure in trial.failures()[:1]:
-        case, fault = failure.case, failure.fault
-        lines = [f"Not yet: {printable(fault.message)}.", _call_line(trial, case)]
-        lines += advice.cause_of(failure, lesson, image, path)
-        return Verdict(False, lines + _boards(trial, case, fault), image, case.description)
-    return Verdict(True, _praise(lesson, trial), image, _typical(trial).description)
-
-
-def trial_of(lesson: Lesson, image: Image) -> SpecTrial:
-    if lesson.name in ARGUMENTS:
-        return SpecTrial(Callee(Runner(image, _SPEC_WORK), lesson.name), spec_of(lesson))
-    callee = GameCallee(Runner(image, _CONTRACT_WORK), lesson.name)
-    guest = Guest(callee.machine, reference)
-    contract = CONTRACTS[lesson.name]._replace(parameters=lesson.parameters)
-    spec = ContractSpec(lesson.name, contract, callee, guest, EVERYTHING)
-    return ContractTrial(callee, spec)
-
-
-def _fails_a_case(trial: SpecTrial) -> bool:
+    trial.may_search, trial.stop = with_cause, stop
     trial.try_cases()
-    return bool(trial.failed)
+    # Blame would give away a mistake that is there to be found.
+    if trial.failed and is_untouched(lesson, source[1]):
+        return _first_failure(trial, "As the file stands,")._replace(lacks_cause=False)
+    if trial.failed and not with_cause:
+        return _first_failure(trial, "Not yet:")
+    failure = trial.first_failure()
+    if failure is None:
+        return Verdict(True, _praise(lesson, trial), image, _typical(trial).description)
+    case, fault = failure.case, failure.fault
+    lines = [f"Not yet: {advice.symptom_of(fault, lesson)}.", _call_line(trial, case)]
+    if trial.has_put_off_search:
+        return Verdict(False, lines, image, case.description, lacks_cause=True)
+    lines += advice.cause_of(failure, lesson, image, path)
+    return Verdict(False, lines + _boards(trial, case, fault), image, case.description)
 
 
-def _first_failure(trial: SpecTrial, opening: str) -> Verdict:
+def _first_failure(trial: LessonTrial, opening: str) -> Verdict:
     case, fault = min(trial.failed, key=lambda failed: len(failed[0].description))
-    lines = [f"{opening} {printable(fault.message)}.", _call_line(trial, case)]
+    lines = [f"{opening} {advice.symptom_of(fault, trial.lesson)}.", _call_line(trial, case)]
     return Verdict(False, lines, trial.image, case.description, lacks_cause=True)
 
 
 def _call_line(trial: SpecTrial, case: Case) -> str:
     call = example_of(case).call
+    line = f"The call: {call._replace(variables={})}"
+    line = _BITS.sub(lambda found: f"{found[1]}={int(found[2]):#04x}", line)
     if isinstance(trial, ContractTrial):
         board = trial.promise_for(case).board
-        size = f", on a board of {board.rows} by {board.cols}" * ("squares" in call.variables)
-        return f"The call: {call._replace(variables={})}{size}"
+        return line + f", on a board of {board.rows} by {board.cols}" * (
+            "squares" in call.variables
+        )
     values = [f"{label} = {_plain(value)}" for label, value in call.variables.items()]
-    return f"The call: {call._replace(variables={})}" + f", with {' and '.join(values)}" * bool(
-        values
-    )
+    return line + f", with {' and '.join(values)}" * bool(values)
 
 
 def _plain(value: object) -> str:

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from armsweeper.assembler import assemble_sources
 from armsweeper.course.curriculum import LESSONS, LESSONS_FOLDER, TOGGLE_MARK, Lesson
+from armsweeper.course.slips import in_plain_words
 from armsweeper.diagnostics import Diagnostic, InputError, Location
+from armsweeper.files import decode_lines
 from armsweeper.game.source import builtin_folder
 from armsweeper.program.image import Image
 
@@ -50,9 +52,9 @@ def game_with_one(lesson: Lesson, source: Source) -> Image:
     except InputError as error:
         own = [each for each in error.diagnostics if each.location and each.location.file == path]
         if own:
-            raise InputError(
-                *(_in_plain_words(each, lesson) for each in own[:_MOST_ERRORS])
-            ) from None
+            text = "\n".join(decode_lines(source[1], path, "replace"))
+            plain = dict.fromkeys(in_plain_words(each, lesson, text) for each in own)
+            raise InputError(*list(plain)[:_MOST_ERRORS]) from None
         # The game could not find something that this file should give it.
         name = re.search(r"`(\w+)`", error.diagnostics[0].message)
         raise _label_needed(name[1] if name else lesson.name, path) from None
@@ -77,16 +79,6 @@ def _ours(lesson: Lesson) -> Source:
 def _label_needed(name: str, path: str) -> InputError:
     message = f"the game cannot find `{name}`: keep the lines `.global {name}` and `{name}:`"
     return InputError(Diagnostic(message, Location(path)))
-
-
-def _in_plain_words(error: Diagnostic, lesson: Lesson) -> Diagnostic:
-    name, undefined, rest = error.message.partition(" is not defined")
-    if undefined and name.strip("`") in lesson.parameters:
-        register = lesson.parameters.index(name.strip("`"))
-        return error._replace(message=f"only the Python has {name}: here it arrives in r{register}")
-    if rest.startswith(" in "):  # the linker names every file in which it looked
-        return error._replace(message=name + undefined)
-    return error
 
 
 @cache

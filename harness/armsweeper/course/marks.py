@@ -25,6 +25,7 @@ from armsweeper.verify.spec.mistakes import time_limit, told_at_its_line
 
 _WORD = "mark "
 _BOARD = "*../.../..*"
+_WHOLE_ENTRY = 'Check that each entry of `moves` has three lines like those of "flag ".'
 _RANDOM_GAMES = 10
 _MOVES_SHOWN = 8
 # Each game needs one thing more than those before it. So the first to fail says what is missing.
@@ -65,24 +66,44 @@ def check_rule(source: Source) -> Verdict:
     """Raises InputError, at its line, for an error in the student's Python."""
     image = _our_game()
     with told_at_its_line(source[0]), time_limit(), own_streams(""):
-        rules = rules_with(source)
-        if _WORD not in rules.MOVES:
-            return Verdict(False, [f'Not yet: MOVES has no "{_WORD}", with a space at its end.'])
-        for rule, mismatch in _mismatches(Comparer(image, rules)):
-            return Verdict(False, _explained(rule, mismatch, "right", "yours"))
+        lines = _wrong_in(rules_with(source), image)
+    if lines:
+        return Verdict(False, lines)
     return Verdict(True, ["Passed: your Python and our assembly agree in every game."])
+
+
+def _wrong_in(rules: ModuleType, image: Image) -> list[str]:
+    """Some mistakes are told in words, because a game would show them far from their line."""
+    if _WORD not in rules.MOVES:
+        return [f'Not yet: MOVES has no "{_WORD}", with a space at its end.']
+    name = rules.MOVES[_WORD]
+    if name in reference.MOVES.values() or not hasattr(rules.Game, str(name)):
+        return [f'Not yet: MOVES["{_WORD}"] must be "mark", the name of your method.']
+    try:
+        found = next(_mismatches(Comparer(image, rules)), None)
+    except TypeError as error:
+        if not str(error).startswith("sequence item"):  # as `join` says it, in `symbols`
+            raise
+        return ['Not yet: `square_symbol` must always return a string, such as "?" or `symbol`.']
+    if found and getattr(rules.Game, "marks", None):
+        return [
+            "Not yet: the marks of one game are still there in the next.",
+            "All games share the class's `marks`. Make a new set: `self.marks = self.marks ^ ...`.",
+        ]
+    return _explained(*found, "right", "yours") if found else []
 
 
 def check_assembly(image: Image, path: str) -> Verdict:
     if not any(word.text == _WORD for word in words_of(image).listed):
         line = f'Not yet: the table `moves` has no entry "{_WORD}" above the empty one.'
-        return Verdict(False, [line])
+        return Verdict(False, [line, _WHOLE_ENTRY])
     comparer, traced = Comparer(image, our_rules()), TracedComparer(image, our_rules())
     for rule, mismatch in _mismatches(comparer):
         lines = _explained(rule, mismatch, "yours", "right")
-        if mismatch.kind != "endless loop":  # the tracer would take long over it
-            lines += _failed_check(traced, mismatch.case, path)
-        if mismatch.kind in ("fault", "endless loop"):
+        is_endless = mismatch.kind == "endless loop"  # the tracer would take long over it
+        if cause := [] if is_endless else _failed_check(traced, mismatch.case, path):
+            lines += cause
+        elif is_endless or mismatch.kind == "fault":
             lines += _where_it_stopped(comparer, path)
         return Verdict(False, lines, image, mismatch.case)
     for case in _GAMES.values():
@@ -115,9 +136,14 @@ def _mismatches(comparer: Comparer) -> Iterator[tuple[str, Mismatch]]:
 
 
 def _failed_check(traced: TracedComparer, case: GameCase, path: str) -> list[str]:
+    """Only what it says of the student's own lines."""
     traced.compare(case)
     finding = traced.tracer.finding()
-    return told(finding.diagnostic, path) if finding else []
+    if finding is None:
+        return []
+    parts = [finding.diagnostic._replace(notes=()), *finding.diagnostic.notes]
+    own = [each for each in parts if each.location and each.location.file == path]
+    return told(own[0]._replace(notes=tuple(own[1:])), path) if own else []
 
 
 def _where_it_stopped(comparer: Comparer, path: str) -> list[str]:
@@ -125,7 +151,7 @@ def _where_it_stopped(comparer: Comparer, path: str) -> list[str]:
     stop = machine.image.diagnostic(machine.cpu.register(PC), "it stopped here")
     if stop.location and stop.location.file == path:
         return told(stop, path)
-    return ["Check also that each entry of `moves` has all its three lines."]
+    return [_WHOLE_ENTRY]
 
 
 def _explained(rule: str, mismatch: Mismatch, arm: str, python: str) -> list[str]:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 from pathlib import Path
+from threading import Event
 
 from armsweeper import __version__
 from armsweeper.course.curriculum import LESSONS, Lesson
@@ -20,8 +21,10 @@ class Course:
         self._verdicts: dict[Lesson, tuple[bytes, Verdict]] = {}  # with the text that was tested
         self._hints_given = dict.fromkeys(LESSONS, 0)
 
-    def verdict(self, lesson: Lesson, *, with_cause: bool = True) -> Verdict:
-        """The file is tested only if it has changed."""
+    def verdict(
+        self, lesson: Lesson, *, with_cause: bool = True, stop: Event | None = None
+    ) -> Verdict:
+        """The file is tested only if it has changed. `stop` is as for `check`."""
         from armsweeper.course.checking import check  # Hypothesis is slow to import
 
         path = self.folder.path_of(lesson)
@@ -31,7 +34,7 @@ class Course:
             return Verdict(False, told(error.diagnostics[0], path))
         tested, verdict = self._verdicts.get(lesson, (None, None))
         if verdict is None or tested != data or (with_cause and verdict.lacks_cause):
-            verdict = check(lesson, (path, data), with_cause=with_cause)
+            verdict = check(lesson, (path, data), with_cause=with_cause, stop=stop)
             self._verdicts[lesson] = data, verdict
             if verdict.passed and (receipt := _receipt(lesson, data)):
                 with contextlib.suppress(OSError):

@@ -3,6 +3,7 @@
 import re
 import signal
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
 from typing import ClassVar, Literal, NamedTuple
 
 from rich.text import Text
@@ -67,6 +68,7 @@ class LearnApp(BaseApp):
         self.tester = ThreadPoolExecutor(1)  # a test may take seconds, and keys must still work
         self._study, self._notice, self._code = study, notice, _CODE_COLOURS[scheme]
         self._testing: Future[Tested] | None = None
+        self._stop = Event()  # for the test that is running
         self._shown, self._done = study.lesson, list[Lesson]()
         self._solution_requests = 0
         self._heading, self._progress = Static(id="heading"), Static(id="progress")
@@ -94,6 +96,8 @@ class LearnApp(BaseApp):
         self._draw_page()
         self.action_read()
         self._reader.scroll_home(immediate=True)
+        self._report.update("")  # it was about another lesson
+        self._verdict.remove_class("passed")
         self._test()
 
     def _draw_page(self) -> None:
@@ -135,14 +139,20 @@ class LearnApp(BaseApp):
         text.highlight_regex("`[^`]+`", self._code)
         return text
 
-    def _test(self, *, with_cause: bool = False) -> None:
+    def stop_testing(self) -> None:
+        """A search for a cause takes seconds, and the next test would have to wait for it."""
+        self._stop.set()
         if self._testing:
             self._testing.cancel()
-        self._verdict.border_title = Text(f"Testing {self._study.path} ...")
-        self._testing = self.tester.submit(self._tested, self._study.lesson, with_cause)
+        self._testing, self._stop = None, Event()
 
-    def _tested(self, lesson: Lesson, with_cause: bool) -> Tested:
-        report = self._study.report(lesson, with_cause=with_cause)
+    def _test(self, *, with_cause: bool = False) -> None:
+        self.stop_testing()
+        self._verdict.border_title = Text(f"Testing {self._study.path} ...")
+        self._testing = self.tester.submit(self._tested, self._study.lesson, with_cause, self._stop)
+
+    def _tested(self, lesson: Lesson, with_cause: bool, stop: Event) -> Tested:
+        report = self._study.report(lesson, with_cause=with_cause, stop=stop)
         return Tested(lesson, report, self._study.course.done())
 
     def _look_for_saves(self) -> None:

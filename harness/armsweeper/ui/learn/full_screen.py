@@ -34,6 +34,7 @@ def run(study: Study) -> int:
         app = LearnApp(study, scheme, notice, scroll)
         with app.tester:
             status = run_on_terminal(app)
+            app.stop_testing()
         notice, scroll = "", app.scroll
         try:
             if app.wanted == "debug":

@@ -19,8 +19,10 @@ Type a word, or only its first letter. An empty line shows the test again.
   play        play with your code    quit         leave; your files stay
 A lesson's number or name opens that lesson."""
 _DEBUGGER_HELP = """\
-The debugger takes words here: stepi, nexti, reverse-stepi, why, continue,
-info registers, and quit to go back to the lesson."""
+Type a letter, and press Enter: s steps, n steps over a call, S and N go back,
+k explains, y says why, c continues, and q quits. `info registers` shows them."""
+# The lessons teach the keys of the debugger's screen. The other letters are commands already.
+_DEBUGGER_KEYS = {"S": "reverse-stepi", "N": "reverse-nexti", "y": "why", "k": "help *$pc"}
 
 
 class LineMode:
@@ -110,7 +112,7 @@ class LineMode:
         print(_DEBUGGER_HELP, *session.notices, sep="\n")
         for line in self._debugger_commands([*session.startup, "frame"]):
             try:
-                answer = interpreter.execute(line)
+                answer = interpreter.execute(_DEBUGGER_KEYS.get(line, line))
             except InputError as error:
                 answer = str(error)
             printed = session.console.take_new_output().decode(errors="backslashreplace")

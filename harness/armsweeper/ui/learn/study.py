@@ -1,6 +1,7 @@
 """What the screen and line mode share: the open lesson, its text, and the ways out of it."""
 
 from collections.abc import Iterator
+from threading import Event
 from typing import Literal
 
 from armsweeper.course.curriculum import LESSONS, Lesson
@@ -46,13 +47,15 @@ class Study:
             self.lesson = saved[0]
         return bool(saved)
 
-    def report(self, lesson: Lesson, *, with_cause: bool = True) -> list[str]:
+    def report(
+        self, lesson: Lesson, *, with_cause: bool = True, stop: Event | None = None
+    ) -> list[str]:
         """The verdict, and what to do next."""
         try:
             self.course.folder.restore()
         except InputError as error:
             return [str(error)]
-        verdict = self.course.verdict(lesson, with_cause=with_cause)
+        verdict = self.course.verdict(lesson, with_cause=with_cause, stop=stop)
         if verdict.lacks_cause:
             return [*verdict.lines, LOOKING]
         if not verdict.passed:
@@ -66,7 +69,7 @@ class Study:
     def debugger(self) -> Session:
         """At the case that failed, or at one that passed. Raises InputError if there is none."""
         lesson, folder = self.lesson, self.course.folder
-        verdict = self.course.verdict(lesson)
+        verdict = self.course.verdict(lesson, with_cause=False)
         image, case = verdict.image, verdict.case
         if lesson.is_python:
             raise InputError("The debugger is for assembly, and this lesson is in Python.")
