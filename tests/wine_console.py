@@ -30,7 +30,16 @@ again:  mov r0, #1
         mov r7, #1
         svc #0
 """
-ENDLESS = 'main: mov r0, #1\nadr r1, go\nmov r2, #2\nmov r7, #4\nsvc #0\nb .\ngo: .ascii "go"'
+ENDLESS = """
+main:   mov r0, #1
+        adr r1, go
+        mov r2, #2
+        mov r7, #4
+        svc #0
+again:  add r0, #1
+        b again
+go:     .ascii "go"
+"""
 KEY_CODES = "MOV R0, #'>'\nSWI 0\nkey SWI 1\nSWI 4\nMOV R0, #','\nSWI 0\nB key\n"
 
 
@@ -83,14 +92,14 @@ def test_komodo_gets_each_key_at_once_and_unechoed(key, status):
     [
         ("run endless.s", "go"),
         ("run endless.s --check", "go"),
-        ("run echo.s", "?"),
+        ("run echo.s", r"\?"),
         ("play --plain", "reveal:"),
-        ("difftest --games 1000000 --jobs 2", "Comparing"),
+        ("difftest --games 100000 --jobs 2", r"[1-9]%"),  # once its workers have started
     ],
 )
 def test_ctrl_c_ends_a_command_quietly(command, sign_of_life):
     with console(command) as terminal:
-        terminal.wait_for(sign_of_life)
+        terminal.wait_until(lambda: re.search(sign_of_life, terminal.text), "no sign of life")
         terminal.send("\x03")
         assert terminal.exit_status() == 130
 

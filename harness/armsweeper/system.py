@@ -228,6 +228,7 @@ else:
 
     @contextlib.contextmanager
     def interrupts_held() -> Iterator[None]:
+        """Windows drops a Ctrl-C that comes in here, so be quick."""
         _kernel.SetConsoleCtrlHandler(None, True)
         try:
             yield

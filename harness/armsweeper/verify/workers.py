@@ -80,8 +80,7 @@ class _Pool:
             idle = [pipe for pipe in self._processes if pipe not in self._busy]
             pipe = idle[0] if idle else self._start()
             self._busy[pipe] = number
-            with suppress(ConnectionError):  # it was killed, which `_collect` will find
-                pipe.send(job)
+            _send(pipe, job)
 
     def _collect(self, pipe: Pipe) -> None:
         try:
@@ -92,11 +91,12 @@ class _Pool:
 
     def _start(self) -> Pipe:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_serve, args=(self._make_worker, theirs))
-        process.daemon = True
+        process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
         with theirs, interrupts_held():  # the new process cannot ignore them yet
             process.start()
             self._processes[ours] = process
+        # As an argument, this would keep Ctrl-C held until the new Python had started and read it.
+        _send(ours, self._make_worker)
         return ours
 
     def stop(self) -> None:
@@ -108,11 +108,16 @@ class _Pool:
             pipe.close()
 
 
-def _serve(make_worker: Callable[[], Callable[[Any], Any]], pipe: Pipe) -> None:
+def _send(pipe: Pipe, message: object) -> None:
+    with suppress(ConnectionError):  # the process was killed, which `_collect` will find
+        pipe.send(message)
+
+
+def _serve(pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends us
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    the_worker = functools.cache(make_worker)
     with suppress(EOFError, ConnectionError):  # the parent has gone
+        the_worker = functools.cache(pipe.recv())
         while True:
             job = pipe.recv()
             try:
