@@ -73,11 +73,10 @@ class Course:
         self._hints_given[lesson] += 1
         return self.hints(lesson)[-1]
 
-    def game(self) -> tuple[Image, list[Lesson]]:
-        """The game with each finished routine in place of ours, and the lessons of those."""
-        theirs = [lesson for lesson in self.done() if not lesson.is_python]
+    def game(self, theirs: list[Lesson]) -> Image:
+        """The game with the student's files for those lessons, as they are on disk now."""
         sources = {each: (self.folder.path_of(each), self.folder.read(each)) for each in theirs}
-        return game_with(sources), theirs
+        return game_with(sources)
 
 
 def _receipt(lesson: Lesson, data: bytes) -> Path | None:

@@ -35,3 +35,20 @@ def test_a_lesson_from_a_mistake_to_a_game(tmp_path):
         terminal.wait_for("Lesson 2 of 31")
         terminal.send("q")
         assert terminal.exit_status() == 0
+
+
+@pytest.mark.slow
+def test_the_debugger_of_their_game_reloads_their_files(tmp_path):
+    lesson = LESSONS[0]
+    file = tmp_path / lesson.file
+    with Terminal("learn", ".", cwd=tmp_path) as terminal:
+        terminal.wait_for("As the file stands")
+        file.write_text(lesson.solution)
+        terminal.wait_for("1 of 31 done")
+        terminal.send("p")
+        terminal.wait_for("Enter square to reveal")
+        terminal.send("\x05")  # Ctrl-E
+        terminal.wait_for("Waiting for input")
+        file.write_text(lesson.solution.replace("#65", "#97"))
+        terminal.send(":reload\rlist row_letter\r")
+        terminal.wait_for("#97")

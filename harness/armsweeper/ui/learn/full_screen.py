@@ -1,11 +1,10 @@
 """Going from the course's screen to the debugger or a game, and back."""
 
 from armsweeper.diagnostics import InputError
-from armsweeper.game.session import GameSession
 from armsweeper.ui.colours import Scheme, preferred_scheme
 from armsweeper.ui.debugger.app import DebuggerApp
 from armsweeper.ui.learn.app import LearnApp
-from armsweeper.ui.learn.study import Study
+from armsweeper.ui.learn.study import OwnGame, Study
 from armsweeper.ui.play.app import PlayApp
 from armsweeper.ui.terminal import run_on_terminal
 
@@ -18,9 +17,9 @@ class _OwnGameApp(PlayApp):
     Toast { width: 100%; max-width: 100%; margin: 0; padding: 0 1; }
     """
 
-    def __init__(self, session: GameSession, scheme: Scheme, whose: str) -> None:
-        super().__init__(session, scheme)
-        self._whose = whose
+    def __init__(self, game: OwnGame, scheme: Scheme) -> None:
+        super().__init__(game.session, scheme)
+        self._whose, self.game.reassemble = game.whose, game.reassemble
 
     def on_mount(self) -> None:
         message = f"{self._whose}\nCtrl-Q goes back to the lesson."
@@ -40,8 +39,7 @@ def run(study: Study) -> int:
             if app.wanted == "debug":
                 status = run_on_terminal(DebuggerApp(study.debugger(), scheme))
             elif app.wanted == "play":
-                session, whose = study.game()
-                status = run_on_terminal(_OwnGameApp(session, scheme, whose))
+                status = run_on_terminal(_OwnGameApp(study.game(), scheme))
         except InputError as error:
             notice = error.diagnostics[0].message
         if status or app.wanted is None:

@@ -101,7 +101,7 @@ class LineMode:
         print(*self._study.report(self._study.lesson), sep="\n")
 
     def _play(self) -> None:
-        session, whose = self._study.game()
+        session, whose, _ = self._study.game()
         print(whose)
         lines.play(session, self._lines)
 

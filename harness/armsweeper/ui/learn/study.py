@@ -1,8 +1,9 @@
 """What the screen and line mode share: the open lesson, its text, and the ways out of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from threading import Event
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from armsweeper.course.curriculum import LESSONS, Lesson
 from armsweeper.course.linking import game_with_one
@@ -19,6 +20,12 @@ from armsweeper.ui import sessions
 Kind = Literal["heading", "prose", "asm", "python", "text"]
 LOOKING = "Looking for the cause ..."
 _MOST_NAMED = 6  # routines, in the message before a game
+
+
+class OwnGame(NamedTuple):
+    session: GameSession
+    whose: str  # a sentence that says whose routines it has
+    reassemble: Callable[[], Image]
 
 
 class Study:
@@ -85,10 +92,12 @@ class Study:
         session.startup += [f"break {lesson.name}", "continue"]
         return session
 
-    def game(self) -> tuple[GameSession, str]:
-        """A new game, and a sentence that says whose routines it has."""
-        image, theirs = self.course.game()
-        return GameSession(Engine(image), Settings(seed=draw_seed())), _whose(theirs)
+    def game(self) -> OwnGame:
+        """A new game, with each finished routine in place of ours."""
+        theirs = [lesson for lesson in self.course.done() if not lesson.is_python]
+        assemble = partial(self.course.game, theirs)
+        session = GameSession(Engine(assemble()), Settings(seed=draw_seed()))
+        return OwnGame(session, _whose(theirs), assemble)
 
 
 def _whose(theirs: list[Lesson]) -> str:

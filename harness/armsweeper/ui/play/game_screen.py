@@ -1,5 +1,7 @@
 """The game's screen: keys and clicks become moves, and the guest's memory becomes the picture."""
 
+from collections.abc import Callable
+
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
@@ -12,6 +14,7 @@ from armsweeper.game.moves import square_name
 from armsweeper.game.saves import Autosave
 from armsweeper.game.session import GameSession
 from armsweeper.game.settings import MAX_COLS, MAX_ROWS, Settings
+from armsweeper.program.image import Image
 from armsweeper.ui.colours import THEMES, Scheme
 from armsweeper.ui.play import captions
 from armsweeper.ui.play.board_view import BoardView, Picture, full_size
@@ -81,6 +84,7 @@ class GameScreen(Screen[None]):
         super().__init__()
         self.controller = GameController(session, self._draw, ranked=ranked, autosave=autosave)
         self.is_debugging = False
+        self.reassemble: Callable[[], Image] | None = None  # for a game that is not one folder
         self._scheme = scheme
         self._cursor = 0
         self._arranged_for: tuple[GameSession, Size] | None = None
@@ -206,7 +210,8 @@ class GameScreen(Screen[None]):
 
         game = self.session
         game.unrank()
-        copy = game_session(game.engine.machine.image, game.settings, self.controller.moves_begun)
+        image, moves = game.engine.machine.image, self.controller.moves_begun
+        copy = game_session(image, game.settings, moves, reassemble=self.reassemble)
         copy.startup.append("continue")
         copy.notices.append(captions.DEBUGGING)
         self.is_debugging = True
