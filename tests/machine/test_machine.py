@@ -94,6 +94,7 @@ def test_a_read_waits_and_a_snapshot_replays_it():
         ("ldr r1, =k\nstr r0, [r1]\n.section .rodata\nk: .word 1", 3, "in .rodata"),
         ("again: push {r0-r12, lr}\nbl again", 2, "stack overflow"),
         ("again: pop {r0}\nb again", 2, "more popped than pushed"),
+        ("sub sp, #256\nmov r1, sp\nagain: ldr r0, [r1], #4\nb again", 4, "past the end of its"),
         ("nop\nbx lr", 3, "`_start` has no caller"),
         ("mov r0, #0x500\nbx r0\nnop", 3, "jumped to 0x500, where there is no code"),
         ("ldr r0, =v\nbx r0\n.data\nv: .word 1", 3, "jumped to v, which is data"),

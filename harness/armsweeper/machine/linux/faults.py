@@ -79,7 +79,9 @@ def _bad_access(machine: Machine, address: int) -> str:
     if STACK.start - 16 * PAGE <= address < STACK.start and sp < STACK.start + PAGE:
         return f"stack overflow ({access} {address:#x}): endless recursion, or a push with no pop?"
     if STACK.end <= address < STACK.end + PAGE:
-        return f"{message}: it is above the stack, so was more popped than pushed?"
+        if address - sp <= _NEAR:
+            return f"{message}: it is above the stack, so was more popped than pushed?"
+        return f"{message}: has a loop or an index gone past the end of its data?"
     if is_leftover(address):
         return f"{message}: the register was changed by a C function; only r4-r11 outlast a call"
     if address < PAGE:
