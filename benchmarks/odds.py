@@ -1,6 +1,6 @@
 """Exact odds where an Expert game sticks, beside ms_toollib; and how many games they win.
 
-`make bench` plays 100 games. For the full measure: `python benchmarks/odds.py 1000`.
+`make bench` plays 100 games. For the full measure: `python benchmarks/odds.py 10000`.
 """
 
 import math
