@@ -72,8 +72,8 @@ class KomodoCpu(Cpu):
         self._reasons_to_watch = 0
         super().__init__(memory, arm_const.UC_CPU_ARM_926)
         self._on_store = AT_DATA(self._intercept)
-        # Always watch one byte: code that is translated with no hook will not call a later one.
-        self._own_code = _merged([(0, 1), *((code.start, code.stop) for code in image.code)])
+        # Always watch something: code that is translated with no hook will not call a later one.
+        self._own_code = _merged((code.start, code.stop) for code in image.code) or [(0, 1)]
         self._watch(self._own_code)
         self._watch_misaligned_words(image)
         self._hook(unicorn.UC_HOOK_EDGE_GENERATED, _AT_TRANSLATION(self._on_translation), 1, 0)
