@@ -75,6 +75,11 @@ def is_push(word: int) -> bool:
     return transfer is not None and transfer.base == SP and transfer.writes_back and not transfer.up
 
 
+def pushes_lr(word: int) -> bool:
+    transfer = load_or_store(word)
+    return transfer is not None and is_push(word) and LR in transfer.registers
+
+
 def is_pop(word: int) -> bool:
     transfer = load_or_store(word)
     return transfer is not None and transfer.base == SP and transfer.writes_back and transfer.up

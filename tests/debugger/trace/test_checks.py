@@ -75,6 +75,7 @@ FAULTY = {
     "pop with no push": ("registers", "f: pop {r0} @damage | bx lr @noticed"),
     "lr lost": ("return", "f: bl g @damage | nop | bl g | bx lr @noticed"),
     "lr lost in recursion": ("return", "f: subs r0, #1 | blne h @damage | bx lr @noticed | h: b g"),
+    "lr pushed and not popped": ("return", "f: push {r4, lr} | bl g | bx lr @noticed @damage"),
     "lr pushed too late": ("return", "f: bl g @damage | push {r4, lr} | pop {r4, pc} @noticed"),
     "pc popped from the wrong word": (
         "return",

@@ -37,6 +37,16 @@ def stars(n):
     print("*" * n + " done")
 
 
+@routine(n=st.integers(0, 255), cases=CASES)
+def ones(n):
+    return n.bit_count()
+
+
+@routine(n=st.integers(0, 9), cases=CASES)
+def times_size(n):
+    return 3 * n
+
+
 TOTAL = """\
         .data
 zero:   .word 0
@@ -94,6 +104,42 @@ again   SUBS R1, R1, #1
         MOV PC, LR
 ending  DEFB " done\\n", 0
 """
+ONES = """\
+ones:   mov r1, #0
+again:
+        cmp r0, #0
+        beq done
+        tst r0, #1
+        addne r1, r1, #1
+        lsr r0, r0, #1
+        b again
+done:   mov r0, r1
+        bx lr
+"""
+ONES_IN_MEMORY = """\
+count   DEFW 0
+ones    MOV R1, #0
+again   STR R1, count
+        LDR R1, count
+        MOVS R0, R0, LSR #1
+        ADC R1, R1, #0
+        BNE again
+        STR R1, count
+        LDR R0, count
+        MOV PC, LR
+"""
+TIMES_SIZE = """\
+        .data
+size:   .word 3
+other:  .word 5
+        .text
+times_size:
+        ldr r1, =size
+        ldr r1, [r1]
+        mul r0, r1, r0
+        bx lr
+elsewhere: ldr r2, =size
+"""
 
 
 def findings(specs, source, *edits, repairs=True):
@@ -122,6 +168,16 @@ REPAIRS = {
         "mov r3, #0",
         "moved to just after line 6",
     ),
+    "misplaced, so that its place is not reached": (
+        ones,
+        ONES.replace("        lsr r0, r0, #1\n", ""),
+        ("again:\n", "again:\n        lsr r0, r0, #1\n"),
+        "lsr r0, r0, #1",
+        "in the wrong place",
+    ),
+    "variable at 0": (ones, ONES_IN_MEMORY, ("LSR #1", "LSR #2"), "MOVS R0, R0, LSR #2", "LSR #1"),
+    "next variable": (times_size, TIMES_SIZE, ("1, =size", "1, =other"), "ldr r1, =other", "=size"),
+    "no pop": (twice, MEASURE, ("pop {r4, pc}", "bx lr"), "bx lr", "with `pop {r4, pc}` here"),
     "word": (measure, MEASURE, ("ldrb", "ldr"), "scan: ldr r2, [r0, r1]", "bytes: with `ldrb`"),
     "not found": (last_a, LAST_A, ("#-1", "#0"), "mov r2, #0", "`mov r2, #-1`"),
     "frame": (last_a, LAST_A, ("sp, fp, #4", "sp, fp, #8"), "sub sp, fp, #8", "`sub sp, fp, #4`"),

@@ -11,7 +11,7 @@ from armsweeper.debugger.trace.findings import Cause, Evidence, Finding, make_fi
 from armsweeper.debugger.trace.misuse import lost_value, missed_buffer
 from armsweeper.debugger.trace.replay import Change, Moment, Replay
 from armsweeper.debugger.work import Work
-from armsweeper.isa.flow import Flow, base_register, flow, is_push, load_or_store
+from armsweeper.isa.flow import Flow, base_register, flow, is_push, load_or_store, pushes_lr
 from armsweeper.isa.instructions import ShiftedRegister
 from armsweeper.isa.integers import predict
 from armsweeper.isa.registers import LR, PC, REGISTER_NAMES, SP, register_name
@@ -168,6 +168,12 @@ class _CauseSearch:
         if from_memory:
             load = Change(step, address, address, target)
             return message, (yield from self._wrongly_restored(PC, load, cure))
+        changes = yield from self._changes(SP, frame.step, step)
+        pushes = [change for change in _unmatched(changes) if pushes_lr(self._word(change.pc))]
+        if sp < frame.sp and pushes:
+            push = self.image.location_at(pushes[0].pc)
+            what = f"lr was pushed at {push}, but this returns without popping it"
+            return message, self._here(what, "return with a `pop` that has pc in place of lr")
         return message, (yield from self._lost(LR, step, cure))
 
     def _popped_lr(self) -> Work[bool]:

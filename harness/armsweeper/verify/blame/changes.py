@@ -10,7 +10,7 @@ from typing import Any
 
 from armsweeper.isa import instructions as i
 from armsweeper.isa.conditions import ALWAYS, CONDITION_NUMBERS, CONDITIONS, opposite
-from armsweeper.isa.flow import Flow, flow, literal_address
+from armsweeper.isa.flow import Flow, flow, literal_address, pushes_lr
 from armsweeper.isa.registers import FLAGS, IP, LR, PC, SP
 from armsweeper.isa.words import MASK, signed
 from armsweeper.verify.blame.body import Body, writes
@@ -377,6 +377,8 @@ class _Changes:
             yield 2.5, "address as value", self._loaded_from(old.rd, old.value)
             for label in self._data_labels(old.value):
                 rarity = 2.5 if label in self.body.unused_data else 4
+                if abs(label - old.value) == 4:  # or an offset of 4 would be the likelier repair
+                    rarity = min(rarity, 2.9)
                 yield rarity, "label", old._replace(value=label)
 
     def _variable(self, old: i.LoadStore) -> Iterator[Change]:
@@ -395,6 +397,9 @@ class _Changes:
         for address, other in self.body.instructions():
             if flow(self.body.words[address]) is Flow.RETURN:
                 yield 3, "return", other
+            elif isinstance(other, i.LoadStore) and pushes_lr(self.body.words[address]):
+                registers = tuple(PC if each == LR else each for each in other.registers)
+                yield 2.8, "return", i.LoadStore(True, registers, SP, None, True, False, True)
         yield 3.5, "return", i.BranchToRegister(False, LR)
         for label in self.body.labels:
             yield 3.5, "return", i.Branch(False, label - self.address)

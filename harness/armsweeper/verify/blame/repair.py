@@ -113,6 +113,7 @@ class Search:
         lines: list[Repair] = []
         for address in self._suspects[:_MOST_GAPS]:
             lines += _lines_at(self._bodies[address], address, self.retest.rarest_gap)
+        lines += self._moves_to_unreached_lines()
         for address in self._suspects:
             lines += other_offsets(self._bodies[address], address)
         for body in dict.fromkeys(self._bodies.values()):
@@ -142,9 +143,19 @@ class Search:
 
     def _unreached_changes(self) -> Iterator[Repair]:
         """The smallest failing case may not reach every line that has the same mistake."""
-        if body := self._tested:
-            for address in sorted(body.words.keys() - self._bodies.keys())[:_MOST_GAPS]:
-                yield from changes_at(body, address)
+        for body, address in self._unreached():
+            yield from changes_at(body, address)
+
+    def _moves_to_unreached_lines(self) -> Iterator[Repair]:
+        """A line that runs too early may be just what keeps the case from its right place."""
+        for body, address in self._unreached():
+            for gap in gaps.gaps_at(body, address):
+                yield from (r for r in gaps.moves_to(body, gap) if r.address in self._bodies)
+
+    def _unreached(self) -> list[tuple[Body, int]]:
+        if (body := self._tested) is None:
+            return []
+        return [(body, at) for at in sorted(body.words.keys() - self._bodies.keys())[:_MOST_GAPS]]
 
     def _oddities(self, repair: Repair, mutant: Mutant) -> int:
         """The signs of a mistake that are left in all the suspect routines."""

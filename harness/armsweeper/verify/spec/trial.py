@@ -77,7 +77,7 @@ class SpecTrial(Trial):
     def judge_unfinished(self, case: Case, outcome: Outcome) -> Fault | None:
         kind = NEVER_RETURNS
         message = f"it never returns: it is still running after {outcome.steps:,} instructions"
-        if outcome.work > outcome.steps:
+        if outcome.work > 2 * outcome.steps:
             message += ", and much work by the system"
         if outcome.stop is Stop.FAULT:
             kind, message = "crash", "it crashes"
