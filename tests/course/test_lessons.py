@@ -185,6 +185,22 @@ def test_a_slip_of_someone_who_knows_python_is_named(line, message):
     assert message in in_plain_words(error, LESSONS[0], line).message
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("print_status", "ldr r0, [r0]"),
+        ("open_square", "ldr r0, [r1]"),
+        ("open_square", "str r0, [r1]"),
+        ("flood", "ldr r0, [sp"),
+        ("chord_square", "ldr r0, [sp"),
+    ],
+)
+def test_a_byte_is_too_small_for_a_count_or_an_index(name, line):
+    source = "mine.s", edited(name, line, f"{line[:3]}b{line[3:]}").encode()
+    assert check(lesson_named(name), source, with_cause=False).lacks_cause
+
+
 def test_the_search_for_a_cause_can_be_stopped():
     lesson, stop = LESSONS[0], Event()
     stop.set()

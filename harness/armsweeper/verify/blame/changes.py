@@ -378,7 +378,7 @@ class _Changes:
             for label in self._data_labels(old.value):
                 rarity = 2.5 if label in self.body.unused_data else 4
                 if abs(label - old.value) == 4:  # or an offset of 4 would be the likelier repair
-                    rarity = min(rarity, 2.9)
+                    rarity = min(rarity, 2.7)
                 yield rarity, "label", old._replace(value=label)
 
     def _variable(self, old: i.LoadStore) -> Iterator[Change]:

@@ -13,6 +13,7 @@ from armsweeper.verify.difftest.comparer import board_of
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.routine.invocation import Value
 
+PAST_A_BYTE = 288  # at this size, a position is made to catch `ldrb` and `strb` on words
 _MOST_SOLVED_SQUARES = 30  # the reference's solver is slow
 
 
@@ -69,6 +70,8 @@ class Drawer(Random):
 
     def played_game(self, *, modern: bool | None = None, solved: bool = False) -> reference.Game:
         """Part of the way through, and not over."""
+        if self.size == PAST_A_BYTE and not solved:
+            return self._past_a_byte(modern=modern is not False)
         game = self.new_game(modern=modern, solved=solved)
         game.set_mines(set(self.sample(game.squares, game.mine_count)))
         effort, flagging = self.choice((0, 0.3, 0.6, 1)), self.choice((0, 0.5, 1))
@@ -82,9 +85,18 @@ class Drawer(Random):
                 game.opened.add(square)  # with no flood, as if flags had once been in its way
         return game
 
+    def _past_a_byte(self, *, modern: bool) -> reference.Game:
+        """256 squares are left. The last rows, whose indexes are past 255, have no mines."""
+        game: reference.Game = self.rules.Game(18, 16, 31)
+        game.modern = modern
+        game.set_mines(set(self.sample(game.squares[:224], game.mine_count)))
+        game.opened.add(game.squares[-1])
+        game.flag(game.squares[14])  # a byte of the index of 270, which touches the open square
+        return game
+
     def any_game(self) -> reference.Game:
         """It may be won or lost."""
-        game, ending = self.played_game(), self.random()
+        game, ending = self.played_game(), 1 if self.size == PAST_A_BYTE else self.random()
         if ending < 0.25:
             game.flags &= game.mines
             game.opened = set(game.squares) - game.mines

@@ -12,6 +12,7 @@ from armsweeper.verify.blame.failing_run import WrongBits, WrongMemory, WrongReg
 from armsweeper.verify.difftest.comparer import board_of
 from armsweeper.verify.difftest.routines.contract import Contracts, Due, Terms, contract
 from armsweeper.verify.difftest.routines.drawing import (
+    PAST_A_BYTE,
     Drawer,
     Drawn,
     only_mines,
@@ -255,6 +256,8 @@ def count_mines(guest: Guest) -> Terms:
 def on_a_square(draw: Drawer, game: Game | None = None) -> Drawn:
     game = game or draw.played_game()
     covered = [index for index, square in enumerate(game.squares) if square not in game.opened]
+    if draw.size == PAST_A_BYTE:
+        return Drawn((covered[-1],), variables_of(game))
     return Drawn((draw.choice((draw.choice(covered), draw.square(game))),), variables_of(game))
 
 

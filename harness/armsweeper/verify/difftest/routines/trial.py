@@ -15,7 +15,7 @@ from armsweeper.verify.blame.failing_run import FailingRun, NotKept, Run
 from armsweeper.verify.board_bounds import board_arrays
 from armsweeper.verify.difftest.comparer import SEARCH_FACTOR, step_limit
 from armsweeper.verify.difftest.routines.contract import Contract, Promise
-from armsweeper.verify.difftest.routines.drawing import Drawer
+from armsweeper.verify.difftest.routines.drawing import PAST_A_BYTE, Drawer
 from armsweeper.verify.difftest.routines.guest import Guest, UnmetError
 from armsweeper.verify.difftest.scope import Omissions
 from armsweeper.verify.routine.call import Callee, Case, Outcome
@@ -27,7 +27,7 @@ from armsweeper.verify.spec.spec import Spec
 from armsweeper.verify.spec.trial import SpecTrial, example_of
 
 # The most squares that each case may have: five of each size up to 39, and then a few large ones.
-SIZES = [*(1 + number // 5 for number in range(195)), 64, 81, 120, 300, 780]
+SIZES = [*(1 + number // 5 for number in range(195)), 64, 81, 120, PAST_A_BYTE, 300, 780]
 _SMALLER_DRAWS = 300
 _PUT_CHAR_WORK = 10_000
 
