@@ -27,7 +27,7 @@ from armsweeper.verify.spec.trial import SpecTrial
 
 _SPEC_WORK = 100_000  # instructions: the routines that have specs need a few hundred at most
 _CONTRACT_WORK = 40_000_000  # a call on a small board has a lower limit of its own
-_FEATURE = re.compile(r"^\w+|!|\b(?:lsl|lsr|asr|ror|rrx)\b")  # each of these must be taught
+_FEATURE = re.compile(r"^\w+|!|\b(?:lsl|lsr|asr|ror|rrx)\b|pc(?=})")  # each must be taught
 _BROKEN_CONVENTION = re.compile(r"which the call of .* destroyed|returns with r\d+ changed")
 _IN_ANY_PATCH = {"b", "nop"}  # to reach an added line, and in place of a deleted one
 
