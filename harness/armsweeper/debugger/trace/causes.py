@@ -168,13 +168,15 @@ class _CauseSearch:
         if from_memory:
             load = Change(step, address, address, target)
             return message, (yield from self._wrongly_restored(PC, load, cure))
-        changes = yield from self._changes(SP, frame.step, step)
-        pushes = [change for change in _unmatched(changes) if pushes_lr(self._word(change.pc))]
-        if sp < frame.sp and pushes:
-            push = self.image.location_at(pushes[0].pc)
-            what = f"lr was pushed at {push}, but this returns without popping it"
+        if sp < frame.sp and (push := (yield from self._unpopped_lr())):
+            place = self.image.location_at(push.pc)
+            what = f"lr was pushed at {place}, but this returns without popping it"
             return message, self._here(what, "return with a `pop` that has pc in place of lr")
         return message, (yield from self._lost(LR, step, cure))
+
+    def _unpopped_lr(self) -> Work[Change | None]:
+        changes = yield from self._changes(SP, self.frame.step, self.violation.step)
+        return next((each for each in _unmatched(changes) if pushes_lr(self._word(each.pc))), None)
 
     def _popped_lr(self) -> Work[bool]:
         changes = yield from self._changes(LR, self.frame.step, self.violation.step)

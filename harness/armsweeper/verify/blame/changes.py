@@ -103,6 +103,11 @@ def access(loads: bool, register: int, base: int, size: int = 4) -> i.LoadStore:
     return i.LoadStore(loads, (register,), base, i.Immediate(0), True, True, False, size)
 
 
+def returning_pop(push: i.LoadStore) -> i.LoadStore:
+    """The pop that undoes a push of lr, with pc in its place."""
+    return i.LoadStore(True, (*push.registers[:-1], PC), SP, None, True, False, True)
+
+
 class _Changes:
     def __init__(self, body: Body, address: int) -> None:
         self.body, self.address, self.image = body, address, body.image
@@ -398,8 +403,7 @@ class _Changes:
             if flow(self.body.words[address]) is Flow.RETURN:
                 yield 3, "return", other
             elif isinstance(other, i.LoadStore) and pushes_lr(self.body.words[address]):
-                registers = tuple(PC if each == LR else each for each in other.registers)
-                yield 2.8, "return", i.LoadStore(True, registers, SP, None, True, False, True)
+                yield 2.8, "return", returning_pop(other)
         yield 3.5, "return", i.BranchToRegister(False, LR)
         for label in self.body.labels:
             yield 3.5, "return", i.Branch(False, label - self.address)

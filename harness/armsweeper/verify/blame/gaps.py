@@ -10,7 +10,7 @@ from armsweeper.isa.flow import Flow, flow, is_pop, is_push
 from armsweeper.isa.registers import FLAGS, LR, PC, SP
 from armsweeper.isa.semantics import meaning
 from armsweeper.verify.blame.body import Body, reads, runs_on, writes
-from armsweeper.verify.blame.changes import access, with_number
+from armsweeper.verify.blame.changes import access, returning_pop, with_number
 from armsweeper.verify.blame.mutator import NOP
 from armsweeper.verify.blame.patching import Constant, Gap, Line, Repair, line_at, word_of
 
@@ -214,7 +214,7 @@ class _Missing:
                 other = i.LoadStore(pops, registers, SP, None, pops, not pops, True)
                 yield 4.5, "missing line", other
                 if pops and LR in registers:
-                    yield 4.5, "missing line", other._replace(registers=(*registers[:-1], PC))
+                    yield 4.5, "missing line", returning_pop(each)
             elif isinstance(each, i.DataProcessing) and each.rd == each.rn == SP:
                 other_way = "add" if each.name == "sub" else "sub"
                 yield 4.5, "missing line", each._replace(name=other_way)

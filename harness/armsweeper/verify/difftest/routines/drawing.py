@@ -96,7 +96,9 @@ class Drawer(Random):
 
     def any_game(self) -> reference.Game:
         """It may be won or lost."""
-        game, ending = self.played_game(), 1 if self.size == PAST_A_BYTE else self.random()
+        if self.size == PAST_A_BYTE:  # an ending could change its count of squares
+            return self.played_game()
+        game, ending = self.played_game(), self.random()
         if ending < 0.25:
             game.flags &= game.mines
             game.opened = set(game.squares) - game.mines
