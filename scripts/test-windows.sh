@@ -36,11 +36,11 @@ for line in [*project["dependencies"], *project["optional-dependencies"]["test"]
 END
 }
 
-if ! requirements | cmp -s - "$home/installed.txt"; then
+mkdir -p "$home"
+requirements >"$home/wanted.txt"
+if ! cmp -s "$home/wanted.txt" "$home/installed.txt"; then
     echo "Installing Python for Windows into $home"
     rm -rf "$home/python" "$home/installed.txt"
-    mkdir -p "$home"
-    requirements >"$home/wanted.txt"
     # Python 3.12 crashes Wine 8.
     micromamba create --yes --quiet --prefix "$home/python" --platform win-64 \
         --override-channels --channel conda-forge python=3.11
